@@ -1,0 +1,46 @@
+// Makes and changes programs. Each result passes the verifier, defines one
+// function, and has an execution without UB.
+
+#ifndef PTRFUZZ_GEN_GENERATOR_H
+#define PTRFUZZ_GEN_GENERATOR_H
+
+#include "oracle/Random.h"
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/IR/Module.h"
+
+#include <memory>
+
+namespace ptrfuzz {
+
+struct Shape {
+  llvm::StringRef Name;
+  llvm::StringRef Summary;
+  /// Builds one candidate. Callers want generate().
+  void (*Build)(llvm::Module &, Random &);
+};
+
+llvm::ArrayRef<Shape> allShapes();
+
+/// Null if there is no such shape.
+const Shape *findShape(llvm::StringRef Name);
+
+/// The shapes that make a subject act, given "laa" or the text of a pipeline.
+/// All of them for a subject that is not known.
+std::vector<const Shape *> shapesFor(llvm::StringRef Subject);
+
+std::unique_ptr<llvm::Module> generate(const Shape &S, Random &Rng,
+                                       llvm::LLVMContext &Context);
+
+/// A changed copy of \p M, which may be anyone's valid IR, or null if no
+/// mutation gave a good program. With \p Shrink, it has fewer instructions.
+std::unique_ptr<llvm::Module> mutate(const llvm::Module &M, Random &Rng,
+                                     bool Shrink = false);
+
+/// A copy of \p M with a part of \p Donor grafted in, or null. They share an
+/// LLVMContext.
+std::unique_ptr<llvm::Module> crossOver(const llvm::Module &M,
+                                        const llvm::Module &Donor, Random &Rng);
+
+} // namespace ptrfuzz
+
+#endif

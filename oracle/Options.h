@@ -1,0 +1,44 @@
+// What the oracle may assume, and how much it may spend.
+
+#ifndef PTRFUZZ_ORACLE_OPTIONS_H
+#define PTRFUZZ_ORACLE_OPTIONS_H
+
+#include <cstdint>
+
+namespace ptrfuzz {
+
+enum class AddressModel : uint8_t {
+  /// Objects lie where a process can map them, and an input pointer is null or
+  /// points into its object.
+  Mappable,
+  /// Everything that the language reference allows.
+  Any,
+};
+
+struct OracleOptions {
+  /// --addresses
+  AddressModel Addresses = AddressModel::Mappable;
+  /// --poison-inputs: arguments and initial memory may hold poison.
+  bool PoisonInputs = false;
+  /// --unroll: the iterations of each loop that a `bounded` verdict covers.
+  unsigned Unroll = 4;
+  /// --inputs: the concrete inputs to try.
+  unsigned Inputs = 48;
+  /// --max-steps: the instructions that one replay may execute.
+  uint64_t MaxSteps = 20'000'000;
+  /// --max-instructions: the size of the largest program that is judged.
+  unsigned MaxInstructions = 100'000;
+  /// --solver-budget: Z3's resource units for one query. Unlike a time limit,
+  /// it gives the same verdict on a busy machine. 0 turns Z3 off.
+  unsigned SolverBudget = 2'000'000;
+  /// --solver-timeout: the seconds that Z3 may take on one function in all.
+  /// It only stops the queries on which Z3 overruns its budget.
+  unsigned SolverSeconds = 20;
+  /// Run the concrete inputs in full even after a proof, to test the oracle.
+  bool CrossCheck = false;
+  uint64_t Seed = 0;
+};
+
+} // namespace ptrfuzz
+
+#endif

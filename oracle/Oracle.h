@@ -1,0 +1,52 @@
+// The oracle's front door: it judges claims, and pairs of functions.
+
+#ifndef PTRFUZZ_ORACLE_ORACLE_H
+#define PTRFUZZ_ORACLE_ORACLE_H
+
+#include "oracle/Options.h"
+#include "oracle/Verdict.h"
+#include "llvm/IR/Function.h"
+#include "llvm/Support/Error.h"
+
+#include <memory>
+
+namespace ptrfuzz {
+
+namespace smt {
+class Solver;
+} // namespace smt
+
+/// Keep one for many programs: starting Z3 costs more than most queries. Z3
+/// starts threads at its first query, so do not fork after that.
+class Oracle {
+public:
+  explicit Oracle(const OracleOptions &Options = {});
+  ~Oracle();
+
+  /// Judges the `@ptrfuzz.*` markers in \p F. Fails if they are malformed.
+  llvm::Expected<Judgement> judgeClaims(const llvm::Function &F);
+
+  /// Judges whether \p After does only what \p Before could do. They share an
+  /// LLVMContext; globals and callees are matched by name. Fails if their types
+  /// or data layouts differ.
+  llvm::Expected<Judgement> judgeRefinement(const llvm::Function &Before,
+                                            const llvm::Function &After);
+
+  /// May be changed between programs.
+  OracleOptions Options;
+
+private:
+  std::unique_ptr<smt::Solver> Z3;
+};
+
+/// Whether \p F calls a `@ptrfuzz.*` marker.
+bool hasClaims(const llvm::Function &F);
+
+/// Looks for an input on which \p F ends without UB, by concrete runs alone.
+/// The error names what went wrong in the last run, or what is not modelled.
+llvm::Expected<Witness> findDefinedRun(const llvm::Function &F,
+                                       unsigned Attempts = 16);
+
+} // namespace ptrfuzz
+
+#endif

@@ -1,0 +1,92 @@
+#include "oracle/Verdict.h"
+#include "llvm/Support/Format.h"
+
+using namespace llvm;
+
+namespace ptrfuzz {
+
+static constexpr std::array<StringLiteral, 5> ShowsNames = {
+    "value", "ub", "poison", "provenance", "claim"};
+
+StringRef nameOf(Verdict V) {
+  static constexpr std::array<StringLiteral, AllVerdicts.size()> Names = {
+      "crash",  "unsound", "unknown", "unsupported",
+      "tested", "bounded", "proved",  "no-claim"};
+  return Names[static_cast<size_t>(V)];
+}
+
+StringRef nameOf(Shows S) { return ShowsNames[static_cast<size_t>(S)]; }
+
+void Judgement::merge(Judgement Other) {
+  bool SmallerBound = Other.Result == Result && Other.Bound < Bound;
+  if (Other.Result < Result || SmallerBound) {
+    Result = Other.Result;
+    Detail = std::move(Other.Detail);
+    Bound = Other.Bound;
+  }
+  Runs += Other.Runs;
+  SolverSeconds += Other.SolverSeconds;
+  for (Finding &F : Other.Findings)
+    Findings.push_back(std::move(F));
+  if (Disagreement.empty())
+    Disagreement = std::move(Other.Disagreement);
+}
+
+json::Value toJSON(const Finding &F) {
+  json::Object O{{"cause", F.Cause},   {"shows", nameOf(F.How)},
+                 {"claim", F.Claim},   {"evidence", F.Evidence},
+                 {"input", F.Input},   {"traits", F.Traits},
+                 {"witness", F.Replay}};
+  if (!F.Location.empty())
+    O["location"] = json::fixUTF8(F.Location);
+  return O;
+}
+
+bool fromJSON(const json::Value &V, Finding &F, json::Path P) {
+  json::ObjectMapper O(V, P);
+  std::string How;
+  if (!O || !O.map("cause", F.Cause) || !O.map("shows", How) ||
+      !O.map("claim", F.Claim) || !O.map("evidence", F.Evidence) ||
+      !O.map("input", F.Input) || !O.map("traits", F.Traits) ||
+      !O.mapOptional("location", F.Location) || !O.map("witness", F.Replay))
+    return false;
+  const auto *Name = find(ShowsNames, How);
+  if (Name == ShowsNames.end()) {
+    P.field("shows").report("unknown way of showing");
+    return false;
+  }
+  F.How = static_cast<Shows>(Name - ShowsNames.begin());
+  return true;
+}
+
+json::Object toJSON(const Judgement &J) {
+  json::Object O{{"verdict", nameOf(J.Result)}};
+  if (!J.Detail.empty())
+    O["detail"] = json::fixUTF8(J.Detail);
+  if (J.Result == Verdict::Bounded)
+    O["bound"] = J.Bound;
+  if (J.Runs)
+    O["runs"] = J.Runs;
+  if (!J.Findings.empty())
+    O["findings"] = J.Findings;
+  if (!J.Disagreement.empty())
+    O["disagreement"] = J.Disagreement;
+  return O;
+}
+
+void print(raw_ostream &OS, const Finding &F, unsigned Indent) {
+  auto Section = [&](StringRef Label, ArrayRef<std::string> Lines) {
+    for (const std::string &Line : Lines) {
+      OS.indent(Indent) << left_justify(Label, 9) << Line << '\n';
+      Label = "";
+    }
+  };
+  Section("cause:", F.Cause + " (shows as: " + nameOf(F.How).str() + ")");
+  if (!F.Location.empty())
+    Section("at:", F.Location);
+  Section("claim:", F.Claim);
+  Section("witness:", F.Input);
+  Section("but:", F.Evidence);
+}
+
+} // namespace ptrfuzz

@@ -1,0 +1,85 @@
+// What is under test: an analysis or a pass pipeline of the linked LLVM.
+
+#ifndef PTRFUZZ_SUBJECT_SUBJECT_H
+#define PTRFUZZ_SUBJECT_SUBJECT_H
+
+#include "oracle/Oracle.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/Error.h"
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace ptrfuzz {
+
+/// The SUBJECT part of a command line.
+struct SubjectOptions {
+  std::vector<std::string> Analyses;
+  std::vector<std::string> Pipelines;
+  /// Empty for opt's default.
+  std::string AAPipeline;
+  std::vector<std::string> LLVMFlags;
+
+  /// The arguments that select the same subjects again.
+  std::vector<std::string> arguments() const;
+};
+
+/// What a subject said about one program.
+struct Answer {
+  enum class Kind : uint8_t {
+    /// It asserted nothing, or changed nothing.
+    Nothing,
+    /// Result is a copy of the program with markers.
+    Claims,
+    /// Result is the program after the passes.
+    Rewritten,
+    /// What it said cannot be written down. Problem says why.
+    Unsupported,
+    /// It wrote invalid IR. Problem is the verifier's message.
+    Invalid,
+  };
+
+  Kind What = Kind::Nothing;
+  std::unique_ptr<llvm::Module> Owner;
+  llvm::Function *Result = nullptr;
+  std::string Problem;
+  /// Stable hashes of what the subject did, to guide a fuzzer.
+  std::vector<uint64_t> Features;
+};
+
+class Subject {
+public:
+  virtual ~Subject() = default;
+
+  /// "laa", or the text of the pipeline.
+  virtual std::string name() const = 0;
+
+  /// The options that select this subject alone.
+  virtual SubjectOptions options() const = 0;
+
+  /// Runs on a copy of \p F's module, in this process: a crash or a hang in
+  /// LLVM is the caller's to survive.
+  virtual Answer run(const llvm::Function &F) = 0;
+};
+
+/// Sets LLVM's flags, which last as long as the process, and makes the
+/// subjects: laa and gvn if none is named. The error names the word at fault.
+llvm::Expected<std::vector<std::unique_ptr<Subject>>>
+createSubjects(const SubjectOptions &Options);
+
+/// The names that --analysis takes.
+std::vector<llvm::StringRef> analysisNames();
+
+/// Has the oracle judge what a subject said about \p F.
+Judgement judge(Oracle &O, const llvm::Function &F, const Answer &A);
+
+/// Copies \p F, with the globals and functions that it needs, into a module of
+/// its own: the program that subjects should be given. The cost follows the
+/// size of the result, not of F's module.
+llvm::Function &extractProgram(const llvm::Function &F,
+                               std::unique_ptr<llvm::Module> &Owner);
+
+} // namespace ptrfuzz
+
+#endif
