@@ -55,4 +55,14 @@ function(ptrfuzz_library name)
 endfunction()
 
 # Each folder may use only those before it.
-add_subdirectory(oracle)
+foreach(folder oracle native gen subject store fuzz cli bench)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+
+option(BUILD_TESTING "Build the tests" ON)
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,23 @@
+# Run one test with: /usr/lib/llvm-22/bin/lit -v build/tests/cli/check.ll
+
+import os
+
+import lit.formats
+
+tests = os.path.dirname(__file__)
+
+config.name = "ptrfuzz"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".ll", ".c", ".test"]
+config.excludes = ["Inputs"]
+config.test_source_root = tests
+config.test_exec_root = os.path.join(config.ptrfuzz_build, "tests")
+config.environment["PATH"] = os.pathsep.join(
+    [
+        config.ptrfuzz_build,
+        os.path.join(tests, "tools"),
+        config.llvm_tools,
+        config.environment["PATH"],
+    ]
+)
+config.substitutions.append(("%{corpus}", os.path.join(tests, "..", "corpus")))
