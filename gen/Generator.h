@@ -9,14 +9,21 @@
 #include "llvm/IR/Module.h"
 
 #include <memory>
+#include <vector>
 
 namespace ptrfuzz {
+
+/// The most instructions that a program is given. A larger one may be mutated,
+/// but does not grow.
+constexpr unsigned MaxProgramSize = 64;
 
 struct Shape {
   llvm::StringRef Name;
   llvm::StringRef Summary;
   /// Builds one candidate. Callers want generate().
   void (*Build)(llvm::Module &, Random &);
+  /// The analyses and passes that it is aimed at, with spaces between them.
+  llvm::StringRef Subjects;
 };
 
 llvm::ArrayRef<Shape> allShapes();

@@ -1,0 +1,204 @@
+#include "gen/parts/Builder.h"
+#include "gen/parts/Parts.h"
+#include "llvm/IR/InstIterator.h"
+
+using namespace llvm;
+
+namespace ptrfuzz::gen {
+
+/// Past this many parameters, old ones are used again.
+constexpr size_t ManyParameters = 10;
+
+Builder::Builder(Module &M, Random &Rng, Focus Aim)
+    : IRBuilder(M.getContext()), Rng(Rng), Weights(Aim, Rng) {
+  F = Function::Create(FunctionType::get(getVoidTy(), false),
+                       Function::ExternalLinkage, "f", M);
+  SetInsertPoint(BasicBlock::Create(Context, "entry", F));
+  moveTo(CreateRetVoid());
+  chooseTarget(*this);
+  ElementTy = anyType(*this);
+}
+
+Builder::Builder(Function &F, Random &Rng)
+    : IRBuilder(F.getContext()), Rng(Rng), Weights(Focus::Redundancy, Rng),
+      F(&F) {
+  for (Argument &A : F.args()) {
+    Parameters.push_back(&A);
+    Attributes.push_back(F.getAttributes().getParamAttrs(A.getArgNo()));
+  }
+  moveTo(F.getEntryBlock().getTerminator());
+  PtrTy = getPtrTy();
+  ElementTy = getInt32Ty();
+  // New parts should resemble the old, or they would seldom interact.
+  Instruction *Sample = pickInstruction(isAccess);
+  if (!Sample)
+    return;
+  PtrTy = cast<PointerType>(getLoadStorePointerOperand(Sample)->getType());
+  ElementTy = getLoadStoreType(Sample);
+  moveTo(Sample);
+  if (loop() && !Rng.oneIn(4))
+    Weights = Policy(Focus::Loops, Rng);
+}
+
+IntegerType *Builder::indexType() const {
+  return layout().getIndexType(Context, PtrTy->getAddressSpace());
+}
+
+void Builder::moveAnywhere() { moveTo(pickInstruction(canInsertBefore)); }
+
+Instruction *Builder::split(const Twine &Name) {
+  Instruction *First = cursor();
+  BasicBlock *Head = First->getParent();
+  Head->splitBasicBlock(First, Name);
+  moveTo(First);
+  edgesChanged();
+  return Head->getTerminator();
+}
+
+const DominatorTree &Builder::dominators() {
+  if (!Analysed) {
+    Dominators.recalculate(*F);
+    Loops.releaseMemory();
+    Loops.analyze(Dominators);
+    Analysed = true;
+  }
+  return Dominators;
+}
+
+Loop *Builder::loop() {
+  dominators();
+  return Loops.getLoopFor(GetInsertBlock());
+}
+
+Instruction *Builder::loopEntry() {
+  const Loop *L = loop();
+  if (!L)
+    return cursor();
+  return Dominators[L->getHeader()]->getIDom()->getBlock()->getTerminator();
+}
+
+bool Builder::isAvailable(Value *V) {
+  return dominators().dominates(V, cursor());
+}
+
+Value *Builder::pickAvailable(ValueFilter Accept) {
+  SmallVector<Value *, 32> Found;
+  copy_if(Parameters, std::back_inserter(Found), Accept);
+  for (const DomTreeNode *Node = dominators()[GetInsertBlock()]; Node;
+       Node = Node->getIDom())
+    for (Instruction &I : *Node->getBlock()) {
+      if (&I == cursor() || I.isTerminator())
+        break;
+      if (Accept(&I))
+        Found.push_back(&I);
+    }
+  return Found.empty() ? nullptr : Rng.pick(Found);
+}
+
+Instruction *Builder::pickInstruction(InstructionFilter Accept) {
+  SmallVector<Instruction *, 32> Found;
+  for (Instruction &I : instructions(*F))
+    if (Accept(I))
+      Found.push_back(&I);
+  return Found.empty() ? nullptr : Rng.pick(Found);
+}
+
+Argument *Builder::addParameter(Type *Ty, const Twine &Name) {
+  Attributes.emplace_back();
+  return Parameters.emplace_back(new Argument(Ty, Name));
+}
+
+Argument *Builder::parameter(Type *Ty, StringRef Name) {
+  const bool Crowded = Parameters.size() >= ManyParameters;
+  SmallVector<Argument *> Found;
+  for (Argument *A : Parameters)
+    if (A->getType() == Ty && (Crowded || A->getName().starts_with(Name)))
+      Found.push_back(A);
+  if (Found.empty() || (!Crowded && Rng.oneIn(Found.size() + 1)))
+    return addParameter(Ty, Name);
+  return Rng.pick(Found);
+}
+
+void Builder::addAttribute(Argument *Parameter, Attribute A) {
+  AttributeSet &Set =
+      Attributes[find(Parameters, Parameter) - Parameters.begin()];
+  Set = Set.addAttributes(Context, AttributeSet::get(Context, {A}));
+}
+
+/// Loads are kept: an analysis has to reckon with them, used or not.
+static void removeDeadCode(Function &F) {
+  SmallPtrSet<Instruction *, 32> Live;
+  SmallVector<Instruction *, 32> Work;
+  for (Instruction &I : instructions(F))
+    if (I.isTerminator() || I.isEHPad() || I.mayReadFromMemory() ||
+        I.mayHaveSideEffects())
+      Work.push_back(&I);
+  while (!Work.empty()) {
+    Instruction *I = Work.pop_back_val();
+    if (!Live.insert(I).second)
+      continue;
+    for (Value *Operand : I->operands())
+      if (auto *Definition = dyn_cast<Instruction>(Operand))
+        Work.push_back(Definition);
+  }
+  for (Instruction &I : instructions(F))
+    if (!Live.contains(&I)) {
+      I.dropAllReferences();
+      Work.push_back(&I);
+    }
+  for (Instruction *I : Work)
+    I->eraseFromParent();
+}
+
+static void removeUnusedGlobals(Module &M) {
+  for (Function &Callee : make_early_inc_range(M))
+    if (Callee.isDeclaration() && Callee.use_empty())
+      Callee.eraseFromParent();
+  for (GlobalVariable &G : make_early_inc_range(M.globals()))
+    if (G.use_empty())
+      G.eraseFromParent();
+}
+
+Function &Builder::finish() {
+  removeDeadCode(*F);
+  Type *Result = F->getReturnType();
+  for (BasicBlock &Block : *F)
+    if (auto *Return = dyn_cast<ReturnInst>(Block.getTerminator()))
+      if (const Value *V = Return->getReturnValue())
+        Result = V->getType();
+
+  SmallVector<Argument *> Kept;
+  SmallVector<Type *> Types;
+  SmallVector<AttributeSet> KeptAttributes;
+  for (auto [A, Set] : zip(Parameters, Attributes))
+    if (!A->use_empty() || (A->getParent() && !F->use_empty())) {
+      Kept.push_back(A);
+      Types.push_back(A->getType());
+      KeptAttributes.push_back(Set);
+    }
+
+  Function *New =
+      Function::Create(FunctionType::get(Result, Types, F->isVarArg()),
+                       F->getLinkage(), F->getAddressSpace());
+  module().getFunctionList().insert(F->getIterator(), New);
+  New->copyAttributesFrom(F);
+  const AttributeList Old = F->getAttributes();
+  New->setAttributes(AttributeList::get(Context, Old.getFnAttrs(),
+                                        Old.getRetAttrs(), KeptAttributes));
+  New->takeName(F);
+  for (auto [From, To] : zip(Kept, New->args())) {
+    To.setName(From->getName());
+    From->replaceAllUsesWith(&To);
+  }
+  New->splice(New->begin(), F);
+  for (Argument *A : Parameters)
+    if (!A->getParent())
+      A->deleteValue();
+  F->replaceAllUsesWith(New);
+  F->eraseFromParent();
+  F = New;
+  removeUnusedGlobals(module());
+  return *F;
+}
+
+} // namespace ptrfuzz::gen

@@ -1,0 +1,77 @@
+// The conditions of forks, guards and exits.
+
+#include "gen/parts/Parts.h"
+
+using namespace llvm;
+
+namespace ptrfuzz::gen {
+
+static Value *compare(Builder &B, Value *Left, Value *Right) {
+  const auto Predicate =
+      B.Rng.pick({CmpInst::ICMP_EQ, CmpInst::ICMP_NE, CmpInst::ICMP_ULT,
+                  CmpInst::ICMP_UGT, CmpInst::ICMP_SLT, CmpInst::ICMP_SGE});
+  return B.CreateICmp(Predicate, Left, Right, "cmp");
+}
+
+Value *loadedCondition(Builder &B) {
+  Value *V = B.pickAvailable(
+      [](Value *V) { return isa<LoadInst>(V) && V->getType()->isIntegerTy(); });
+  if (!V) {
+    Value *Ptr = freshAddress(B);
+    V = load(B, Ptr, B.ElementTy->isIntegerTy() ? B.ElementTy : B.getInt8Ty());
+  }
+  return compare(B, V, integer(V->getType(), B.Rng.between(1, 20)));
+}
+
+static Value *pointerCondition(Builder &B) {
+  Value *Left =
+      B.pickAvailable([&](Value *V) { return V->getType() == B.PtrTy; });
+  if (!Left)
+    Left = base(B);
+  Value *Right = B.pickAvailable(
+      [&](Value *V) { return V != Left && V->getType() == B.PtrTy; });
+  if (B.Rng.oneIn(4))
+    Right = Constant::getNullValue(B.PtrTy);
+  else if (!Right || B.Rng.oneIn(3))
+    Right = base(B);
+  const auto Predicate = B.Rng.pick({CmpInst::ICMP_EQ, CmpInst::ICMP_EQ,
+                                     CmpInst::ICMP_NE, CmpInst::ICMP_ULT});
+  return B.CreateICmp(Predicate, Left, Right, "same");
+}
+
+static Value *flippingCondition(Builder &B, Value *Counter) {
+  if (!Counter->getType()->isIntegerTy(1) && !B.Rng.oneIn(3))
+    return B.CreateTrunc(Counter, B.getInt1Ty(), "odd");
+  return carry(B, B.getInt1(B.Rng.oneIn(2)), "flip",
+               [&](Value *Flip) { return B.CreateNot(Flip, "flip.next"); });
+}
+
+Value *condition(Builder &B) {
+  if (B.wants(Ingredient::SharedCondition))
+    if (Value *Old = B.pickAvailable(
+            [](Value *V) { return V->getType()->isIntegerTy(1); }))
+      return Old;
+  if (B.wants(Ingredient::ConstantCondition))
+    return B.getInt1(B.Rng.oneIn(2));
+  if (B.wants(Ingredient::PointerCompare))
+    return pointerCondition(B);
+  if (B.wants(Ingredient::LoadedCondition))
+    return loadedCondition(B);
+
+  if (Value *Counter = counterOf(B.loop())) {
+    if (B.wants(Ingredient::FlippingCondition))
+      return flippingCondition(B, Counter);
+    Type *Ty = Counter->getType();
+    if (B.Rng.oneIn(5))
+      return compare(B, Counter, integer(Ty, B.Rng.between(1, 3)));
+    // With an offset as its limit, a guard can keep an index in range.
+    if (!B.Rng.oneIn(4))
+      return compare(B, Counter, B.parameter(Ty, B.Rng.pick({"lim", "k"})));
+  } else if (B.Rng.oneIn(4)) {
+    Value *Unknown = B.parameter(B.indexType(), "k");
+    return compare(B, Unknown, integer(B.indexType(), B.Rng.between(0, 3)));
+  }
+  return B.addParameter(B.getInt1Ty(), "cond");
+}
+
+} // namespace ptrfuzz::gen

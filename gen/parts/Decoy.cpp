@@ -1,0 +1,167 @@
+// Code that looks like other code nearby, to tempt a pass into reusing it or
+// the facts that hold only there.
+
+#include "gen/parts/Parts.h"
+#include "llvm/IR/CFG.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+namespace ptrfuzz::gen {
+
+/// How far up an address's expression is copied.
+constexpr unsigned CopyDepth = 5;
+
+static bool isPure(const Value *V) {
+  if (const auto *Call = dyn_cast<IntrinsicInst>(V))
+    return Call->getIntrinsicID() == Intrinsic::ptrmask;
+  return isa<GetElementPtrInst, CastInst, BinaryOperator, SelectInst, CmpInst>(
+      V);
+}
+
+static Value *strongerCopy(Builder &B, Value *V, unsigned Depth) {
+  if (Depth == 0 || !isa<GetElementPtrInst, CastInst, BinaryOperator>(V))
+    return V;
+  Instruction *Copy = cast<Instruction>(V)->clone();
+  for (Use &Operand : Copy->operands())
+    Operand.set(strongerCopy(B, Operand, Depth - 1));
+  if (auto *GEP = dyn_cast<GetElementPtrInst>(Copy)) {
+    if (B.Rng.oneIn(2))
+      GEP->setNoWrapFlags(
+          GEP->getNoWrapFlags() |
+          B.Rng.pick({GEPNoWrapFlags::inBounds(), GEPNoWrapFlags::all()}));
+  } else if (isa<OverflowingBinaryOperator>(Copy)) {
+    if (B.Rng.oneIn(3))
+      Copy->setHasNoUnsignedWrap();
+    else
+      Copy->setHasNoSignedWrap();
+  }
+  return B.Insert(Copy, "twin");
+}
+
+void twin(Builder &B, Value *Ptr) {
+  Value *Twin = strongerCopy(B, Ptr, CopyDepth);
+  if (Twin == Ptr)
+    return;
+  // Storing poison is no UB, so the twin stays alive and promises nothing.
+  auto Keep = [&] {
+    Argument *Sink = B.parameter(B.PtrTy, "sink");
+    if (!Sink->getParent())
+      B.addAttribute(Sink, Attribute::get(B.getContext(), Attribute::NoAlias));
+    B.CreateAlignedStore(Twin, Sink, Align(1));
+  };
+  if (B.Rng.oneIn(2)) {
+    Keep();
+    return;
+  }
+  // Under a guard, an access makes the flags true on that path alone.
+  guard(B, condition(B), [&] { load(B, Twin, B.ElementTy); });
+}
+
+void idleAccess(Builder &B, Value *Ptr) {
+  auto Emit = [&] {
+    const uint64_t Bits = B.layout().getTypeAllocSizeInBits(B.ElementTy);
+    const bool Wide = Bits <= 64 && B.Rng.oneIn(2);
+    Type *Ty = Wide ? B.getIntNTy(Bits * B.Rng.pick({2, 2, 4})) : B.ElementTy;
+    Instruction *Access = nullptr;
+    if (B.Rng.oneIn(3))
+      Access = store(B, Ptr, Ty);
+    else
+      Access = load(B, Ptr, Ty);
+    if (!Wide)
+      tagType(*Access, B.Rng.below(2));
+    if (B.wants(Ingredient::Assume))
+      assume(B);
+  };
+  Value *Condition = condition(B);
+  if (!B.loop() && B.Rng.oneIn(3))
+    sideExit(B, Condition, Emit);
+  else
+    guard(B, Condition, Emit);
+}
+
+void siblingLoads(Builder &B, Value *Ptr) {
+  auto Emit = [&] { load(B, Ptr, accessType(B)); };
+  if (B.Rng.oneIn(2)) {
+    sideExit(B, condition(B), Emit);
+    Emit();
+    return;
+  }
+  for (Instruction *End : branch(B))
+    B.at(End, Emit);
+}
+
+/// Computes at the cursor what \p V will be if control goes from there to
+/// \p Merge. Null if that depends on more than phis and arithmetic.
+static Value *translate(Builder &B, Value *V, const BasicBlock *Merge,
+                        unsigned Depth) {
+  auto *I = dyn_cast<Instruction>(V);
+  if (!I || !B.dominators().dominates(Merge, I->getParent()))
+    return V;
+  if (const auto *Phi = dyn_cast<PHINode>(I);
+      Phi && Phi->getParent() == Merge) {
+    Value *Arm = Phi->getIncomingValueForBlock(B.GetInsertBlock());
+    return B.isAvailable(Arm) ? Arm : nullptr;
+  }
+  if (Depth == 0 || !isPure(I))
+    return nullptr;
+  SmallVector<Value *> Operands;
+  for (Value *Operand : I->operands())
+    if (!Operands.emplace_back(translate(B, Operand, Merge, Depth - 1)))
+      return nullptr;
+  Instruction *Copy = I->clone();
+  copy(Operands, Copy->op_begin());
+  return B.Insert(Copy, "early");
+}
+
+bool anticipate(Builder &B, LoadInst &Load, Action Then) {
+  const DomTreeNode *Node = B.dominators()[Load.getParent()];
+  while (Node && !Node->getBlock()->hasNPredecessorsOrMore(2))
+    Node = Node->getIDom();
+  if (!Node || Load.getPointerOperandType() != B.PtrTy)
+    return false;
+  // Splitting a block leaves its top, and so the merge, where it was.
+  BasicBlock *Merge = Node->getBlock();
+  SmallVector<Instruction *> Ends;
+  for (BasicBlock *From : predecessors(Merge))
+    if (canInsertBefore(*From->getTerminator()))
+      Ends.push_back(From->getTerminator());
+  // Load PRE fills in one missing path, and no more.
+  if (Ends.size() > 1 && !B.Rng.oneIn(4))
+    Ends.erase(Ends.begin() + B.Rng.below(Ends.size()));
+
+  bool Changed = false;
+  for (Instruction *End : Ends)
+    B.at(End, [&] {
+      Value *Ptr = translate(B, Load.getPointerOperand(), Merge, CopyDepth);
+      if (!Ptr)
+        return;
+      if (B.wants(Ingredient::Twin))
+        twin(B, Ptr);
+      if (B.Rng.oneIn(3))
+        Ptr = respell(B, Ptr);
+      access(B, Ptr, !B.Rng.oneIn(3));
+      Then();
+      Changed = true;
+    });
+  return Changed;
+}
+
+void extras(Builder &B) {
+  static constexpr std::pair<Ingredient, void (*)(Builder &, Value *)>
+      Decoys[] = {{Ingredient::Twin, twin},
+                  {Ingredient::IdleAccess, idleAccess},
+                  {Ingredient::SiblingLoads, siblingLoads}};
+  for (const auto &[Needs, Emit] : Decoys)
+    if (B.wants(Needs))
+      if (Value *Ptr = usedAddress(B))
+        Emit(B, Ptr);
+  if (B.wants(Ingredient::Assume))
+    assume(B);
+  if (B.wants(Ingredient::PureCall))
+    opaqueCall(B, /*UseMemory=*/false);
+  if (B.wants(Ingredient::MemoryCall))
+    opaqueCall(B, /*UseMemory=*/true);
+}
+
+} // namespace ptrfuzz::gen

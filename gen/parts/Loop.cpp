@@ -1,0 +1,160 @@
+// Counted loops, the values that they carry, and their other exits.
+
+#include "gen/parts/Parts.h"
+#include "llvm/IR/CFG.h"
+
+using namespace llvm;
+
+namespace ptrfuzz::gen {
+namespace {
+
+/// `for (iv = Start; iv Predicate End; iv += Step)`
+struct Range {
+  Value *Start;
+  Value *End;
+  Value *Step;
+  CmpInst::Predicate Predicate;
+};
+
+} // namespace
+
+static Range chooseRange(Builder &B, StringRef Prefix, bool Huge) {
+  Type *Ty = B.wants(Ingredient::NarrowCounter) ? narrowType(B) : B.indexType();
+  const int64_t Stride =
+      B.wants(Ingredient::WideStep) ? B.Rng.pick({2, 2, 3, 4, 8}) : 1;
+  Value *Low = integer(Ty, 0);
+  Value *High = nullptr;
+  if (Huge) {
+    High = extremeConstant(B, Ty);
+  } else if (B.wants(Ingredient::ConstantTripCount)) {
+    High = integer(Ty, Stride * B.Rng.pick({1, 2, 3, 4, 4, 5, 8, 15}));
+  } else {
+    High = B.addParameter(Ty, Prefix.empty() ? "n" : "rows");
+    if (B.wants(Ingredient::OffsetStart))
+      Low = uniformIndex(B, Ty);
+  }
+  Range R{Low, High, integer(Ty, Stride), CmpInst::ICMP_NE};
+  if (Stride > 1 || B.Rng.oneIn(2))
+    R.Predicate = B.Rng.pick({CmpInst::ICMP_SLT, CmpInst::ICMP_ULT});
+  if (!Huge && B.wants(Ingredient::CountDown))
+    return {High, Low, integer(Ty, -Stride),
+            R.Predicate == CmpInst::ICMP_NE ? R.Predicate : CmpInst::ICMP_SGT};
+  if (B.wants(Ingredient::WideStep) && B.wants(Ingredient::SymbolicOffset))
+    R.Step = B.parameter(Ty, "step");
+  return R;
+}
+
+static void emitLoop(Builder &B, const Range &R, Action Body, StringRef Prefix,
+                     bool NeedsExit) {
+  const bool TopTest = B.wants(Ingredient::TopTest);
+  BasicBlock *Before = B.split(Prefix + "loop")->getParent();
+  BasicBlock *Header = B.GetInsertBlock();
+  Instruction *End = B.split(Prefix + "exit");
+  BasicBlock *Exit = B.GetInsertBlock();
+
+  Instruction *Next = B.at(End, [&] {
+    PHINode *Counter = B.CreatePHI(R.Start->getType(), 2, Prefix + "iv");
+    BasicBlock *Latch = Header;
+    if (TopTest) {
+      Latch = BasicBlock::Create(B.getContext(), Prefix + "body", &B.function(),
+                                 Exit);
+      B.CreateCondBr(B.CreateICmp(R.Predicate, Counter, R.End, "more"), Latch,
+                     Exit);
+      B.SetInsertPoint(Latch);
+    }
+    auto *Sum =
+        cast<Instruction>(B.CreateAdd(Counter, R.Step, Prefix + "iv.next"));
+    withFlags(B, Sum);
+    if (TopTest)
+      B.CreateBr(Header);
+    else
+      B.CreateCondBr(B.CreateICmp(R.Predicate, Sum, R.End, "more"), Header,
+                     Exit);
+    Counter->addIncoming(R.Start, Before);
+    Counter->addIncoming(Sum, Latch);
+    return Sum;
+  });
+  End->eraseFromParent();
+  B.edgesChanged();
+
+  B.at(Next, [&] {
+    Body();
+    if (NeedsExit || B.wants(Ingredient::DataExit))
+      dataExit(B);
+    if (B.wants(Ingredient::LoopHints))
+      addLoopHints(B, *B.loop());
+  });
+}
+
+void countedLoop(Builder &B, Action Body, StringRef Prefix) {
+  // No run reaches a huge bound: it only sets the maximum trip count.
+  const bool Huge = B.wants(Ingredient::HugeTripCount);
+  const Range R = chooseRange(B, Prefix, Huge);
+  auto Emit = [&] { emitLoop(B, R, Body, Prefix, Huge); };
+  if (B.wants(Ingredient::EntryGuard))
+    guard(B, B.CreateICmp(R.Predicate, R.Start, R.End, "any"), Emit);
+  else
+    Emit();
+}
+
+PHINode *counterOf(const Loop *L) {
+  if (L)
+    for (PHINode &Phi : L->getHeader()->phis())
+      if (Phi.getType()->isIntegerTy())
+        return &Phi;
+  return nullptr;
+}
+
+Value *carry(Builder &B, Value *First, const Twine &Name,
+             function_ref<Value *(Value *)> Next) {
+  const Loop *L = B.loop();
+  if (!L || !L->getLoopLatch())
+    return First;
+  BasicBlock *Header = L->getHeader();
+  Instruction *BackEdge = L->getLoopLatch()->getTerminator();
+  PHINode *Phi =
+      PHINode::Create(First->getType(), 2, Name, Header->getFirstNonPHIIt());
+  for (BasicBlock *From : predecessors(Header))
+    Phi->addIncoming(First, From);
+  Value *Later = B.at(BackEdge, [&] { return Next(Phi); });
+  Phi->setIncomingValueForBlock(BackEdge->getParent(), Later);
+  return Phi;
+}
+
+void dataExit(Builder &B) {
+  Value *Condition = loadedCondition(B);
+  const Loop *L = B.loop();
+  BasicBlock *Latch = L ? L->getLoopLatch() : nullptr;
+  auto *Test = Latch ? dyn_cast<BranchInst>(Latch->getTerminator()) : nullptr;
+  if (!Test || !Test->isConditional() || B.Rng.oneIn(2) ||
+      !B.dominators().dominates(Condition, Test)) {
+    sideExit(B, Condition, [] {});
+    return;
+  }
+  const bool GoesOn = Test->getSuccessor(0) == L->getHeader();
+  Test->setCondition(B.at(Test, [&] {
+    const auto Opcode = GoesOn ? Instruction::And : Instruction::Or;
+    return B.Rng.oneIn(3)
+               ? B.CreateLogicalOp(Opcode, Test->getCondition(), Condition,
+                                   "both")
+               : B.CreateBinOp(Opcode, Test->getCondition(), Condition, "both");
+  }));
+}
+
+void addLoopHints(Builder &B, const Loop &L) {
+  LLVMContext &Context = B.getContext();
+  SmallVector<Metadata *> Hints{nullptr};
+  auto Add = [&](StringRef Name, unsigned Value) {
+    Hints.push_back(
+        MDNode::get(Context, {MDString::get(Context, Name),
+                              ConstantAsMetadata::get(B.getInt32(Value))}));
+  };
+  Add("llvm.loop.vectorize.width", B.Rng.pick({2, 4, 8}));
+  if (B.Rng.oneIn(2))
+    Add("llvm.loop.interleave.count", B.Rng.pick({1, 2, 4}));
+  MDNode *ID = MDNode::getDistinct(Context, Hints);
+  ID->replaceOperandWith(0, ID);
+  L.setLoopID(ID);
+}
+
+} // namespace ptrfuzz::gen

@@ -1,0 +1,155 @@
+// The parts from which shapes and mutations are built. Each adds instructions
+// at the builder's cursor, asks the policy at every choice, and leaves the
+// cursor behind what it added.
+
+#ifndef PTRFUZZ_GEN_PARTS_PARTS_H
+#define PTRFUZZ_GEN_PARTS_PARTS_H
+
+#include "gen/parts/Builder.h"
+
+namespace ptrfuzz::gen {
+
+using Action = llvm::function_ref<void()>;
+
+// Target.cpp
+
+/// Sets the module's triple and data layout, and the builder's pointer type.
+void chooseTarget(Builder &B);
+
+// Data.cpp
+
+/// Whether values of \p Ty can be made and converted: an integer, a float, a
+/// pointer, or a fixed vector of the first two.
+bool isDataType(llvm::Type *Ty);
+llvm::Type *anyType(Builder &B);
+llvm::IntegerType *narrowType(Builder &B);
+/// \p Value, wrapped to the width of \p Ty.
+llvm::ConstantInt *integer(llvm::Type *Ty, int64_t Value);
+/// Near 0, but not 0.
+llvm::ConstantInt *smallConstant(Builder &B, llvm::Type *Ty);
+/// Near a power of two at which sums or scaled values wrap.
+llvm::ConstantInt *extremeConstant(Builder &B, llvm::Type *Ty);
+/// Keeps what bits it can of \p V. \p Ty is no pointer, unless V's type is Ty.
+llvm::Value *convert(Builder &B, llvm::Value *V, llvm::Type *Ty);
+/// A value to store, made from an unused load if there is one.
+llvm::Value *data(Builder &B, llvm::Type *Ty);
+/// Makes each unused load count towards the function's result.
+void observeLoads(Builder &B);
+
+// Index.cpp
+
+/// Gives arithmetic or a GEP the no-wrap flags of the policy's choice.
+llvm::Value *withFlags(Builder &B, llvm::Value *V);
+/// Adds to, scales or scrambles the integer \p V, or leaves it as it is.
+llvm::Value *arithmetic(Builder &B, llvm::Value *V);
+/// What an index starts from: the counter in a loop, else an unknown.
+llvm::Value *indexSeed(Builder &B);
+/// The same in every iteration.
+llvm::Value *uniformIndex(Builder &B, llvm::Type *Ty);
+/// Extends or truncates the integer \p V to \p Ty.
+llvm::Value *resize(Builder &B, llvm::Value *V, llvm::Type *Ty);
+/// A seed and arithmetic on it, in the index type.
+llvm::Value *index(Builder &B);
+
+// Address.cpp
+
+/// A pointer to an object: the same in every iteration of the innermost loop.
+llvm::Value *base(Builder &B);
+/// The address of element \p Index from \p Base.
+llvm::Value *element(Builder &B, llvm::Value *Base, llvm::Value *Index);
+/// An address of its own; in a loop, mostly a strided one.
+llvm::Value *freshAddress(Builder &B);
+/// The available pointer of some load or store, or null.
+llvm::Value *usedAddress(Builder &B);
+/// An address at a short or unknown distance from \p Ptr.
+llvm::Value *neighbour(Builder &B, llvm::Value *Ptr);
+/// \p Ptr in other words: equal to it, unless something wraps.
+llvm::Value *respell(Builder &B, llvm::Value *Ptr);
+/// A fresh address, a used one, or a neighbour of that.
+llvm::Value *address(Builder &B);
+
+// Condition.cpp
+
+llvm::Value *condition(Builder &B);
+/// A test of a loaded value, which no analysis can predict.
+llvm::Value *loadedCondition(Builder &B);
+
+// Branch.cpp
+
+/// Adds two or three paths that meet again at the cursor. Returns the last
+/// instruction of each; a path that has no block of its own comes last.
+llvm::SmallVector<llvm::Instruction *> branch(Builder &B);
+/// Emits \p Body so that it runs only under \p Condition.
+void guard(Builder &B, llvm::Value *Condition, Action Body);
+/// Under \p Condition, the function runs \p Body and returns.
+void sideExit(Builder &B, llvm::Value *Condition, Action Body);
+
+// Fork.cpp
+
+/// Makes arm number N of a fork. All arms have one type.
+using ArmMaker = llvm::function_ref<llvm::Value *(unsigned N)>;
+/// A select or phi of two or more arms.
+llvm::Value *fork(Builder &B, ArmMaker Arm);
+bool isFork(const llvm::Value *V);
+/// A fork on the same condition as \p Fork, with its arms exchanged.
+llvm::Instruction *mirror(llvm::Instruction &Fork);
+/// An alternative to the pointer or integer \p V that lies far away or is
+/// poison, so that a run without UB does not take it.
+llvm::Value *idleArm(Builder &B, llvm::Value *V);
+/// An address with a fork of bases, of offsets or of whole addresses.
+llvm::Value *forkedAddress(Builder &B);
+
+// Loop.cpp
+
+/// Emits \p Body in a counted loop. \p Prefix starts the names of its parts.
+void countedLoop(Builder &B, Action Body, llvm::StringRef Prefix = "");
+/// The first integer phi in the header of \p L, or null. L may be null.
+llvm::PHINode *counterOf(const llvm::Loop *L);
+/// A header phi that starts as the invariant \p First. \p Next is called in the
+/// latch. Just First if the cursor is in no loop with one latch.
+llvm::Value *carry(Builder &B, llvm::Value *First, const llvm::Twine &Name,
+                   llvm::function_ref<llvm::Value *(llvm::Value *)> Next);
+/// Lets the loop around the cursor end early, depending on data.
+void dataExit(Builder &B);
+/// Asks the vectorizer for a width and an interleave count.
+void addLoopHints(Builder &B, const llvm::Loop &L);
+
+// Access.cpp
+
+/// A load or store of a data type.
+bool isAccess(const llvm::Instruction &I);
+/// The element type, or now and then another.
+llvm::Type *accessType(Builder &B);
+llvm::LoadInst *load(Builder &B, llvm::Value *Ptr, llvm::Type *Ty);
+llvm::StoreInst *store(Builder &B, llvm::Value *Ptr, llvm::Type *Ty);
+/// Reads or writes at \p Ptr in any way: plain, masked or by memory intrinsic.
+void access(Builder &B, llvm::Value *Ptr, bool Write);
+/// Calls an opaque function that may not return, or that may \p UseMemory.
+void opaqueCall(Builder &B, bool UseMemory);
+
+// Decoy.cpp
+
+/// Computes \p Ptr again with stronger flags, and never accesses it here.
+void twin(Builder &B, llvm::Value *Ptr);
+/// A wider or tagged access of \p Ptr on a path that need not be taken.
+void idleAccess(Builder &B, llvm::Value *Ptr);
+/// Loads \p Ptr on both sides of a branch.
+void siblingLoads(Builder &B, llvm::Value *Ptr);
+/// Accesses the address of \p Load on paths into the merge above it, which
+/// makes the load partly or fully redundant. \p Then follows each such access.
+bool anticipate(Builder &B, llvm::LoadInst &Load, Action Then);
+/// The decoys, calls and assumptions that the policy wants here, if any.
+void extras(Builder &B);
+
+// Promise.cpp
+
+/// Gives \p Access the TBAA tag number \p N.
+void tagType(llvm::Instruction &Access, unsigned N);
+void assume(Builder &B);
+/// Adds the attributes and metadata that the policy wants, all over the
+/// function. Returns whether there were any.
+bool addPromises(Builder &B);
+
+} // namespace ptrfuzz::gen
+
+#endif

@@ -1,0 +1,44 @@
+// The weights of the generator, drawn anew for each program. A program has only
+// a few ingredients on, but uses those often (swarm testing): bugs that need
+// one thing twice become likely, and the analysis seldom gives up.
+
+#ifndef PTRFUZZ_GEN_PARTS_POLICY_H
+#define PTRFUZZ_GEN_PARTS_POLICY_H
+
+#include "oracle/Random.h"
+
+#include <array>
+
+namespace ptrfuzz::gen {
+
+enum class Ingredient : uint8_t {
+#define INGREDIENT(Name, Loops, Redundancy, Rate) Name,
+#include "gen/parts/Ingredients.def"
+  Count
+};
+
+/// What a program is aimed at: a column of Ingredients.def.
+enum class Focus : uint8_t {
+  /// Analyses of the accesses in a loop.
+  Loops,
+  /// Passes that remove and move accesses.
+  Redundancy,
+};
+
+class Policy {
+public:
+  Policy(Focus Aim, Random &Rng);
+
+  /// The percentage of its chances that \p I takes: 0 if it is off.
+  unsigned rate(Ingredient I) const { return Rates[static_cast<size_t>(I)]; }
+  void setRate(Ingredient I, uint8_t Percent) {
+    Rates[static_cast<size_t>(I)] = Percent;
+  }
+
+private:
+  std::array<uint8_t, static_cast<size_t>(Ingredient::Count)> Rates{};
+};
+
+} // namespace ptrfuzz::gen
+
+#endif

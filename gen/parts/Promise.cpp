@@ -1,0 +1,180 @@
+// Attributes, metadata and assumptions. Each makes some runs UB, and so lets an
+// analysis claim more. They are chosen so that some run is likely to be left.
+
+#include "gen/parts/Parts.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/MDBuilder.h"
+
+using namespace llvm;
+
+namespace ptrfuzz::gen {
+
+void tagType(Instruction &Access, unsigned N) {
+  MDBuilder MD(Access.getContext());
+  MDNode *Ty = MD.createTBAAScalarTypeNode("char", MD.createTBAARoot("root"));
+  // The last tag is that of char, which aliases the others.
+  if (N % 3 < 2)
+    Ty = MD.createTBAAScalarTypeNode(N % 3 == 0 ? "int" : "long", Ty);
+  Access.setMetadata(LLVMContext::MD_tbaa,
+                     MD.createTBAAStructTagNode(Ty, Ty, 0));
+}
+
+static uint64_t objectSize(Builder &B) {
+  return B.layout().getTypeAllocSize(B.ElementTy) *
+         B.Rng.pick({1, 2, 4, 16, 256});
+}
+
+void assume(Builder &B) {
+  Value *V = B.pickAvailable([](Value *V) {
+    return isa<Argument, LoadInst>(V) && V->getType()->isIntegerTy() &&
+           V->getType()->getIntegerBitWidth() >= 8;
+  });
+  if (!V || B.wants(Ingredient::Align)) {
+    Value *Ptr = base(B);
+    B.CreateAlignmentAssumption(B.layout(), Ptr, B.Rng.pick({2, 4, 16}));
+    return;
+  }
+  const auto [Predicate, Limit] =
+      B.Rng.pick<std::pair<CmpInst::Predicate, int>>(
+          {{CmpInst::ICMP_NE, 0},
+           {CmpInst::ICMP_SGT, 0},
+           {CmpInst::ICMP_UGT, 1},
+           {CmpInst::ICMP_ULT, 4},
+           {CmpInst::ICMP_ULT, 100}});
+  B.CreateAssumption(
+      B.CreateICmp(Predicate, V, integer(V->getType(), Limit), "fact"));
+}
+
+/// Whether nothing but loads can follow from \p Ptr.
+static bool isOnlyRead(const Value *Ptr) {
+  SmallPtrSet<const Value *, 16> Seen;
+  SmallVector<const Value *> Work{Ptr};
+  while (!Work.empty())
+    for (const User *U : Work.pop_back_val()->users()) {
+      if (isa<LoadInst, CmpInst>(U))
+        continue;
+      if (!isa<GetElementPtrInst>(U) && !isFork(U))
+        return false;
+      if (Seen.insert(U).second)
+        Work.push_back(U);
+    }
+  return true;
+}
+
+static bool promiseParameters(Builder &B) {
+  LLVMContext &Context = B.getContext();
+  bool Changed = false;
+  for (Argument *A : B.parameters()) {
+    if (!A->getType()->isPointerTy())
+      continue;
+    auto Add = [&](Attribute::AttrKind Kind, uint64_t Value = 0) {
+      if (A->getParent() && A->hasAttribute(Kind))
+        return;
+      B.addAttribute(A, Attribute::get(Context, Kind, Value));
+      Changed = true;
+    };
+    if (B.wants(Ingredient::NoAlias))
+      Add(Attribute::NoAlias);
+    if (B.wants(Ingredient::Dereferenceable))
+      Add(Attribute::Dereferenceable, objectSize(B));
+    if (B.wants(Ingredient::Align))
+      Add(Attribute::Alignment, B.Rng.pick({4, 8, 16}));
+    if (B.wants(Ingredient::ReadOnly) && isOnlyRead(A))
+      Add(Attribute::ReadOnly);
+  }
+  return Changed;
+}
+
+static const Value *objectOf(const Instruction *Access) {
+  return getUnderlyingObject(getLoadStorePointerOperand(Access));
+}
+
+/// Accesses of one object mostly share a tag. Some have none, or another.
+static void tagTypes(Builder &B, ArrayRef<Instruction *> Accesses) {
+  SmallVector<const Value *> Objects;
+  for (Instruction *Access : Accesses) {
+    const Value *Object = objectOf(Access);
+    if (!is_contained(Objects, Object))
+      Objects.push_back(Object);
+    if (B.Rng.oneIn(5))
+      continue;
+    tagType(*Access, B.Rng.oneIn(6) ? B.Rng.below(3)
+                                    : find(Objects, Object) - Objects.begin());
+  }
+}
+
+/// What inlining leaves of a noalias parameter. Declared in a loop, the scope
+/// speaks of one iteration only.
+static void addScope(Builder &B, ArrayRef<Instruction *> Accesses) {
+  MDBuilder MD(B.getContext());
+  MDNode *List = MDNode::get(
+      B.getContext(),
+      MD.createAnonymousAliasScope(MD.createAnonymousAliasScopeDomain()));
+  const Instruction *Chosen = B.Rng.pick(Accesses);
+  const bool WholeObject = !B.Rng.oneIn(3);
+  for (Instruction *Access : Accesses) {
+    const bool Inside = WholeObject ? objectOf(Access) == objectOf(Chosen)
+                                    : getLoadStorePointerOperand(Access) ==
+                                          getLoadStorePointerOperand(Chosen);
+    if (Access != Chosen && B.Rng.oneIn(4))
+      continue;
+    const unsigned Kind =
+        Inside ? LLVMContext::MD_alias_scope : LLVMContext::MD_noalias;
+    Access->setMetadata(Kind,
+                        MDNode::concatenate(Access->getMetadata(Kind), List));
+  }
+  BasicBlock *Home = &B.function().getEntryBlock();
+  for (Instruction *Access : Accesses)
+    if (const Loop *L = B.at(Access, [&] { return B.loop(); }))
+      if (B.Rng.oneIn(2) && !L->getHeader()->isEHPad())
+        Home = L->getHeader();
+  B.at(&*Home->getFirstInsertionPt(),
+       [&] { B.CreateNoAliasScopeDeclaration(List); });
+}
+
+static void addLoadFact(Builder &B, LoadInst &Load) {
+  LLVMContext &Context = B.getContext();
+  Type *Ty = Load.getType();
+  auto Number = [&](uint64_t N) {
+    return MDNode::get(Context, ConstantAsMetadata::get(B.getInt64(N)));
+  };
+  if (Ty->isIntegerTy() && Ty->getIntegerBitWidth() >= 8 && !B.Rng.oneIn(4)) {
+    const int64_t Low = B.Rng.pick({0, 0, 1, -4});
+    const int64_t High = B.Rng.pick({2, 8, 100});
+    Load.setMetadata(
+        LLVMContext::MD_range,
+        MDBuilder(Context).createRange(integer(Ty, Low), integer(Ty, High)));
+  } else if (Ty->isPointerTy() && B.Rng.oneIn(2)) {
+    Load.setMetadata(LLVMContext::MD_dereferenceable, Number(objectSize(B)));
+    Load.setMetadata(LLVMContext::MD_align, Number(B.Rng.pick({4, 8})));
+  } else if (Ty->isPointerTy()) {
+    Load.setMetadata(LLVMContext::MD_nonnull, MDNode::get(Context, {}));
+  } else {
+    Load.setMetadata(LLVMContext::MD_noundef, MDNode::get(Context, {}));
+  }
+}
+
+bool addPromises(Builder &B) {
+  bool Changed = promiseParameters(B);
+  SmallVector<Instruction *> Accesses;
+  for (Instruction &I : instructions(B.function()))
+    if (isAccess(I))
+      Accesses.push_back(&I);
+  if (Accesses.size() > 1 && B.wants(Ingredient::TypeTags)) {
+    tagTypes(B, Accesses);
+    Changed = true;
+  }
+  if (Accesses.size() > 1 && B.wants(Ingredient::Scopes)) {
+    addScope(B, Accesses);
+    Changed = true;
+  }
+  for (Instruction *Access : Accesses)
+    if (isa<LoadInst>(Access) && B.wants(Ingredient::LoadFacts)) {
+      addLoadFact(B, *cast<LoadInst>(Access));
+      Changed = true;
+    }
+  return Changed;
+}
+
+} // namespace ptrfuzz::gen

@@ -1,0 +1,83 @@
+// A loop with a few accesses, of which one or more choose their address anew in
+// each iteration. At least one writes, or there would be nothing to check.
+
+#include "gen/parts/Parts.h"
+#include "gen/shapes/Shapes.h"
+
+using namespace llvm;
+
+namespace ptrfuzz::gen {
+
+static void statement(Builder &B, bool Forked, bool Write) {
+  auto MakeAddress = [&] { return Forked ? forkedAddress(B) : address(B); };
+  // An address made ahead of its guard exists in iterations that do not use it.
+  Value *Ptr = B.Rng.oneIn(2) ? MakeAddress() : nullptr;
+  auto Emit = [&] {
+    if (!Ptr)
+      Ptr = MakeAddress();
+    if (B.wants(Ingredient::SamePointer))
+      access(B, Ptr, B.Rng.oneIn(3));
+    access(B, Ptr, Write);
+  };
+  if (B.wants(Ingredient::Guard))
+    guard(B, condition(B), Emit);
+  else
+    Emit();
+}
+
+/// A dependence of unknown distance, after which LoopAccessAnalysis starts
+/// again and relies on run-time checks alone.
+static void copyAtUnknownDistance(Builder &B) {
+  Value *Base = base(B);
+  Value *From = element(B, Base, resize(B, indexSeed(B), B.indexType()));
+  load(B, From, B.ElementTy);
+  store(B, element(B, From, B.parameter(B.indexType(), "gap")), B.ElementTy);
+}
+
+static void reduction(Builder &B) {
+  Type *Ty = B.ElementTy->isIntegerTy() ? B.ElementTy : B.getInt32Ty();
+  Value *Term = load(B, address(B), Ty);
+  carry(B, integer(Ty, 0), "acc", [&](Value *Sum) {
+    Value *Next = B.CreateAdd(Sum, Term, "acc.next");
+    B.CreateAlignedStore(Next, base(B), Align(1));
+    return Next;
+  });
+}
+
+static void body(Builder &B) {
+  const bool Pair = B.wants(Ingredient::SymbolicDistance);
+  if (Pair)
+    copyAtUnknownDistance(B);
+  const uint64_t Count = B.Rng.pick({2, 2, 3}) - (Pair ? 1 : 0);
+  const uint64_t Forked =
+      B.wants(Ingredient::NoFork) ? Count : B.Rng.below(Count);
+  const uint64_t Writer =
+      B.wants(Ingredient::EarlyStore) ? B.Rng.below(Count) : Count - 1;
+  const uint64_t Extra = B.Rng.below(Count);
+  for (uint64_t I = 0; I < Count; ++I) {
+    const bool Fork = I == Forked || B.wants(Ingredient::SecondFork) ||
+                      B.wants(Ingredient::MirroredFork);
+    statement(B, Fork, I == Writer || B.Rng.oneIn(5));
+    if (I == Extra)
+      extras(B);
+  }
+  if (B.wants(Ingredient::Reduction))
+    reduction(B);
+}
+
+void buildForkedLoop(Module &M, Random &Rng) {
+  Builder B(M, Rng, Focus::Loops);
+  auto Inner = [&] { countedLoop(B, [&] { body(B); }); };
+  if (B.wants(Ingredient::OuterLoop))
+    countedLoop(B, Inner, "outer.");
+  else
+    Inner();
+  // Only a fact known ahead of the loop can bound its trip count.
+  if (B.wants(Ingredient::Assume))
+    B.at(B.function().getEntryBlock().getTerminator(), [&] { assume(B); });
+  addPromises(B);
+  observeLoads(B);
+  B.finish();
+}
+
+} // namespace ptrfuzz::gen
