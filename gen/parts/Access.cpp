@@ -11,6 +11,14 @@ bool isAccess(const Instruction &I) {
   return isa<LoadInst, StoreInst>(I) && isDataType(getLoadStoreType(&I));
 }
 
+void moveNearAccess(Builder &B) {
+  Instruction *Access = B.pickInstruction(isAccess);
+  if (Access && !B.Rng.oneIn(5))
+    B.moveTo(B.Rng.oneIn(2) ? Access : Access->getNextNode());
+  else
+    B.moveAnywhere();
+}
+
 Type *accessType(Builder &B) {
   return B.wants(Ingredient::MixedWidths) ? anyType(B) : B.ElementTy;
 }

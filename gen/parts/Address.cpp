@@ -7,6 +7,11 @@ using namespace llvm;
 
 namespace ptrfuzz::gen {
 
+bool isIndexedGEP(const Instruction &I) {
+  return isa<GetElementPtrInst>(I) && I.getNumOperands() > 1 &&
+         I.getOperand(1)->getType()->isIntegerTy();
+}
+
 static Value *pointerParameter(Builder &B) {
   const auto Count = count_if(
       B.parameters(), [&](Argument *A) { return A->getType() == B.PtrTy; });

@@ -23,7 +23,7 @@ static Instruction *replaceBranch(Instruction *Old, BasicBlock *Then,
 
 static SmallVector<Instruction *> switchPaths(Builder &B) {
   Value *Selector = counterOf(B.loop());
-  if (!Selector || Selector->getType()->isIntegerTy(1) || B.Rng.oneIn(2))
+  if (!Selector || B.Rng.oneIn(2))
     Selector = B.parameter(B.getInt8Ty(), "way");
   Instruction *Head = B.split("join");
   SmallVector<Instruction *> Ends{addPath(B, "other")};

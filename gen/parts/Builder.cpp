@@ -125,6 +125,10 @@ void Builder::addAttribute(Argument *Parameter, Attribute A) {
   Set = Set.addAttributes(Context, AttributeSet::get(Context, {A}));
 }
 
+void Builder::dropAttributes(Argument *Parameter) {
+  Attributes[find(Parameters, Parameter) - Parameters.begin()] = {};
+}
+
 /// Loads are kept: an analysis has to reckon with them, used or not.
 static void removeDeadCode(Function &F) {
   SmallPtrSet<Instruction *, 32> Live;

@@ -59,6 +59,14 @@ public:
     return at(loopEntry(), Emit);
   }
 
+  /// Calls \p Emit with some ingredients turned off.
+  template <typename Fn> auto without(llvm::ArrayRef<Ingredient> Off, Fn Emit) {
+    const llvm::scope_exit Restore([this, Old = Weights] { Weights = Old; });
+    for (const Ingredient I : Off)
+      Weights.setRate(I, 0);
+    return Emit();
+  }
+
   /// Starts a new block at the cursor. Returns the branch to it.
   llvm::Instruction *split(const llvm::Twine &Name);
   /// To be called after adding or removing an edge.
@@ -80,6 +88,7 @@ public:
   /// Often an existing parameter of that name, else a new one.
   llvm::Argument *parameter(llvm::Type *Ty, llvm::StringRef Name);
   void addAttribute(llvm::Argument *Parameter, llvm::Attribute A);
+  void dropAttributes(llvm::Argument *Parameter);
 
   /// Removes dead code, and gives the function the signature that its body now
   /// has. The builder is of no use afterwards.

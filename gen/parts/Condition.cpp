@@ -40,7 +40,7 @@ static Value *pointerCondition(Builder &B) {
 }
 
 static Value *flippingCondition(Builder &B, Value *Counter) {
-  if (!Counter->getType()->isIntegerTy(1) && !B.Rng.oneIn(3))
+  if (!B.Rng.oneIn(3))
     return B.CreateTrunc(Counter, B.getInt1Ty(), "odd");
   return carry(B, B.getInt1(B.Rng.oneIn(2)), "flip",
                [&](Value *Flip) { return B.CreateNot(Flip, "flip.next"); });

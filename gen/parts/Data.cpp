@@ -175,7 +175,8 @@ void observeLoads(Builder &B) {
     else if (auto *Return = dyn_cast<ReturnInst>(&I))
       Returns.push_back(Return);
   Type *Ty = F.getReturnType();
-  if (Reads.empty())
+  // Other conventions, such as that of GPU kernels, may allow no result.
+  if (Reads.empty() || (Ty->isVoidTy() && F.getCallingConv() != CallingConv::C))
     return;
   if (Ty->isVoidTy())
     Ty = resultType(B, Reads);

@@ -158,7 +158,7 @@ static Value *mirroredFork(Builder &B) {
   return Old ? mirror(*cast<Instruction>(Old)) : nullptr;
 }
 
-Value *forkedAddress(Builder &B) {
+static Value *anyFork(Builder &B) {
   if (B.wants(Ingredient::MirroredFork)) {
     Value *Base = mirroredFork(B);
     if (!Base)
@@ -177,6 +177,22 @@ Value *forkedAddress(Builder &B) {
   default:
     return forkOfAddresses(B);
   }
+}
+
+Value *forkedAddress(Builder &B) {
+  if (!B.loop() || B.wants(Ingredient::IrregularFork))
+    return anyFork(B);
+  // LoopAccessAnalysis takes the arms of a phi of addresses one by one. Other
+  // forks it follows only if they have two arms that provably do not wrap.
+  if (B.wants(Ingredient::PhiArms) && B.Rng.oneIn(2))
+    return forkOfAddresses(B);
+  return B.without({Ingredient::NestedFork, Ingredient::SwitchArms,
+                    Ingredient::Scale, Ingredient::RepeatedIndex,
+                    Ingredient::SymbolicStride, Ingredient::NonAffine,
+                    Ingredient::Gather, Ingredient::NarrowIndex,
+                    Ingredient::ByteOffset, Ingredient::AggregateIndex,
+                    Ingredient::MixedWidths, Ingredient::PointerInduction},
+                   [&] { return anyFork(B); });
 }
 
 } // namespace ptrfuzz::gen

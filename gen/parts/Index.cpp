@@ -42,7 +42,7 @@ Value *withFlags(Builder &B, Value *V) {
 }
 
 Value *resize(Builder &B, Value *V, Type *Ty) {
-  return B.CreateIntCast(V, Ty, B.Rng.oneIn(2), "ext");
+  return B.CreateIntCast(V, Ty, !B.wants(Ingredient::ZeroExtend), "ext");
 }
 
 static Value *addConstant(Builder &B, Value *V) {

@@ -39,7 +39,7 @@ static Range chooseRange(Builder &B, StringRef Prefix, bool Huge) {
   if (!Huge && B.wants(Ingredient::CountDown))
     return {High, Low, integer(Ty, -Stride),
             R.Predicate == CmpInst::ICMP_NE ? R.Predicate : CmpInst::ICMP_SGT};
-  if (B.wants(Ingredient::WideStep) && B.wants(Ingredient::SymbolicOffset))
+  if (B.wants(Ingredient::SymbolicStep))
     R.Step = B.parameter(Ty, "step");
   return R;
 }
@@ -65,6 +65,13 @@ static void emitLoop(Builder &B, const Range &R, Action Body, StringRef Prefix,
     auto *Sum =
         cast<Instruction>(B.CreateAdd(Counter, R.Step, Prefix + "iv.next"));
     withFlags(B, Sum);
+    // Without the flag that matches the test, the trip count is often unknown.
+    if (R.Predicate != CmpInst::ICMP_NE && !B.Rng.oneIn(4)) {
+      if (CmpInst::isSigned(R.Predicate))
+        Sum->setHasNoSignedWrap();
+      else
+        Sum->setHasNoUnsignedWrap();
+    }
     if (TopTest)
       B.CreateBr(Header);
     else
@@ -98,10 +105,16 @@ void countedLoop(Builder &B, Action Body, StringRef Prefix) {
 }
 
 PHINode *counterOf(const Loop *L) {
-  if (L)
-    for (PHINode &Phi : L->getHeader()->phis())
-      if (Phi.getType()->isIntegerTy())
+  if (!L)
+    return nullptr;
+  for (PHINode &Phi : L->getHeader()->phis())
+    for (Value *Arm : Phi.incoming_values()) {
+      const auto *Next = dyn_cast<BinaryOperator>(Arm);
+      if (Next && Phi.getType()->isIntegerTy() &&
+          !Phi.getType()->isIntegerTy(1) && Next->getOperand(0) == &Phi &&
+          L->isLoopInvariant(Next->getOperand(1)))
         return &Phi;
+    }
   return nullptr;
 }
 

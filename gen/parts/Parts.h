@@ -53,6 +53,8 @@ llvm::Value *index(Builder &B);
 
 // Address.cpp
 
+/// A GEP whose first index is one integer, which may then be any value.
+bool isIndexedGEP(const llvm::Instruction &I);
 /// A pointer to an object: the same in every iteration of the innermost loop.
 llvm::Value *base(Builder &B);
 /// The address of element \p Index from \p Base.
@@ -103,7 +105,8 @@ llvm::Value *forkedAddress(Builder &B);
 
 /// Emits \p Body in a counted loop. \p Prefix starts the names of its parts.
 void countedLoop(Builder &B, Action Body, llvm::StringRef Prefix = "");
-/// The first integer phi in the header of \p L, or null. L may be null.
+/// The first integer of \p L that changes by a fixed step, or null. L may be
+/// null.
 llvm::PHINode *counterOf(const llvm::Loop *L);
 /// A header phi that starts as the invariant \p First. \p Next is called in the
 /// latch. Just First if the cursor is in no loop with one latch.
@@ -118,6 +121,8 @@ void addLoopHints(Builder &B, const llvm::Loop &L);
 
 /// A load or store of a data type.
 bool isAccess(const llvm::Instruction &I);
+/// Moves just before or after some access, which is where new ones matter.
+void moveNearAccess(Builder &B);
 /// The element type, or now and then another.
 llvm::Type *accessType(Builder &B);
 llvm::LoadInst *load(Builder &B, llvm::Value *Ptr, llvm::Type *Ty);

@@ -57,7 +57,14 @@ static void body(Builder &B) {
   for (uint64_t I = 0; I < Count; ++I) {
     const bool Fork = I == Forked || B.wants(Ingredient::SecondFork) ||
                       B.wants(Ingredient::MirroredFork);
-    statement(B, Fork, I == Writer || B.Rng.oneIn(5));
+    auto Emit = [&] { statement(B, Fork, I == Writer || B.Rng.oneIn(5)); };
+    // A fork within the only object is an unknown dependence, and that is all.
+    if (I + 1 == Count && Forked < Count && B.wants(Ingredient::SeparateObject))
+      B.without({Ingredient::SharedBase, Ingredient::Neighbour,
+                 Ingredient::SamePointer},
+                Emit);
+    else
+      Emit();
     if (I == Extra)
       extras(B);
   }

@@ -1,0 +1,129 @@
+// Changes a copy of a program until the result is valid, small enough and has a
+// run without UB.
+
+#include "gen/Generator.h"
+#include "gen/Repair.h"
+#include "gen/mutations/Mutations.h"
+#include "gen/parts/Parts.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace llvm;
+using namespace ptrfuzz::gen;
+
+namespace ptrfuzz {
+
+ArrayRef<Mutation> gen::allMutations() {
+  static constexpr Mutation Mutations[] = {
+#define MUTATION(Function, Weight, Size)                                       \
+  {#Function, Weight, Growth::Size, Function},
+#include "gen/mutations/Mutations.def"
+  };
+  return Mutations;
+}
+
+/// The copies to try before giving up.
+constexpr unsigned Attempts = 8;
+/// Above this size, growing gets ever less likely.
+constexpr unsigned UsualSize = MaxProgramSize / 2;
+
+static const Function *pickFunction(const Module &M, Random &Rng) {
+  SmallVector<const Function *> Defined;
+  for (const Function &F : M)
+    if (!F.isDeclaration())
+      Defined.push_back(&F);
+  return Defined.empty() ? nullptr : Rng.pick(Defined);
+}
+
+static const Mutation &pickMutation(Random &Rng, unsigned Size, bool Shrink) {
+  const bool MayGrow = Size <= UsualSize + Rng.below(UsualSize);
+  const Mutation *Chosen = nullptr;
+  unsigned Total = 0;
+  for (const Mutation &M : allMutations()) {
+    if (Shrink ? M.Size != Growth::Shrinks
+               : M.Size == Growth::Grows && !MayGrow)
+      continue;
+    Total += M.Weight;
+    if (Rng.below(Total) < M.Weight)
+      Chosen = &M;
+  }
+  return *Chosen;
+}
+
+/// Applies one mutation, passing over those that find no place.
+static bool mutateOnce(Builder &B, bool Shrink) {
+  const unsigned Size = B.function().getInstructionCount();
+  for (unsigned I = 0; I < Attempts; ++I)
+    if (pickMutation(B.Rng, Size, Shrink).Apply(B))
+      return true;
+  return false;
+}
+
+static std::string text(const Function &F) {
+  std::string Text;
+  raw_string_ostream(Text) << F;
+  return Text;
+}
+
+/// A module that defines only \p Original, changed by \p Change, with at most
+/// \p Limit instructions. Null if no attempt is good.
+static std::unique_ptr<Module> change(const Function &Original, Random &Rng,
+                                      unsigned Limit, bool Observe,
+                                      function_ref<bool(Builder &)> Change) {
+  for (unsigned I = 0; I < Attempts; ++I) {
+    ValueToValueMapTy Map;
+    std::unique_ptr<Module> M =
+        CloneModule(*Original.getParent(), Map, [&](const GlobalValue *G) {
+          return G == &Original || isa<GlobalVariable>(G);
+        });
+    auto &Copy = cast<Function>(*Map[&Original]);
+    StripDebugInfo(*M);
+    EliminateUnreachableBlocks(Copy);
+
+    Builder B(Copy, Rng);
+    const bool Changed = Change(B);
+    if (Changed && Observe)
+      observeLoads(B);
+    Function &F = B.finish();
+    // Some IR, such as a musttail call, has rules that the parts do not know.
+    if (!Changed || F.getInstructionCount() > Limit || verifyModule(*M))
+      continue;
+    // A repair may take back just what was changed.
+    const Health H = repair(F);
+    if (H == Health::Defined ||
+        (H == Health::Repaired && text(F) != text(Original)))
+      return M;
+  }
+  return nullptr;
+}
+
+std::unique_ptr<Module> mutate(const Module &M, Random &Rng, bool Shrink) {
+  const Function *F = pickFunction(M, Rng);
+  if (!F)
+    return nullptr;
+  const unsigned Size = F->getInstructionCount();
+  const unsigned Limit = Shrink ? Size - 1 : std::max(Size, MaxProgramSize);
+  return change(*F, Rng, Limit, /*Observe=*/!Shrink, [&](Builder &B) {
+    if (!mutateOnce(B, Shrink))
+      return false;
+    // Some bugs lie two steps from anything that the feedback would keep.
+    if (!Shrink && Rng.oneIn(3))
+      mutateOnce(B, Shrink);
+    return true;
+  });
+}
+
+std::unique_ptr<Module> crossOver(const Module &M, const Module &Donor,
+                                  Random &Rng) {
+  const Function *F = pickFunction(M, Rng);
+  const Function *Source = pickFunction(Donor, Rng);
+  if (!F || !Source)
+    return nullptr;
+  const unsigned Limit = std::max(F->getInstructionCount(), MaxProgramSize);
+  return change(*F, Rng, Limit, /*Observe=*/true,
+                [&](Builder &B) { return graft(B, *Source); });
+}
+
+} // namespace ptrfuzz

@@ -1,0 +1,59 @@
+// Mutations of the control flow.
+
+#include "gen/mutations/Mutations.h"
+#include "gen/parts/Parts.h"
+
+using namespace llvm;
+
+namespace ptrfuzz::gen {
+
+bool guardAccess(Builder &B) {
+  Instruction *Access = B.pickInstruction(isAccess);
+  if (!Access)
+    return false;
+  B.moveTo(Access);
+  Value *Condition = condition(B);
+  BasicBlock *Head = Access->getParent();
+  // The access stays behind in the head, until the guarded block is there.
+  B.moveTo(Access->getNextNode());
+  guard(B, Condition, [&] { Access->moveBefore(B.GetInsertPoint()); });
+  if (Access->use_empty())
+    return true;
+  PHINode *Phi = B.CreatePHI(Access->getType(), 2, "maybe");
+  Access->replaceAllUsesWith(Phi);
+  Phi->addIncoming(Access, Access->getParent());
+  Phi->addIncoming(Constant::getNullValue(Access->getType()), Head);
+  return true;
+}
+
+bool addExit(Builder &B) {
+  moveNearAccess(B);
+  if (B.loop())
+    dataExit(B);
+  else
+    sideExit(B, condition(B), [&] { access(B, address(B), B.Rng.oneIn(3)); });
+  return true;
+}
+
+bool addLoop(Builder &B) {
+  B.moveAnywhere();
+  // Each level multiplies the cost of judging the program.
+  if (B.loop())
+    return false;
+  countedLoop(B, [&] { access(B, address(B), /*Write=*/true); });
+  return true;
+}
+
+bool changeLoopHints(Builder &B) {
+  moveNearAccess(B);
+  const Loop *L = B.loop();
+  if (!L)
+    return false;
+  if (L->getLoopID())
+    L->setLoopID(nullptr);
+  else
+    addLoopHints(B, *L);
+  return true;
+}
+
+} // namespace ptrfuzz::gen

@@ -1,0 +1,32 @@
+// The table of mutations. Each changes the builder's function in one way, keeps
+// it valid, and returns false if it found no place to apply.
+
+#ifndef PTRFUZZ_GEN_MUTATIONS_MUTATIONS_H
+#define PTRFUZZ_GEN_MUTATIONS_MUTATIONS_H
+
+#include "gen/parts/Builder.h"
+
+namespace ptrfuzz::gen {
+
+/// What a mutation tends to do to a program's size.
+enum class Growth : uint8_t { Grows, Keeps, Shrinks };
+
+struct Mutation {
+  llvm::StringRef Name;
+  unsigned Weight;
+  Growth Size;
+  bool (*Apply)(Builder &);
+};
+
+llvm::ArrayRef<Mutation> allMutations();
+
+#define MUTATION(Function, Weight, Size) bool Function(Builder &B);
+#include "gen/mutations/Mutations.def"
+
+/// Copies an access of \p Donor, with the code that makes its address, to a
+/// place in the builder's function.
+bool graft(Builder &B, const llvm::Function &Donor);
+
+} // namespace ptrfuzz::gen
+
+#endif
