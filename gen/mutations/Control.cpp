@@ -31,7 +31,10 @@ bool addExit(Builder &B) {
   if (B.loop())
     dataExit(B);
   else
-    sideExit(B, condition(B), [&] { access(B, address(B), B.Rng.oneIn(3)); });
+    sideExit(B, condition(B), [&] {
+      Value *Ptr = address(B);
+      access(B, Ptr, B.Rng.oneIn(3));
+    });
   return true;
 }
 

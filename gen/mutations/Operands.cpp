@@ -49,11 +49,13 @@ static bool isFree(const Use &U) {
 }
 
 static Use *pickOperand(Builder &B, ValueFilter Accept) {
+  const bool Anywhere = B.wants(Ingredient::LoopControl);
   SmallVector<Use *, 32> Found;
   for (Instruction &I : instructions(B.function()))
-    for (Use &U : I.operands())
-      if (Accept(U) && isFree(U))
-        Found.push_back(&U);
+    if (Anywhere || !controlsLoop(B, I))
+      for (Use &U : I.operands())
+        if (Accept(U) && isFree(U))
+          Found.push_back(&U);
   return Found.empty() ? nullptr : B.Rng.pick(Found);
 }
 
@@ -105,9 +107,9 @@ bool changeStep(Builder &B) {
     return false;
   Value *Old = Next->getOperand(1);
   Type *Ty = Old->getType();
-  if (B.Rng.oneIn(6))
+  if (B.wants(Ingredient::SymbolicStep))
     Next->setOperand(1, B.parameter(Ty, "step"));
-  else if (B.Rng.oneIn(6))
+  else if (B.wants(Ingredient::ExtremeConstant))
     Next->setOperand(1, extremeConstant(B, Ty));
   else
     Next->setOperand(1, smallConstant(B, Ty));
@@ -116,9 +118,11 @@ bool changeStep(Builder &B) {
 }
 
 bool changeOperator(Builder &B) {
-  Instruction *I = B.pickInstruction([](Instruction &I) {
-    return isa<ICmpInst, SExtInst, ZExtInst>(I) ||
-           (isa<BinaryOperator>(I) && I.getType()->isIntegerTy());
+  const bool Anywhere = B.wants(Ingredient::LoopControl);
+  Instruction *I = B.pickInstruction([&](Instruction &I) {
+    return (isa<ICmpInst, SExtInst, ZExtInst>(I) ||
+            (isa<BinaryOperator>(I) && I.getType()->isIntegerTy())) &&
+           (Anywhere || !controlsLoop(B, I));
   });
   if (!I)
     return false;

@@ -29,9 +29,10 @@ bool removeAccess(Builder &B) {
 }
 
 bool bypassInstruction(Builder &B) {
-  Instruction *I = B.pickInstruction([](Instruction &I) {
+  Instruction *I = B.pickInstruction([&](Instruction &I) {
     return !I.isTerminator() && !I.mayReadOrWriteMemory() &&
-           !isa<AllocaInst>(I) && isDataType(I.getType());
+           !isa<AllocaInst>(I) && isDataType(I.getType()) &&
+           !controlsLoop(B, I);
   });
   if (!I)
     return false;

@@ -22,9 +22,10 @@ Type *anyType(Builder &B) {
   }
   if (B.wants(Ingredient::PointerType))
     return B.PtrTy;
-  Type *Scalar = B.wants(Ingredient::FloatType)
-                     ? B.Rng.pick({B.getFloatTy(), B.getDoubleTy()})
-                     : B.getIntNTy(B.Rng.pick({8, 16, 32, 32, 64}));
+  Type *Scalar =
+      B.wants(Ingredient::FloatType)
+          ? B.Rng.pick({B.getFloatTy(), B.getFloatTy(), B.getDoubleTy()})
+          : B.getIntNTy(B.Rng.pick({8, 16, 32, 32, 64}));
   if (B.wants(Ingredient::VectorType))
     return FixedVectorType::get(Scalar, B.Rng.pick({2, 2, 3, 4, 4}));
   return Scalar;

@@ -118,6 +118,23 @@ PHINode *counterOf(const Loop *L) {
   return nullptr;
 }
 
+bool controlsLoop(Builder &B, Instruction &I) {
+  const Loop *L = B.at(&I, [&] { return B.loop(); });
+  if (const PHINode *Counter = counterOf(L))
+    if (&I == Counter || is_contained(Counter->incoming_values(), &I))
+      return true;
+  if (!L || !I.getType()->isIntegerTy(1))
+    return false;
+  return any_of(I.users(), [&](User *U) {
+    auto &Next = *cast<Instruction>(U);
+    if (!L->contains(&Next))
+      return false;
+    if (Next.isTerminator())
+      return L->isLoopExiting(Next.getParent());
+    return !isa<PHINode>(Next) && controlsLoop(B, Next);
+  });
+}
+
 Value *carry(Builder &B, Value *First, const Twine &Name,
              function_ref<Value *(Value *)> Next) {
   const Loop *L = B.loop();

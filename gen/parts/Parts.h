@@ -108,6 +108,8 @@ void countedLoop(Builder &B, Action Body, llvm::StringRef Prefix = "");
 /// The first integer of \p L that changes by a fixed step, or null. L may be
 /// null.
 llvm::PHINode *counterOf(const llvm::Loop *L);
+/// Whether \p I is a loop's counter, its increment, or part of its exit test.
+bool controlsLoop(Builder &B, llvm::Instruction &I);
 /// A header phi that starts as the invariant \p First. \p Next is called in the
 /// latch. Just First if the cursor is in no loop with one latch.
 llvm::Value *carry(Builder &B, llvm::Value *First, const llvm::Twine &Name,
