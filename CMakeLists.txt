@@ -56,9 +56,10 @@ endfunction()
 
 # Each folder may use only those before it.
 foreach(folder oracle native gen subject store fuzz cli bench)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
+  if(NOT EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    break()
   endif()
+  add_subdirectory(${folder})
 endforeach()
 
 option(BUILD_TESTING "Build the tests" ON)
