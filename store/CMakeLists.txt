@@ -1,0 +1,1 @@
+ptrfuzz_library(store ptrfuzz-subject ptrfuzz-native ptrfuzz-oracle)

@@ -1,0 +1,39 @@
+#include "store/Record.h"
+
+using namespace llvm;
+
+namespace ptrfuzz {
+
+std::vector<std::string> Record::checkArguments(const std::string &Path) const {
+  std::vector<std::string> Arguments = {"check"};
+  append_range(Arguments, SubjectArguments);
+  append_range(Arguments, OracleArguments);
+  Arguments.push_back(Path.starts_with('-') ? "./" + Path : Path);
+  return Arguments;
+}
+
+json::Object toJSON(const Record &R) {
+  json::Object O = toJSON(R.Kind);
+  O["verdict"] = R.Result;
+  O["function"] = R.Function;
+  O["subject_arguments"] = R.SubjectArguments;
+  O["oracle_arguments"] = R.OracleArguments;
+  O["llvm"] = R.LLVMVersion;
+  if (!R.Detail.empty())
+    O["detail"] = json::fixUTF8(R.Detail);
+  if (R.Violation)
+    O["finding"] = *R.Violation;
+  return O;
+}
+
+bool fromJSON(const json::Value &V, Record &R, json::Path P) {
+  json::ObjectMapper O(V, P);
+  return O && fromJSON(V, R.Kind, P) && O.map("verdict", R.Result) &&
+         O.map("function", R.Function) &&
+         O.map("subject_arguments", R.SubjectArguments) &&
+         O.map("oracle_arguments", R.OracleArguments) &&
+         O.map("llvm", R.LLVMVersion) && O.mapOptional("detail", R.Detail) &&
+         O.map("finding", R.Violation);
+}
+
+} // namespace ptrfuzz

@@ -1,0 +1,35 @@
+// The content of a finding.json: what went wrong with one program, and how to
+// see it again.
+
+#ifndef PTRFUZZ_STORE_RECORD_H
+#define PTRFUZZ_STORE_RECORD_H
+
+#include "store/Stats.h"
+#include "llvm/Config/llvm-config.h"
+
+namespace ptrfuzz {
+
+struct Record {
+  Signature Kind;
+  /// `unsound` or `crash`. Any verdict for a bug in ptrfuzz itself.
+  std::string Result;
+  std::string Function;
+  /// For `ptrfuzz check`: the subject, and the oracle's options that are not
+  /// its defaults.
+  std::vector<std::string> SubjectArguments;
+  std::vector<std::string> OracleArguments;
+  std::string Detail;
+  /// For `unsound`.
+  std::optional<Finding> Violation;
+  std::string LLVMVersion = LLVM_VERSION_STRING;
+
+  /// The arguments of ptrfuzz that judge the program at \p Path again.
+  std::vector<std::string> checkArguments(const std::string &Path) const;
+};
+
+llvm::json::Object toJSON(const Record &R);
+bool fromJSON(const llvm::json::Value &V, Record &R, llvm::json::Path P);
+
+} // namespace ptrfuzz
+
+#endif

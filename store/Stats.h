@@ -1,0 +1,50 @@
+// What a campaign counts.
+
+#ifndef PTRFUZZ_STORE_STATS_H
+#define PTRFUZZ_STORE_STATS_H
+
+#include "oracle/Verdict.h"
+
+#include <map>
+
+namespace ptrfuzz {
+
+/// A cheap way to tell findings apart. One bug may have many signatures.
+struct Signature {
+  std::string Subject;
+  std::string Cause;
+  std::string Traits;
+
+  auto operator<=>(const Signature &) const = default;
+};
+
+/// By the verdict's name.
+using VerdictCounts = std::map<std::string, uint64_t>;
+
+/// Such as "2 unsound, 40 proved", the worst first.
+std::string describe(const VerdictCounts &Counts);
+
+struct Stats {
+  uint64_t Programs = 0;
+  double Seconds = 0;
+  /// By subject.
+  std::map<std::string, VerdictCounts> Verdicts;
+  /// Every finding, kept or not.
+  std::map<Signature, uint64_t> Findings;
+  /// These two are bugs in ptrfuzz.
+  uint64_t Disagreements = 0;
+  uint64_t InternalErrors = 0;
+
+  void add(const Stats &Other);
+  uint64_t findingCount() const;
+};
+
+llvm::json::Object toJSON(const Signature &S);
+bool fromJSON(const llvm::json::Value &V, Signature &S, llvm::json::Path P);
+
+llvm::json::Object toJSON(const Stats &S);
+bool fromJSON(const llvm::json::Value &V, Stats &S, llvm::json::Path P);
+
+} // namespace ptrfuzz
+
+#endif

@@ -1,0 +1,227 @@
+#include "store/WorkFolder.h"
+#include "store/ProgramFile.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+namespace fs = llvm::sys::fs;
+
+namespace ptrfuzz {
+
+static std::string below(StringRef Folder, const Twine &Name) {
+  SmallString<128> Path = Folder;
+  sys::path::append(Path, Name);
+  return Path.str().str();
+}
+
+static std::string recordPath(StringRef Example) {
+  return below(Example, "finding.json");
+}
+std::string WorkFolder::programPath(StringRef Example) {
+  return below(Example, "program.ll");
+}
+std::string WorkFolder::corpusPath() const { return below(Root, "corpus"); }
+std::string WorkFolder::scratchPath() const { return below(Root, "tmp"); }
+std::string WorkFolder::statsPath() const { return below(Root, "stats.json"); }
+std::string WorkFolder::shelfPath(Shelf Where) const {
+  return below(Root, Where == Shelf::Findings ? "findings" : "internal");
+}
+std::string WorkFolder::seedNotePath(StringRef Program) const {
+  return below(scratchPath(), contentName(Program) + ".seed");
+}
+
+static Error failure(const Twine &Path, std::error_code EC) {
+  return EC ? createFileError(Path, EC) : Error::success();
+}
+
+static Error makeFolder(const std::string &Path) {
+  if (fs::exists(Path) && !fs::is_directory(Path))
+    return failure(Path, std::make_error_code(std::errc::not_a_directory));
+  return failure(Path, fs::create_directories(Path, true, fs::all_all));
+}
+
+static std::vector<std::string> listFolder(StringRef Folder) {
+  std::vector<std::string> Paths;
+  std::error_code EC;
+  for (fs::directory_iterator I(Folder, EC), End; !EC && I != End;
+       I.increment(EC))
+    Paths.push_back(I->path());
+  return Paths;
+}
+
+static Error writeFile(const std::string &Path, StringRef Content) {
+  std::error_code EC;
+  raw_fd_ostream OS(Path, EC);
+  if (!EC) {
+    OS << Content;
+    OS.close();
+    EC = OS.error();
+    OS.clear_error();
+  }
+  return failure(Path, EC);
+}
+
+static std::string freshPath(StringRef Folder) {
+  SmallString<16> Name;
+  fs::createUniquePath("new-%%%%%%%%%%%%", Name, /*MakeAbsolute=*/false);
+  return below(Folder, Name);
+}
+
+static std::string versioned(json::Object O) {
+  O["version"] = WorkFolder::FormatVersion;
+  return formatv("{0:2}\n", json::Value(std::move(O)));
+}
+
+template <typename T> static Expected<T> loadJSON(const std::string &Path) {
+  Expected<std::string> Text = readFile(Path);
+  if (!Text)
+    return Text.takeError();
+  Expected<json::Value> V = json::parse(*Text);
+  if (!V)
+    return createFileError(Path, V.takeError());
+  json::Path::Root Where;
+  uint64_t Version = 0;
+  json::ObjectMapper O(*V, Where);
+  if (!O || !O.map("version", Version))
+    return createFileError(Path, Where.getError());
+  if (Version > WorkFolder::FormatVersion)
+    return createFileError(
+        Path, createStringError(formatv(
+                  "has format version {0}, and this ptrfuzz reads up to {1}; "
+                  "use a newer ptrfuzz",
+                  Version, WorkFolder::FormatVersion)));
+  T Result;
+  if (!fromJSON(*V, Result, Where))
+    return createFileError(Path, Where.getError());
+  return Result;
+}
+
+Error WorkFolder::create() const {
+  if (Error E = loadStats().takeError())
+    return E;
+  for (const std::string &Folder :
+       {Root, corpusPath(), shelfPath(Shelf::Findings), scratchPath()})
+    if (Error E = makeFolder(Folder))
+      return E;
+  return Error::success();
+}
+
+// llvm::writeToOutput would put its temporary file where libFuzzer reads, and
+// would replace libFuzzer's signal handlers.
+Error WorkFolder::publish(const std::string &Path, StringRef Content) const {
+  std::string Draft = freshPath(scratchPath());
+  scope_exit Discard([&] { std::ignore = fs::remove(Draft); });
+  if (Error E = writeFile(Draft, Content))
+    return E;
+  return failure(Path, fs::rename(Draft, Path));
+}
+
+Error WorkFolder::addSeed(StringRef Program) const {
+  if (Error E = writeFile(seedNotePath(Program), ""))
+    return E;
+  return publish(below(corpusPath(), contentName(Program)), Program);
+}
+
+bool WorkFolder::takeSeed(StringRef Program) const {
+  return !fs::remove(seedNotePath(Program), /*IgnoreNonExisting=*/false);
+}
+
+bool WorkFolder::inCorpus(StringRef Program) const {
+  return fs::exists(below(corpusPath(), contentName(Program)));
+}
+
+size_t WorkFolder::corpusSize() const {
+  return listFolder(corpusPath()).size();
+}
+
+void WorkFolder::Examples::add(const std::string &Folder, uint64_t Size) {
+  ++Count;
+  if (std::tie(Size, Folder) < std::tie(SmallestSize, Smallest)) {
+    Smallest = Folder;
+    SmallestSize = Size;
+  }
+}
+
+// Each further example is a fifth smaller, so their number stays small.
+bool WorkFolder::Examples::wants(uint64_t Size) const {
+  return Count < ExamplesKept || Size <= SmallestSize - SmallestSize / 5 - 1;
+}
+
+WorkFolder::Examples WorkFolder::findExamples(StringRef Prefix) {
+  Examples Found;
+  for (const std::string &Folder : listFolder(sys::path::parent_path(Prefix))) {
+    uint64_t Size = 0;
+    if (sys::path::filename(Folder).starts_with(sys::path::filename(Prefix)) &&
+        !fs::file_size(programPath(Folder), Size))
+      Found.add(Folder, Size);
+  }
+  return Found;
+}
+
+/// Readable, and safe as a file name whatever the signature holds.
+static std::string folderPrefix(const Signature &Kind) {
+  std::string Name =
+      Kind.Subject.substr(0, 24) + "-" + Kind.Cause.substr(0, 40) + "-";
+  std::ranges::replace_if(Name, [](char C) { return !isAlnum(C); }, '-');
+  std::string Whole = Kind.Subject + '\n' + Kind.Cause + '\n' + Kind.Traits;
+  return Name + contentName(Whole).substr(0, 6) + "-";
+}
+
+Expected<std::string> WorkFolder::save(Shelf Where, const Record &R,
+                                       StringRef Program) {
+  std::string Prefix = below(shelfPath(Where), folderPrefix(R.Kind));
+  Examples &Kept = Known[Prefix];
+  // Other processes can only have raised the bar.
+  if (Kept.wants(Program.size()))
+    Kept = findExamples(Prefix);
+  if (!Kept.wants(Program.size()))
+    return Kept.Smallest;
+
+  std::string Folder = Prefix + contentName(Program).substr(0, 8);
+  std::string Draft = freshPath(scratchPath());
+  scope_exit Discard([&] { std::ignore = fs::remove_directories(Draft); });
+  for (const std::string &Needed : {Draft, shelfPath(Where)})
+    if (Error E = makeFolder(Needed))
+      return E;
+  if (Error E = writeFile(programPath(Draft), Program))
+    return E;
+  if (Error E = writeFile(recordPath(Draft), versioned(toJSON(R))))
+    return E;
+  std::error_code EC = fs::rename(Draft, Folder);
+  if (!EC)
+    Kept.add(Folder, Program.size());
+  else if (!fs::exists(recordPath(Folder)))
+    return failure(Folder, EC);
+  return Folder;
+}
+
+Expected<Record> WorkFolder::load(StringRef Example) {
+  return loadJSON<Record>(recordPath(Example));
+}
+
+Expected<Stats> WorkFolder::loadStats() const {
+  if (!fs::exists(statsPath()))
+    return Stats();
+  return loadJSON<Stats>(statsPath());
+}
+
+Error WorkFolder::addToStats(const Stats &More) const {
+  std::string LockPath = below(scratchPath(), "stats.lock");
+  std::error_code EC;
+  raw_fd_ostream LockFile(LockPath, EC, fs::OF_Append);
+  if (EC)
+    return failure(LockPath, EC);
+  Expected<fs::FileLocker> Lock = LockFile.lock();
+  if (!Lock)
+    return createFileError(LockPath, Lock.takeError());
+  Expected<Stats> Total = loadStats();
+  if (!Total)
+    return Total.takeError();
+  Total->add(More);
+  return publish(statsPath(), versioned(toJSON(*Total)));
+}
+
+} // namespace ptrfuzz

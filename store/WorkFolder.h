@@ -1,0 +1,83 @@
+// Knows every path of a work folder. docs/fuzzing.md describes the formats.
+//
+// Whatever this class writes is made in tmp/ and then renamed, so many
+// processes can share a folder. Names follow from content, so two folders merge
+// by copying. No finding is ever deleted.
+
+#ifndef PTRFUZZ_STORE_WORKFOLDER_H
+#define PTRFUZZ_STORE_WORKFOLDER_H
+
+#include "store/Record.h"
+#include "llvm/Support/Error.h"
+
+namespace ptrfuzz {
+
+class WorkFolder {
+public:
+  static constexpr unsigned FormatVersion = 1;
+  static constexpr const char *DefaultPath = "ptrfuzz-work";
+  /// Past this many examples of a signature, only much smaller ones are kept.
+  static constexpr unsigned ExamplesKept = 3;
+
+  enum class Shelf : uint8_t {
+    /// Bugs in the subject.
+    Findings,
+    /// Bugs in ptrfuzz: the oracle disagreed with itself, crashed or hung.
+    Internal,
+  };
+
+  /// Touches nothing: folders are made when they are needed.
+  explicit WorkFolder(std::string Root) : Root(std::move(Root)) {}
+
+  /// Makes the folders. Fails if a newer ptrfuzz has written here.
+  llvm::Error create() const;
+
+  std::string corpusPath() const;
+  std::string shelfPath(Shelf Where) const;
+  /// For files that need not outlive a campaign.
+  std::string scratchPath() const;
+  /// \p Example is the folder of one finding.
+  static std::string programPath(llvm::StringRef Example);
+
+  /// Adds \p Program to the corpus, and leaves a note that it is yet to be
+  /// judged.
+  llvm::Error addSeed(llvm::StringRef Program) const;
+  /// Removes that note. Of all the processes that ask, one gets true.
+  bool takeSeed(llvm::StringRef Program) const;
+  bool inCorpus(llvm::StringRef Program) const;
+  size_t corpusSize() const;
+
+  /// Saves an example, unless its signature has enough. Returns its folder, or
+  /// else that of the smallest example.
+  llvm::Expected<std::string> save(Shelf Where, const Record &R,
+                                   llvm::StringRef Program);
+  static llvm::Expected<Record> load(llvm::StringRef Example);
+
+  /// All zero in a new folder.
+  llvm::Expected<Stats> loadStats() const;
+  /// Adds to the totals, which other campaigns may be adding to as well.
+  llvm::Error addToStats(const Stats &More) const;
+
+private:
+  struct Examples {
+    unsigned Count = 0;
+    std::string Smallest;
+    uint64_t SmallestSize = UINT64_MAX;
+
+    void add(const std::string &Folder, uint64_t Size);
+    bool wants(uint64_t Size) const;
+  };
+
+  static Examples findExamples(llvm::StringRef Prefix);
+  llvm::Error publish(const std::string &Path, llvm::StringRef Content) const;
+  std::string statsPath() const;
+  std::string seedNotePath(llvm::StringRef Program) const;
+
+  std::string Root;
+  /// By the path that the folders of a signature start with.
+  std::map<std::string, Examples> Known;
+};
+
+} // namespace ptrfuzz
+
+#endif
