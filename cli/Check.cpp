@@ -1,0 +1,161 @@
+#include "cli/Command.h"
+#include "fuzz/Checker.h"
+#include "store/Stats.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/WithColor.h"
+
+using namespace llvm;
+
+namespace ptrfuzz {
+
+static StringRef textOf(const json::Object &Result, StringRef Key) {
+  return Result.getString(Key).value_or("");
+}
+
+static std::string titleOf(const json::Object &Result) {
+  return formatv("{0}: @{1}: {2}", textOf(Result, "file"),
+                 textOf(Result, "function"), textOf(Result, "subject"));
+}
+
+static bool isFinding(StringRef Name) {
+  return Name == nameOf(Verdict::Crash) || Name == nameOf(Verdict::Unsound);
+}
+
+static bool isUndecided(StringRef Name) {
+  return Name == nameOf(Verdict::Unknown) ||
+         Name == nameOf(Verdict::Unsupported);
+}
+
+static void printResult(raw_ostream &OS, const json::Object &Result) {
+  StringRef Name = textOf(Result, "verdict");
+  OS << titleOf(Result) << ": ";
+  if (isFinding(Name) || isUndecided(Name))
+    WithColor(OS, isFinding(Name) ? raw_ostream::RED : raw_ostream::YELLOW,
+              /*Bold=*/true)
+        << Name;
+  else
+    OS << Name;
+  if (StringRef Detail = textOf(Result, "detail").trim(); !Detail.empty())
+    OS << " (" << Detail << ")";
+  OS << '\n';
+
+  std::vector<Finding> Findings;
+  json::Path::Root Root;
+  if (const json::Value *List = Result.get("findings"))
+    if (!fromJSON(*List, Findings, Root))
+      printError(Root.getError());
+  for (const Finding &F : Findings) {
+    print(OS, F);
+    OS << '\n';
+  }
+}
+
+namespace {
+
+class CheckCommand : public Command, CheckListener {
+  CheckRequest Request;
+  bool JSON = false;
+  bool Strict = false;
+
+  VerdictCounts Verdicts;
+  uint64_t BadInputs = 0;
+  uint64_t OwnBugs = 0;
+  uint64_t Modules = 0;
+
+  std::vector<FlagGroup> flags() override {
+    return {
+        {"options",
+         {Flag::text("after", "FILE", Request.After,
+                     "judge whether FILE refines BEFORE"),
+          Flag::toggle("json", JSON, "print a JSON object for each verdict"),
+          Flag::toggle("strict", Strict,
+                       "also fail on unknown and unsupported"),
+          Flag::toggle("emit-claims", Request.EmitClaims,
+                       "print what the subject said, as IR; do not judge"),
+          maxFileSizeFlag(Request.MaxFileMegabytes)}},
+        {SubjectTitle, Request.Chosen.subjectFlags()},
+        {"oracle and limits", Request.Chosen.oracleFlags()}};
+  }
+
+  Error validate(ArrayRef<std::string> Paths) const {
+    if (Paths.empty())
+      return createStringError("check needs a file or a folder");
+    if (Request.EmitClaims && JSON)
+      return createStringError("--emit-claims prints IR, so drop --json");
+    if (Request.After.empty())
+      return Error::success();
+    if (Paths.size() > 1)
+      return createStringError("--after takes one BEFORE file, but '" +
+                               Paths[1] + "' is a second");
+    if (Request.EmitClaims || !Request.Chosen.Subjects.arguments().empty())
+      return createStringError(
+          "--after runs no subject, so drop SUBJECT and --emit-claims");
+    return Error::success();
+  }
+
+  Expected<ExitStatus> run(ArrayRef<std::string> Paths) override {
+    if (Error E = validate(Paths))
+      return E;
+    auto OnError = [&](Error E) { onBadInput(std::move(E)); };
+    for (const std::string &Path : Paths)
+      append_range(Request.Files, Request.After.empty()
+                                      ? listProgramFiles(Path, OnError)
+                                      : std::vector{Path});
+    if (Error E = checkFiles(Request, *this, errs()))
+      return E;
+    if (!JSON && !Request.EmitClaims && !Verdicts.empty())
+      printSummary();
+
+    auto Names = make_first_range(Verdicts);
+    if (any_of(Names, isFinding) ||
+        (Strict && (OwnBugs || any_of(Names, isUndecided))))
+      return ExitStatus::Found;
+    return BadInputs ? ExitStatus::BadInput : ExitStatus::Success;
+  }
+
+  void onBadInput(Error E) override {
+    ++BadInputs;
+    printError(std::move(E));
+  }
+
+  void onResult(const json::Object &Result) override {
+    if (std::optional<StringRef> Text = Result.getString("module")) {
+      // Modules cannot be concatenated, so part them as split-file expects.
+      outs() << ";--- " << ++Modules << ".ll\n; " << titleOf(Result) << '\n'
+             << *Text;
+      return;
+    }
+    ++Verdicts[textOf(Result, "verdict").str()];
+    if (JSON)
+      outs() << json::Value(json::Object(Result)) << '\n';
+    else
+      printResult(Request.EmitClaims ? errs() : outs(), Result);
+    outs().flush();
+
+    OwnBugs += Result.get("internal_error") || Result.get("disagreement");
+    if (std::optional<StringRef> What = Result.getString("disagreement"))
+      printError(createStringError(
+          titleOf(Result) +
+          ": BUG IN PTRFUZZ, please report it with this input: the solver and "
+          "the interpreter disagree: " +
+          *What));
+  }
+
+  void printSummary() const {
+    outs() << counted(sum_of(make_second_range(Verdicts)), "verdict") << ": "
+           << describe(Verdicts);
+    if (BadInputs)
+      outs() << "; " << counted(BadInputs, "bad input");
+    if (OwnBugs)
+      outs() << "; " << counted(OwnBugs, "failure") << " of ptrfuzz itself";
+    outs() << '\n';
+  }
+};
+
+} // namespace
+
+std::unique_ptr<Command> createCheckCommand() {
+  return std::make_unique<CheckCommand>();
+}
+
+} // namespace ptrfuzz

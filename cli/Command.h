@@ -1,0 +1,48 @@
+// A subcommand is one file that derives from Command, and one row in Main.cpp.
+
+#ifndef PTRFUZZ_CLI_COMMAND_H
+#define PTRFUZZ_CLI_COMMAND_H
+
+#include "native/CommandLine.h"
+
+#include <memory>
+
+namespace ptrfuzz {
+
+enum class ExitStatus : uint8_t { Success = 0, Found = 1, BadInput = 2 };
+
+struct FlagGroup {
+  llvm::StringRef Title;
+  std::vector<Flag> Flags;
+};
+
+class Command {
+public:
+  virtual ~Command() = default;
+
+  /// They refer to this object.
+  virtual std::vector<FlagGroup> flags() = 0;
+
+  /// An error is printed, and means ExitStatus::BadInput.
+  virtual llvm::Expected<ExitStatus> run(llvm::ArrayRef<std::string> Words) = 0;
+
+  /// How the user called ptrfuzz, for commands that are printed.
+  std::string Invocation;
+};
+
+std::unique_ptr<Command> createCheckCommand();
+std::unique_ptr<Command> createGenCommand();
+std::unique_ptr<Command> createFuzzCommand();
+
+void printError(llvm::Error E);
+
+/// Such as "1 program" or "2 programs".
+std::string counted(uint64_t Count, llvm::StringRef Noun);
+
+inline constexpr llvm::StringLiteral SubjectTitle =
+    "SUBJECT (default: --analysis laa --passes gvn; all but --aa-pipeline "
+    "repeat)";
+
+} // namespace ptrfuzz
+
+#endif

@@ -1,0 +1,112 @@
+#include "cli/Command.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Support/Format.h"
+#include "llvm/Support/WithColor.h"
+
+#include <z3.h>
+
+using namespace llvm;
+using namespace ptrfuzz;
+
+namespace {
+
+struct Subcommand {
+  StringRef Name;
+  StringRef Summary;
+  StringRef Usage;
+  std::unique_ptr<Command> (*Create)();
+};
+
+} // namespace
+
+static constexpr std::array Subcommands = {
+    Subcommand{"check", "Judge every function in files or folders of IR",
+               "[SUBJECT] [options] PATH...\n"
+               "       ptrfuzz check [options] BEFORE --after AFTER",
+               createCheckCommand},
+    Subcommand{"gen", "Print or save generated programs", "[options]",
+               createGenCommand},
+    Subcommand{"fuzz", "Search for programs that LLVM gets wrong",
+               "[SUBJECT] [options]", createFuzzCommand},
+};
+
+void ptrfuzz::printError(Error E) {
+  outs().flush();
+  WithColor::error(errs(), "ptrfuzz") << toString(std::move(E)) << '\n';
+}
+
+std::string ptrfuzz::counted(uint64_t Count, StringRef Noun) {
+  return (Twine(Count) + " " + Noun + (Count == 1 ? "" : "s")).str();
+}
+
+static void printOverview(raw_ostream &OS) {
+  OS << "ptrfuzz finds wrong answers in LLVM's pointer analyses, and in the "
+        "passes that\nrely on them.\n\n"
+        "usage: ptrfuzz COMMAND [options]\n\n";
+  for (const Subcommand &S : Subcommands)
+    OS << "  " << left_justify(S.Name, 8) << S.Summary << '\n';
+  OS << "\n`ptrfuzz COMMAND --help` lists a command's options, and `ptrfuzz "
+        "--version` the\nversions in use. Exit status: 1 a finding, else 2 bad "
+        "usage or input, else 0.\n";
+}
+
+static Expected<ExitStatus> run(const Subcommand &S, StringRef Invocation,
+                                ArrayRef<std::string> Arguments) {
+  bool Help = false;
+  std::vector<Flag> Flags = {Flag::toggle("help", Help, ""),
+                             Flag::toggle("h", Help, "")};
+  std::unique_ptr<Command> Chosen = S.Create();
+  for (const FlagGroup &Group : Chosen->flags())
+    append_range(Flags, Group.Flags);
+  Expected<std::vector<std::string>> Words = parseFlags(Flags, Arguments);
+  if (!Words)
+    return Words.takeError();
+  if (!Help) {
+    Chosen->Invocation = Invocation;
+    return Chosen->run(*Words);
+  }
+  outs() << S.Summary << ".\n\nusage: ptrfuzz " << S.Name << ' ' << S.Usage
+         << '\n';
+  std::unique_ptr<Command> Defaults = S.Create();
+  for (const FlagGroup &Group : Defaults->flags()) {
+    outs() << '\n' << Group.Title << ":\n";
+    printFlags(outs(), Group.Flags);
+  }
+  return ExitStatus::Success;
+}
+
+static Expected<ExitStatus> dispatch(ArrayRef<std::string> Words) {
+  if (Words.size() < 2) {
+    printOverview(errs());
+    return ExitStatus::BadInput;
+  }
+  StringRef Name = Words[1];
+  for (const Subcommand &S : Subcommands)
+    if (S.Name == Name)
+      return run(S, Words[0], Words.drop_front(2));
+  if (Name == "--help" || Name == "-h" || Name == "help") {
+    printOverview(outs());
+    return ExitStatus::Success;
+  }
+  if (Name == "--version") {
+    outs() << "ptrfuzz " PTRFUZZ_VERSION "\nLLVM " LLVM_VERSION_STRING "\nZ3 "
+           << Z3_get_full_version() << '\n';
+    return ExitStatus::Success;
+  }
+  return createStringError("unknown command '" + Name +
+                           "'; `ptrfuzz --help` lists them");
+}
+
+int main(int Argc, char **Argv) {
+  Expected<ExitStatus> Status =
+      dispatch(std::vector<std::string>(Argv, Argv + Argc));
+  // Left to itself, LLVM would exit with 1, which means a finding.
+  outs().flush();
+  if (Status && outs().has_error())
+    Status = createFileError("standard output", outs().error());
+  outs().clear_error();
+  if (Status)
+    return static_cast<int>(*Status);
+  printError(Status.takeError());
+  return static_cast<int>(ExitStatus::BadInput);
+}

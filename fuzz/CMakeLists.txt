@@ -1,0 +1,15 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/Target\\.cpp$")
+add_library(ptrfuzz-fuzz STATIC ${sources})
+ptrfuzz_configure(ptrfuzz-fuzz ptrfuzz-store ptrfuzz-gen)
+
+# The archive is linked by its path, so that g++ can build the target too.
+set(runtimes ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/lib)
+find_library(LIBFUZZER_LIBRARY REQUIRED NO_DEFAULT_PATH
+  NAMES clang_rt.fuzzer-${CMAKE_SYSTEM_PROCESSOR} clang_rt.fuzzer
+  PATHS ${runtimes}/linux ${runtimes}/${LLVM_HOST_TRIPLE})
+find_package(Threads REQUIRED)
+
+add_executable(ptrfuzz-target Target.cpp)
+ptrfuzz_configure(ptrfuzz-target ptrfuzz-fuzz ${LIBFUZZER_LIBRARY}
+                  Threads::Threads)

@@ -1,0 +1,306 @@
+#include "fuzz/Campaign.h"
+#include "store/ProgramFile.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+#include <csignal>
+#include <set>
+
+using namespace llvm;
+using namespace std::chrono_literals;
+
+namespace ptrfuzz {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// A place for one worker at a time.
+struct Job {
+  unsigned Number = 0;
+  std::unique_ptr<Worker> Process;
+  uint64_t Starts = 0;
+  /// What is left of its share of CampaignOptions::Programs.
+  uint64_t ProgramsLeft = UINT64_MAX;
+  /// Deaths that no program explains, since a worker last judged one.
+  unsigned FalseStarts = 0;
+
+  // What the worker is doing.
+  Phase Doing = Phase::Preparing;
+  std::string Program;
+  /// Whether it is only replayed from the corpus, having been judged before.
+  bool Replayed = false;
+  std::string Function;
+  Subject *Under = nullptr;
+};
+
+class Campaign {
+public:
+  Campaign(const CampaignOptions &Options,
+           ArrayRef<std::unique_ptr<Subject>> Subjects,
+           CampaignListener &Listener, Stats &Total)
+      : Options(Options), Subjects(Subjects), Listener(Listener), Total(Total),
+        Work(Options.Work) {}
+
+  Error run();
+
+private:
+  Error supervise();
+  Error start(Job &J);
+  Error pollJobs(bool Restart);
+  void receive(Job &J, const json::Object &Message);
+  Error recover(Job &J, const Ending &End);
+  bool failsAlone(const Job &J) const;
+  Error saveDeath(const Job &J, const Ending &End);
+  bool anyRunning() const;
+
+  /// Applies \p Change to the total, and to what stats.json still lacks.
+  void count(function_ref<void(Stats &)> Change) {
+    Change(Total);
+    Change(Unsaved);
+  }
+
+  const CampaignOptions &Options;
+  ArrayRef<std::unique_ptr<Subject>> Subjects;
+  CampaignListener &Listener;
+  Stats &Total;
+  Stats Unsaved;
+  WorkFolder Work;
+  std::vector<Job> Jobs;
+  /// Corpus entries that end a worker, and would end the next one too.
+  std::set<std::string> Deadly;
+};
+
+} // namespace
+
+Expected<std::string> findTarget() {
+  SmallString<128> Path(sys::fs::getMainExecutable("", nullptr));
+  sys::path::remove_filename(Path);
+  sys::path::append(Path, "ptrfuzz-target");
+  if (!sys::fs::can_execute(Path))
+    return createStringError(Path + " is missing; build it too");
+  return Path.str().str();
+}
+
+/// libFuzzer and the target take a value only after '='.
+static void appendJoined(std::vector<std::string> &Command,
+                         const SubjectOptions &Subjects) {
+  for (const std::string &Name : Subjects.Analyses)
+    Command.push_back("--analysis=" + Name);
+  for (const std::string &Pipeline : Subjects.Pipelines)
+    Command.push_back("--passes=" + Pipeline);
+  for (const std::string &Word : Subjects.LLVMFlags)
+    Command.push_back("--llvm-flag=" + Word);
+  if (!Subjects.AAPipeline.empty())
+    Command.push_back("--aa-pipeline=" + Subjects.AAPipeline);
+}
+
+Error Campaign::start(Job &J) {
+  uint64_t Seed = mix(mix(Options.Seed, J.Number), J.Starts++);
+  std::vector<std::string> Command = {
+      Options.TargetPath, "--supervised", "--work=" + Options.Work,
+      // To libFuzzer, 0 means the clock.
+      "-seed=" + utostr(Seed % INT32_MAX + 1),
+      "-reload=" + utostr(Options.Jobs > 1), "-verbosity=0",
+      // Hangs, memory and signals are watched from here.
+      "-timeout=0", "-rss_limit_mb=0", "-report_slow_units=1000000",
+      "-handle_segv=0", "-handle_bus=0", "-handle_abrt=0", "-handle_ill=0",
+      "-handle_fpe=0", "-handle_int=0", "-handle_term=0",
+      "-artifact_prefix=" + Work.scratchPath() + "/"};
+  appendJoined(Command, Options.Chosen.Subjects);
+  append_range(Command, Options.Chosen.oracleArguments(fuzzingSettings()));
+  for (const Shape *S : Options.Shapes)
+    Command.push_back("--shape=" + S->Name.str());
+  for (const std::string &Name : Deadly)
+    Command.push_back("--skip=" + Name);
+  if (Options.Programs)
+    Command.push_back("--programs=" + utostr(J.ProgramsLeft));
+  std::string Corpus = Work.corpusPath();
+  Command.push_back(Corpus.starts_with('-') ? "./" + Corpus : Corpus);
+
+  J.Doing = Phase::Preparing;
+  J.Program.clear();
+  return Worker::spawn(Command, limitsFor(J.Doing, Options.Chosen))
+      .moveInto(J.Process);
+}
+
+/// Harness::Listener lists the messages.
+void Campaign::receive(Job &J, const json::Object &Message) {
+  J.Doing = phaseIn(Message).value_or(Phase::Preparing);
+  J.Process->Allowed = limitsFor(J.Doing, Options.Chosen);
+  std::string Path = Message.getString("path").value_or("").str();
+  if (std::optional<StringRef> Text = Message.getString("program")) {
+    J.Program = *Text;
+    J.Under = nullptr;
+    J.Replayed = Message.getBoolean("judged") == false;
+    if (Message.getBoolean("judged") == true) {
+      J.FalseStarts = 0;
+      --J.ProgramsLeft;
+      count([](Stats &S) { ++S.Programs; });
+    }
+  } else if (std::optional<int64_t> Index = Message.getInteger("subject")) {
+    J.Under = Subjects[*Index].get();
+    J.Function = Message.getString("function").value_or("");
+  } else if (std::optional<StringRef> Name = Message.getString("verdict")) {
+    count([&](Stats &S) { ++S.Verdicts[J.Under->name()][Name->str()]; });
+  } else if (const json::Value *Found = Message.get("finding")) {
+    Signature Kind;
+    json::Path::Root Root;
+    fromJSON(*Found, Kind, Root);
+    count([&](Stats &S) { ++S.Findings[Kind]; });
+    Listener.onFinding(Kind, Path);
+  } else if (std::optional<StringRef> Why = Message.getString("disagreement")) {
+    count([](Stats &S) { ++S.Disagreements; });
+    Listener.onInternalError(
+        "the solver and the interpreter disagree: " + Why->str(), Path);
+  }
+}
+
+/// Whether the subject also fails in a process that has done nothing else.
+bool Campaign::failsAlone(const Job &J) const {
+  auto Body = [&] {
+    LLVMContext Context;
+    std::unique_ptr<Module> M = cantFail(parseProgram(J.Program, "", Context));
+    for (const Function *F : definedFunctions(*M)) {
+      std::unique_ptr<Module> Owner;
+      if (functionName(*F) == J.Function)
+        J.Under->run(extractProgram(*F, Owner));
+    }
+  };
+  std::optional<std::unique_ptr<Worker>> Child =
+      expectedToOptional(Worker::fork(Body, Options.Chosen.Allowed));
+  return Child && (*Child)->finish([](const json::Object &) {}).How !=
+                      Ending::Kind::Finished;
+}
+
+static StringRef causeOf(const Ending &End) {
+  if (End.How == Ending::Kind::Hung)
+    return "hang";
+  return End.How == Ending::Kind::OutOfMemory ? "out-of-memory" : "crash";
+}
+
+Error Campaign::saveDeath(const Job &J, const Ending &End) {
+  // A crash or a lack of memory may be the legacy of earlier programs.
+  bool Legacy = J.Doing == Phase::Subject && End.How != Ending::Kind::Hung &&
+                !failsAlone(J);
+  Judgement Outcome = blame(Legacy ? Phase::Preparing : J.Doing, End);
+  bool Found = Outcome.Result == Verdict::Crash;
+  Record R = recordFor(J.Under ? *J.Under : *Subjects.front(), Options.Chosen,
+                       J.Function);
+  R.Kind.Cause = causeOf(End);
+  R.Kind.Traits = End.Summary;
+  R.Result = nameOf(Outcome.Result);
+  R.Detail = Outcome.Detail;
+
+  std::string Path;
+  if (!J.Program.empty())
+    if (Error E = Work.save(Found ? WorkFolder::Shelf::Findings
+                                  : WorkFolder::Shelf::Internal,
+                            R, J.Program)
+                      .moveInto(Path))
+      return E;
+  count([&](Stats &S) {
+    if (J.Doing != Phase::Preparing)
+      ++S.Verdicts[R.Kind.Subject][R.Result];
+    ++(Found ? S.Findings[R.Kind] : S.InternalErrors);
+  });
+  if (Found)
+    Listener.onFinding(R.Kind, Path);
+  else
+    Listener.onInternalError(R.Detail, Path);
+  return Error::success();
+}
+
+Error Campaign::recover(Job &J, const Ending &End) {
+  constexpr unsigned MaxFalseStarts = 10;
+  if (End.How == Ending::Kind::Finished && J.ProgramsLeft == 0)
+    return Error::success();
+  bool Explained = !J.Program.empty() && End.How != Ending::Kind::Killed;
+  bool GaveUp = End.Status == TargetGaveUp && J.Doing != Phase::Subject;
+  if (GaveUp || (!Explained && ++J.FalseStarts > MaxFalseStarts))
+    return createStringError("the fuzzing target " + describe(End));
+
+  if (End.How != Ending::Kind::Killed) {
+    if (Error E = saveDeath(J, End))
+      return E;
+    if (J.Replayed || Work.inCorpus(J.Program))
+      Deadly.insert(contentName(J.Program));
+  }
+  return J.ProgramsLeft ? start(J) : Error::success();
+}
+
+Error Campaign::pollJobs(bool Restart) {
+  SmallVector<const Worker *> Running;
+  for (const Job &J : Jobs)
+    if (J.Process)
+      Running.push_back(J.Process.get());
+  Worker::waitForAny(Running);
+  for (Job &J : Jobs) {
+    if (!J.Process)
+      continue;
+    std::optional<Ending> End = J.Process->poll(
+        [&](const json::Object &Message) { receive(J, Message); });
+    if (!End)
+      continue;
+    J.Process.reset();
+    if (Restart)
+      if (Error E = recover(J, *End))
+        return E;
+  }
+  return Error::success();
+}
+
+bool Campaign::anyRunning() const {
+  return any_of(Jobs, [](const Job &J) { return J.Process != nullptr; });
+}
+
+Error Campaign::supervise() {
+  for (Job &J : Jobs)
+    if (J.ProgramsLeft)
+      if (Error E = start(J))
+        return E;
+  Clock::time_point Last = Clock::now();
+  while (anyRunning() && Listener.onProgress(Total) &&
+         (!Options.Seconds || Total.Seconds < Options.Seconds)) {
+    if (Error E = pollJobs(/*Restart=*/true))
+      return E;
+    Clock::time_point Now = Clock::now();
+    std::chrono::duration<double> Passed = Now - std::exchange(Last, Now);
+    count([&](Stats &S) { S.Seconds += Passed.count(); });
+    if (Unsaved.Seconds > 2)
+      if (Error E = Work.addToStats(std::exchange(Unsaved, {})))
+        return E;
+  }
+  return Error::success();
+}
+
+Error Campaign::run() {
+  if (Error E = Work.create())
+    return E;
+  for (unsigned I = 0; I < Options.Jobs; ++I) {
+    Job &J = Jobs.emplace_back(Job{.Number = I});
+    if (Options.Programs)
+      J.ProgramsLeft = Options.Programs / Options.Jobs +
+                       (I < Options.Programs % Options.Jobs);
+  }
+  Error Result = supervise();
+
+  // On SIGUSR1 libFuzzer leaves between two programs, and so never while it
+  // writes a corpus entry. A worker that takes longer is busy in the oracle.
+  for (Job &J : Jobs)
+    if (J.Process)
+      J.Process->signal(SIGUSR1);
+  for (auto Deadline = Clock::now() + 1s;
+       anyRunning() && Clock::now() < Deadline;)
+    cantFail(pollJobs(/*Restart=*/false));
+  Jobs.clear();
+  return joinErrors(std::move(Result), Work.addToStats(Unsaved));
+}
+
+Error runCampaign(const CampaignOptions &Options,
+                  ArrayRef<std::unique_ptr<Subject>> Subjects,
+                  CampaignListener &Listener, Stats &Total) {
+  return Campaign(Options, Subjects, Listener, Total).run();
+}
+
+} // namespace ptrfuzz

@@ -1,0 +1,228 @@
+#include "fuzz/Checker.h"
+#include "fuzz/Tasks.h"
+#include "fuzz/Trial.h"
+#include "llvm/Support/FileSystem.h"
+
+using namespace llvm;
+
+namespace ptrfuzz {
+namespace {
+
+/// A file, and a task in it.
+struct Position {
+  uint64_t File = 0;
+  uint64_t Task = 0;
+
+  bool operator==(const Position &) const = default;
+};
+
+class Checker {
+public:
+  Checker(const CheckRequest &Request, CheckListener &Listener)
+      : Request(Request), Listener(Listener) {}
+
+  Error run(raw_ostream &Log);
+
+private:
+  // In the worker.
+  void work();
+  Error checkFile(Oracle &O, uint64_t File, uint64_t FirstTask);
+  Expected<std::unique_ptr<Module>> load(const std::string &Path,
+                                         LLVMContext &Context) const;
+  Expected<json::Object> perform(Oracle &O, const Task &T) const;
+
+  // In the parent.
+  void receive(const json::Object &Message);
+  void recover(const Ending &End);
+  void report(json::Object Result);
+
+  const CheckRequest &Request;
+  CheckListener &Listener;
+  std::vector<std::unique_ptr<Subject>> Subjects;
+  /// What was read from pipes, which a second worker could not read again.
+  std::map<std::string, std::string> Streams;
+
+  /// Where the present worker started, where it is, and what it does there.
+  Position Start;
+  Position At;
+  Phase Doing = Phase::Preparing;
+  /// The keys that name the task at hand. Empty between tasks.
+  json::Object Label;
+  bool Done = false;
+};
+
+} // namespace
+
+static void sendPosition(Position P, json::Object Label = {}) {
+  json::Object Message = phaseMessage(Phase::Preparing);
+  Message["file"] = P.File;
+  Message["task"] = P.Task;
+  Message["label"] = std::move(Label);
+  sendToParent(std::move(Message));
+}
+
+static void sendError(const Twine &Problem) {
+  sendToParent(json::Object{{"error", json::fixUTF8(Problem.str())}});
+}
+
+void Checker::work() {
+  Oracle O(Request.Chosen.Judging);
+  for (uint64_t File = Start.File; File < Request.Files.size(); ++File)
+    if (Error E = checkFile(O, File, File == Start.File ? Start.Task : 0))
+      sendError(toString(std::move(E)));
+  sendToParent(json::Object{{"done", true}});
+}
+
+Expected<std::unique_ptr<Module>> Checker::load(const std::string &Path,
+                                                LLVMContext &Context) const {
+  if (auto Stream = Streams.find(Path); Stream != Streams.end())
+    return parseProgram(Stream->second, Path, Context);
+  Expected<std::string> Bytes = readFile(Path, Request.MaxFileMegabytes);
+  if (!Bytes)
+    return Bytes.takeError();
+  return parseProgram(*Bytes, Path, Context);
+}
+
+Error Checker::checkFile(Oracle &O, uint64_t File, uint64_t FirstTask) {
+  sendPosition({File, FirstTask});
+  const std::string &Path = Request.Files[File];
+  LLVMContext Context;
+  std::unique_ptr<Module> M;
+  std::unique_ptr<Module> After;
+  if (Error E = load(Path, Context).moveInto(M))
+    return E;
+
+  std::vector<Task> Tasks;
+  if (!Request.After.empty()) {
+    if (Error E = load(Request.After, Context).moveInto(After))
+      return E;
+    Tasks = pairTasks(*M, *After, [&](const Function &F) {
+      if (FirstTask == 0)
+        sendError(Request.After + ": does not define @" + functionName(F));
+    });
+  } else {
+    if (Request.Chosen.Subjects.arguments().empty() && !Request.EmitClaims)
+      Tasks = ownTasks(*M);
+    if (Tasks.empty())
+      Tasks = subjectTasks(*M, Subjects);
+  }
+
+  for (uint64_t I = FirstTask; I < Tasks.size(); ++I) {
+    std::string Name = functionName(*Tasks[I].Program);
+    sendPosition({File, I}, json::Object{{"file", json::fixUTF8(Path)},
+                                         {"function", Name},
+                                         {"subject", Tasks[I].subjectName()}});
+    if (Expected<json::Object> Result = perform(O, Tasks[I]))
+      sendToParent(json::Object{{"result", std::move(*Result)}});
+    else
+      sendError(Path + ": in @" + Name + ": " + toString(Result.takeError()));
+  }
+  return Error::success();
+}
+
+Expected<json::Object> Checker::perform(Oracle &O, const Task &T) const {
+  if (!T.Under) {
+    sendToParent(phaseMessage(Phase::Oracle));
+    Expected<Judgement> J = T.After ? O.judgeRefinement(*T.Program, *T.After)
+                                    : O.judgeClaims(*T.Program);
+    if (!J)
+      return J.takeError();
+    return toJSON(*J);
+  }
+  std::unique_ptr<Module> Owner;
+  const Function &Program = extractProgram(*T.Program, Owner);
+  sendToParent(phaseMessage(Phase::Subject));
+  Answer Said = T.Under->run(Program);
+  sendToParent(phaseMessage(Phase::Oracle));
+  if (Request.EmitClaims && (Said.What == Answer::Kind::Claims ||
+                             Said.What == Answer::Kind::Rewritten))
+    return json::Object{{"module", json::fixUTF8(printProgram(*Said.Owner))}};
+  return toJSON(judge(O, Program, Said));
+}
+
+void Checker::report(json::Object Result) {
+  for (auto &[Key, Value] : Label)
+    Result[Key] = std::move(Value);
+  Listener.onResult(Result);
+}
+
+void Checker::receive(const json::Object &Message) {
+  Doing = phaseIn(Message).value_or(Phase::Preparing);
+  Done = Message.get("done");
+  if (const json::Object *NewLabel = Message.getObject("label")) {
+    At.File = Message.getInteger("file").value_or(0);
+    At.Task = Message.getInteger("task").value_or(0);
+    Label = *NewLabel;
+  } else if (const json::Object *Result = Message.getObject("result")) {
+    report(*Result);
+    Label.clear();
+  } else if (std::optional<StringRef> Problem = Message.getString("error")) {
+    Listener.onBadInput(createStringError(*Problem));
+    Label.clear();
+  }
+}
+
+void Checker::recover(const Ending &End) {
+  // A crash or a lack of memory may be the legacy of earlier work. It counts
+  // only if it also happens in a fresh worker.
+  if (At != Start && !Label.empty() && End.How != Ending::Kind::Hung)
+    return;
+  if (Label.empty()) {
+    std::string Path = Request.Files[At.File];
+    if (!Request.After.empty())
+      Path += " or " + Request.After;
+    Listener.onBadInput(createStringError(
+        Path + ": cannot be read: LLVM's reader " + describe(End)));
+    At = {At.File + 1, 0};
+    return;
+  }
+  Judgement J = blame(Doing, End);
+  json::Object Result = toJSON(J);
+  if (J.Result != Verdict::Crash && End.How != Ending::Kind::Killed)
+    Result["internal_error"] = true;
+  report(std::move(Result));
+  ++At.Task;
+}
+
+static bool isStream(const std::string &Path) {
+  sys::fs::file_status Status;
+  return Path == "-" ||
+         (!sys::fs::status(Path, Status) && sys::fs::is_other(Status));
+}
+
+Error Checker::run(raw_ostream &Log) {
+  if (Error E = createSubjects(Request.Chosen.Subjects).moveInto(Subjects))
+    return E;
+  for (const std::string &Path :
+       concat<const std::string>(Request.Files, ArrayRef(Request.After)))
+    if (isStream(Path) && !Streams.contains(Path))
+      if (Error E =
+              readFile(Path, Request.MaxFileMegabytes).moveInto(Streams[Path]))
+        return E;
+
+  while (!Done && At.File < Request.Files.size()) {
+    Start = At;
+    Doing = Phase::Preparing;
+    Label.clear();
+    std::unique_ptr<Worker> Child;
+    if (Error E =
+            Worker::fork([&] { work(); }, limitsFor(Doing, Request.Chosen))
+                .moveInto(Child))
+      return E;
+    Child->Echo = &Log;
+    Ending End = Child->finish([&](const json::Object &Message) {
+      receive(Message);
+      Child->Allowed = limitsFor(Doing, Request.Chosen);
+    });
+    if (!Done)
+      recover(End);
+  }
+  return Error::success();
+}
+
+Error checkFiles(const CheckRequest &Request, CheckListener &Listener,
+                 raw_ostream &Log) {
+  return Checker(Request, Listener).run(Log);
+}
+
+} // namespace ptrfuzz

@@ -1,0 +1,69 @@
+// Tests one program for the fuzzer: runs the subjects, asks the oracle, saves
+// what it finds, and says what happened as features.
+
+#ifndef PTRFUZZ_FUZZ_HARNESS_H
+#define PTRFUZZ_FUZZ_HARNESS_H
+
+#include "fuzz/Trial.h"
+#include "gen/Generator.h"
+#include "store/WorkFolder.h"
+
+namespace ptrfuzz {
+
+/// The longest input that libFuzzer reads whole.
+inline constexpr size_t MaxProgramBytes = 1 << 18;
+
+/// The target's exit status after an error that no restart will cure.
+inline constexpr int TargetGaveUp = 2;
+
+/// Smaller budgets than `check` has: a hard program is not worth the hundreds
+/// of easy ones that would fit in its time.
+Settings fuzzingSettings();
+
+/// The shapes that make at least one of \p Subjects act.
+std::vector<const Shape *>
+shapesForAll(llvm::ArrayRef<std::unique_ptr<Subject>> Subjects);
+
+/// A record that `check` can repeat, with the verdict's own keys left to fill.
+Record recordFor(const Subject &S, const Settings &Chosen,
+                 std::string Function);
+
+class Harness {
+public:
+  /// Hears of each step, as a message for Campaign. Beside the phase:
+  ///   program, judged   a program is begun, or with no text is done
+  ///   subject, function a subject starts, given by its index
+  ///   verdict           the oracle has answered
+  ///   finding, path     a signature, and where an example of it is
+  ///   disagreement      the oracle's own, with a path too
+  using Listener = std::function<void(llvm::json::Object)>;
+
+  Harness(const Settings &Chosen,
+          std::vector<std::unique_ptr<Subject>> Subjects, WorkFolder &Work,
+          Listener Tell);
+
+  /// Returns the features of \p Text, which are none if it was tested lately.
+  /// Unless \p Judge, the subjects run but the oracle does not. Fails if a
+  /// finding cannot be saved.
+  llvm::Expected<std::vector<uint64_t>> test(const std::string &Text,
+                                             bool Judge);
+
+  uint64_t programsJudged() const { return Judged; }
+
+private:
+  bool isRepeat(llvm::StringRef Text);
+  llvm::Error save(const Judgement &J, Record R, llvm::StringRef Text);
+
+  Settings Chosen;
+  std::vector<std::unique_ptr<Subject>> Subjects;
+  WorkFolder &Work;
+  Listener Tell;
+  Oracle TheOracle;
+  uint64_t Judged = 0;
+  /// Hashes of programs, in a table that forgets rather than grows.
+  std::vector<uint64_t> Seen;
+};
+
+} // namespace ptrfuzz
+
+#endif

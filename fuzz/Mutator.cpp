@@ -1,0 +1,82 @@
+// Each step has an LLVMContext of its own, since a context never frees its
+// constants and types.
+
+#include "fuzz/Mutator.h"
+#include "store/ProgramFile.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+
+namespace ptrfuzz {
+
+Flag shapeFlag(std::vector<const Shape *> &Shapes) {
+  std::string Names = join(
+      map_to_vector(allShapes(), [](const Shape &S) { return S.Name; }), ", ");
+  auto Set = [&Shapes, Names](StringRef Name) -> Error {
+    const Shape *S = findShape(Name);
+    if (!S)
+      return createStringError("one of " + Names);
+    Shapes.push_back(S);
+    return Error::success();
+  };
+  return {"shape", "NAME", "generate only these: " + Names, Set, nullptr};
+}
+
+static std::unique_ptr<Module> parseOrNull(const std::string &Text,
+                                           LLVMContext &Context) {
+  return expectedToOptional(parseProgram(Text, "", Context)).value_or(nullptr);
+}
+
+/// Prints \p M, shrinking it for as long as it is too long.
+static std::string fit(std::unique_ptr<Module> M, size_t MaxSize, Random &Rng) {
+  for (unsigned Step = 0; M && Step < 16; ++Step) {
+    std::string Text = printProgram(*M);
+    if (Text.size() <= MaxSize)
+      return Text;
+    M = mutate(*M, Rng, /*Shrink=*/true);
+  }
+  return "";
+}
+
+std::string Mutator::fresh(size_t MaxSize, Random &Rng) const {
+  LLVMContext Context;
+  const Shape &S = *Rng.pick(Shapes);
+  std::unique_ptr<Module> M = generate(S, Rng, Context);
+  return fit(std::move(M), MaxSize, Rng);
+}
+
+std::string Mutator::change(const std::string &Text, size_t MaxSize,
+                            Random &Rng) {
+  LLVMContext Context;
+  std::unique_ptr<Module> M = parseOrNull(Text, Context);
+  if (!M)
+    return "";
+  M = mutate(*M, Rng, Text.size() >= std::min(MaxSize, LongProgram));
+  return fit(std::move(M), MaxSize, Rng);
+}
+
+std::string Mutator::next(const std::string &Text, size_t MaxSize,
+                          Random &Rng) const {
+  // This is how libFuzzer asks for a smaller form of the same input.
+  bool Minimizing = Text.size() > MaxSize;
+  if (Minimizing || !Rng.percent(FreshPercent))
+    if (std::string Changed = change(Text, MaxSize, Rng); !Changed.empty())
+      return Changed;
+  return fresh(MaxSize, Rng);
+}
+
+std::string Mutator::cross(const std::string &Text, const std::string &Donor,
+                           size_t MaxSize, Random &Rng) {
+  if (Text.size() >= LongProgram)
+    return "";
+  LLVMContext Context;
+  std::unique_ptr<Module> M = parseOrNull(Text, Context);
+  std::unique_ptr<Module> Other = parseOrNull(Donor, Context);
+  if (!M || !Other)
+    return "";
+  M = crossOver(*M, *Other, Rng);
+  return fit(std::move(M), MaxSize, Rng);
+}
+
+} // namespace ptrfuzz

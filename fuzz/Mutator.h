@@ -1,0 +1,41 @@
+// The generator as the fuzzer uses it: from IR text to IR text.
+
+#ifndef PTRFUZZ_FUZZ_MUTATOR_H
+#define PTRFUZZ_FUZZ_MUTATOR_H
+
+#include "gen/Generator.h"
+#include "native/CommandLine.h"
+
+namespace ptrfuzz {
+
+/// --shape, which may be repeated.
+Flag shapeFlag(std::vector<const Shape *> &Shapes);
+
+/// Each result has at most \p MaxSize bytes, and is empty if none was found.
+class Mutator {
+public:
+  /// libFuzzer mutates each result again, up to five times, so most programs
+  /// are a few steps from a fresh one or from the corpus.
+  static constexpr unsigned FreshPercent = 30;
+  /// A longer program only shrinks, since the oracle's time grows with it.
+  static constexpr size_t LongProgram = 6000;
+
+  explicit Mutator(std::vector<const Shape *> Shapes)
+      : Shapes(std::move(Shapes)) {}
+
+  /// What the fuzzer tries after \p Text: a change of it, or a fresh program.
+  std::string next(const std::string &Text, size_t MaxSize, Random &Rng) const;
+
+  std::string fresh(size_t MaxSize, Random &Rng) const;
+  static std::string change(const std::string &Text, size_t MaxSize,
+                            Random &Rng);
+  static std::string cross(const std::string &Text, const std::string &Donor,
+                           size_t MaxSize, Random &Rng);
+
+private:
+  std::vector<const Shape *> Shapes;
+};
+
+} // namespace ptrfuzz
+
+#endif

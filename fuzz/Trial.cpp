@@ -1,0 +1,50 @@
+#include "fuzz/Trial.h"
+
+using namespace llvm;
+
+namespace ptrfuzz {
+
+json::Object phaseMessage(Phase P) {
+  return json::Object{{"phase", static_cast<int>(P)}};
+}
+
+std::optional<Phase> phaseIn(const json::Object &Message) {
+  if (std::optional<int64_t> Number = Message.getInteger("phase"))
+    return static_cast<Phase>(*Number);
+  return std::nullopt;
+}
+
+Limits limitsFor(Phase P, const Settings &Chosen) {
+  Limits Allowed = Chosen.Allowed;
+  if (!Allowed.Seconds || P == Phase::Subject)
+    return Allowed;
+  // A short --timeout is aimed at the subject, not at reading a large file.
+  Allowed.Seconds = P == Phase::Oracle
+                        ? Allowed.Seconds + Chosen.Judging.SolverSeconds
+                        : std::max(Allowed.Seconds, Limits().Seconds);
+  return Allowed;
+}
+
+std::string describe(const Ending &End) {
+  if (End.How == Ending::Kind::Hung)
+    return End.Summary + " (--timeout)";
+  if (End.How == Ending::Kind::OutOfMemory)
+    return End.Summary + " (--max-memory)";
+  StringRef Output = End.Output;
+  StringRef LastLine = Output.substr(Output.rfind('\n') + 1);
+  return End.Summary + (LastLine.empty() ? "" : ": " + json::fixUTF8(LastLine));
+}
+
+Judgement blame(Phase P, const Ending &End) {
+  if (End.How == Ending::Kind::Killed)
+    return Judgement::of(Verdict::Unknown,
+                         "the worker was ended from outside: it " +
+                             describe(End));
+  if (P == Phase::Subject)
+    return Judgement::of(Verdict::Crash, "the subject " + describe(End));
+  std::string Who = P == Phase::Oracle ? "its oracle " : "it ";
+  return Judgement::of(Verdict::Unknown, "a failure of ptrfuzz, not of LLVM: " +
+                                             Who + describe(End));
+}
+
+} // namespace ptrfuzz

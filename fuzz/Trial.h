@@ -1,0 +1,35 @@
+// What `check` and `fuzz` share: a worker says what it is about to do, so that
+// its parent knows whom to blame if it dies.
+
+#ifndef PTRFUZZ_FUZZ_TRIAL_H
+#define PTRFUZZ_FUZZ_TRIAL_H
+
+#include "store/Settings.h"
+
+namespace ptrfuzz {
+
+enum class Phase : uint8_t {
+  /// ptrfuzz is reading, making or copying a program.
+  Preparing,
+  /// The code under test runs.
+  Subject,
+  Oracle,
+};
+
+/// A message for the parent, to which more keys can be added.
+llvm::json::Object phaseMessage(Phase P);
+/// The phase that \p Message announces, if any.
+std::optional<Phase> phaseIn(const llvm::json::Object &Message);
+
+Limits limitsFor(Phase P, const Settings &Chosen);
+
+/// `crash` if the worker failed while the subject ran. Any other death is not
+/// LLVM's fault, and is `unknown`.
+Judgement blame(Phase P, const Ending &End);
+
+/// Such as "died of SIGABRT: LLVM ERROR: ...".
+std::string describe(const Ending &End);
+
+} // namespace ptrfuzz
+
+#endif
