@@ -1,0 +1,39 @@
+// Each benchmark prints one Markdown table. docs/benchmarks.md has the method.
+
+#ifndef PTRFUZZ_BENCH_BENCH_H
+#define PTRFUZZ_BENCH_BENCH_H
+
+#include "fuzz/Harness.h"
+
+#include <chrono>
+
+namespace ptrfuzz {
+
+struct BenchOptions {
+  Settings Chosen = fuzzingSettings();
+  std::vector<std::unique_ptr<Subject>> Subjects;
+  unsigned Count = 1000;
+  unsigned Seconds = 30;
+  uint64_t Seed = 1;
+};
+
+/// How well the oracle decides what the generator makes.
+llvm::Error benchVerdicts(const BenchOptions &Options);
+
+/// The fuzzer's speed, beside that of the subjects alone.
+llvm::Error benchThroughput(const BenchOptions &Options);
+
+class Stopwatch {
+public:
+  double seconds() const {
+    return std::chrono::duration<double>(Clock::now() - Start).count();
+  }
+
+private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point Start = Clock::now();
+};
+
+} // namespace ptrfuzz
+
+#endif

@@ -1,0 +1,59 @@
+#include "bench/Bench.h"
+
+using namespace llvm;
+using namespace ptrfuzz;
+
+namespace {
+
+struct Benchmark {
+  StringRef Name;
+  Error (*Run)(const BenchOptions &);
+};
+
+} // namespace
+
+// A campaign forks, so it comes before anything that starts Z3's threads.
+static constexpr std::array Benchmarks = {
+    Benchmark{"throughput", benchThroughput},
+    Benchmark{"verdicts", benchVerdicts},
+};
+
+static Error run(ArrayRef<std::string> Arguments) {
+  BenchOptions Options;
+  bool Help = false;
+  std::vector<Flag> Flags = {
+      Flag::toggle("help", Help, "print this"),
+      Flag::number("count", Options.Count, "programs in a row of verdicts", 1),
+      Flag::duration("time", Options.Seconds, "length of the campaign"),
+      Flag::number("seed", Options.Seed, "of all random choices")};
+  append_range(Flags, Options.Chosen.subjectFlags());
+  append_range(Flags, Options.Chosen.oracleFlags());
+  Expected<std::vector<std::string>> Names = parseFlags(Flags, Arguments);
+  if (!Names)
+    return Names.takeError();
+  if (Help) {
+    outs() << "usage: ptrfuzz-bench [options]";
+    for (const Benchmark &B : Benchmarks)
+      outs() << " [" << B.Name << "]";
+    outs() << "\n\n";
+    printFlags(outs(), Flags);
+    return Error::success();
+  }
+  for (const std::string &Name : *Names)
+    if (none_of(Benchmarks, [&](const Benchmark &B) { return B.Name == Name; }))
+      return createStringError("unknown benchmark '" + Name + "'");
+
+  if (Error E =
+          createSubjects(Options.Chosen.Subjects).moveInto(Options.Subjects))
+    return E;
+  for (const Benchmark &B : Benchmarks)
+    if (Names->empty() || is_contained(*Names, B.Name))
+      if (Error E = B.Run(Options))
+        return E;
+  return Error::success();
+}
+
+int main(int Argc, char **Argv) {
+  ExitOnError("ptrfuzz-bench: ",
+              2)(run(std::vector<std::string>(Argv + 1, Argv + Argc)));
+}
