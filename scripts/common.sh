@@ -1,0 +1,43 @@
+# Sourced by the other scripts. Everything here prints to standard error, and
+# prints nothing when there is nothing to do.
+# shellcheck shell=bash
+
+root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." && pwd)
+build=$root/build
+
+# Installs those of the named Debian packages that are missing.
+install_packages() {
+  # Elsewhere CMake says what is missing.
+  command -v dpkg-query >/dev/null || return 0
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Abbrev}' "$package" 2>/dev/null) == ?i* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  echo "Installing ${missing[*]}" >&2
+  # One broken source must not stop us if the others have the packages.
+  "${as_root[@]}" apt-get update -qq >&2 </dev/null || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq \
+    --no-install-recommends "${missing[@]}" >&2 </dev/null
+}
+
+# Builds the named targets.
+build_targets() {
+  install_packages cmake ninja-build clang-22 llvm-22-dev llvm-22-tools \
+    libclang-rt-22-dev libz3-dev libzstd-dev zlib1g-dev libedit-dev \
+    libcurl4-openssl-dev libgtest-dev libgmock-dev || return
+  mkdir -p "$build" || return
+  (
+    # Two of these scripts may run at once, as in a pipeline.
+    flock 9
+    if [[ ! -e $build/build.ninja && ! -e $build/Makefile ]]; then
+      cmake -S "$root" -B "$build" -G Ninja --log-level=WARNING || exit
+    fi
+    # Ninja checks the globs each time, and says so.
+    cmake --build "$build" --parallel "$(nproc)" --target "$@" |
+      sed -uE '/Re-checking globbed|no work to do/d'
+    exit "${PIPESTATUS[0]}"
+  ) >&2 </dev/null 9>"$build/scripts.lock"
+}
