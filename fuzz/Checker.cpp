@@ -115,7 +115,8 @@ Error Checker::checkFile(Oracle &O, uint64_t File, uint64_t FirstTask) {
     if (Expected<json::Object> Result = perform(O, Tasks[I]))
       sendToParent(json::Object{{"result", std::move(*Result)}});
     else
-      sendError(Path + ": in @" + Name + ": " + toString(Result.takeError()));
+      sendError(Twine(Path) + ": in @" + Name + ": " +
+                toString(Result.takeError()));
   }
   return Error::success();
 }

@@ -38,7 +38,9 @@ Expected<std::unique_ptr<Worker>> Worker::fork(function_ref<void()> Body,
   std::array<int, 2> Ends{};
   if (pipe2(Ends.data(), O_CLOEXEC))
     return cannotStart();
+  // Or the child would print it again.
   outs().flush();
+  std::fflush(nullptr);
   pid_t Parent = getpid();
   pid_t Child = ::fork();
   if (Child == 0) {
@@ -186,16 +188,14 @@ static Ending endingOf(int Status) {
 
 std::optional<Ending> Worker::poll(Handler OnMessage) {
   receive(OnMessage);
-  std::optional<Ending> End;
-  if (PipeClosed) {
-    End = endingOf(reap());
-  } else if ((End = brokenLimit())) {
+  std::optional<Ending> End = PipeClosed ? endingOf(reap()) : brokenLimit();
+  if (!End)
+    return std::nullopt;
+  if (!PipeClosed) {
     signal(SIGKILL);
     reap();
     while (receive(OnMessage)) {
     }
-  } else {
-    return std::nullopt;
   }
   End->Output = StringRef(Output).trim();
   return End;
