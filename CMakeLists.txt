@@ -30,6 +30,11 @@ target_include_directories(ptrfuzz-options SYSTEM
                            INTERFACE ${LLVM_INCLUDE_DIRS} ${Z3_INCLUDE_DIR})
 target_compile_options(ptrfuzz-options INTERFACE
                        -Wall -Wextra -Werror -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # GCC 12 raises these falsely in code inlined from LLVM's and its own headers.
+  target_compile_options(ptrfuzz-options INTERFACE
+                         -Wno-maybe-uninitialized -Wno-free-nonheap-object)
+endif()
 target_link_libraries(ptrfuzz-options INTERFACE LLVM)
 
 # LLVM's IR headers are most of every file's compile time.
