@@ -2,6 +2,7 @@
 // integers above 2^53.
 
 #include "oracle/Witness.h"
+#include "oracle/ir/Names.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DerivedTypes.h"
 
@@ -11,8 +12,6 @@ namespace ptrfuzz {
 
 static constexpr std::array<StringLiteral, 4> FillNames = {
     "zeros", "ones", "small-words", "noise"};
-
-static std::string hex(uint64_t N) { return "0x" + utohexstr(N, true); }
 
 static bool mapHex(json::ObjectMapper &O, StringLiteral Key, uint64_t &N,
                    json::Path P) {
@@ -112,6 +111,7 @@ json::Value toJSON(const Witness &W) {
       {"memory", W.Memory},
       {"calls", W.Calls},
       {"background", FillNames[static_cast<size_t>(W.Background)]},
+      {"pristine", W.Pristine},
       {"seed", hex(W.Seed)},
       {"frozen", W.Frozen}};
 }
@@ -122,7 +122,7 @@ bool fromJSON(const json::Value &V, Witness &W, json::Path P) {
   if (!O || !O.map("arguments", W.Arguments) || !O.map("objects", W.Objects) ||
       !O.map("memory", W.Memory) || !O.map("calls", W.Calls) ||
       !O.map("background", Background) || !mapHex(O, "seed", W.Seed, P) ||
-      !O.map("frozen", W.Frozen))
+      !O.map("pristine", W.Pristine) || !O.map("frozen", W.Frozen))
     return false;
   const auto *Name = find(FillNames, Background);
   if (Name == FillNames.end()) {

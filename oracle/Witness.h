@@ -64,6 +64,8 @@ struct Witness {
   std::vector<Cell> Memory;
   std::vector<Call> Calls;
   Fill Background = Fill::Zeros;
+  /// Whether globals that can change still hold their initializers.
+  bool Pristine = false;
   /// Decides the background, the results of calls that are not listed, and
   /// what `freeze` and uninitialised memory yield.
   uint64_t Seed = 0;

@@ -1,0 +1,96 @@
+// Watches the promises that make an overlap UB: `noalias` parameters, scopes,
+// TBAA and invariant loads. Two accesses conflict only if one of them writes.
+//
+// A pointer parameter with something to enforce gets a tag when its function is
+// entered, and pointers that are based on it carry that tag. Its parent is the
+// tag that the argument had in the caller.
+
+#ifndef PTRFUZZ_ORACLE_EXEC_ALIASING_H
+#define PTRFUZZ_ORACLE_EXEC_ALIASING_H
+
+#include "oracle/exec/Scalar.h"
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/IR/Argument.h"
+#include "llvm/IR/Instruction.h"
+#include "llvm/Support/ModRef.h"
+
+namespace ptrfuzz::exec {
+
+struct Access {
+  const llvm::Instruction *Inst;
+  uint64_t Address;
+  uint64_t Size;
+  ObjectId Object;
+  Tag Basis;
+  bool Write;
+  /// The number of instructions that ran before it.
+  uint64_t Step;
+  /// The instruction of the entry function: Inst, or the call that led to it.
+  const llvm::Instruction *Site = nullptr;
+
+  bool overlaps(const Access &Other) const {
+    return Address < Other.Address + Other.Size &&
+           Other.Address < Address + Size;
+  }
+};
+
+struct TagInfo {
+  const llvm::Argument *Parameter = nullptr;
+  Tag Parent = NoTag;
+  uint64_t Since = 0;
+  llvm::ModRefInfo Allowed = llvm::ModRefInfo::ModRef;
+  bool NoAlias = false;
+  /// Until its function returns.
+  bool Active = false;
+  /// Whether opaque calls have got hold of a pointer with this tag.
+  bool Escaped = false;
+};
+
+class Aliasing {
+public:
+  struct Conflict {
+    Access Earlier;
+    /// The promise that is broken, in words.
+    std::string Promise;
+  };
+
+  /// With \p Lenient, a pointer of unknown basis breaks no promise. Without, it
+  /// breaks every one that it might.
+  explicit Aliasing(bool Lenient) : Tags(UnknownTag + 1), Lenient(Lenient) {}
+
+  /// Returns NoTag when the tags have run out.
+  Tag addTag(const TagInfo &Info);
+  TagInfo &operator[](Tag T) { return Tags[T]; }
+  const TagInfo &operator[](Tag T) const { return Tags[T]; }
+  bool isBasedOn(Tag T, Tag Ancestor) const;
+  void escape(Tag T);
+  /// Whether a `noalias` parameter keeps opaque calls from what is accessed
+  /// with \p T.
+  bool isPrivate(Tag T) const;
+  /// A tag with which an opaque call may touch the byte, if it needs one.
+  Tag escapedTagAt(uint64_t Address) const;
+
+  void declareScope(const llvm::MDNode *Scope, uint64_t Step);
+
+  /// Records \p A, and returns the earlier accesses that it conflicts with.
+  llvm::SmallVector<Conflict, 0> touch(const Access &A);
+  /// Makes earlier accesses to an object void, as its lifetime starts again.
+  void forget(ObjectId Id, uint64_t Step) { Reborn[Id] = Step; }
+
+private:
+  std::string brokenPromise(const Access &Earlier, const Access &Now) const;
+
+  std::vector<TagInfo> Tags;
+  llvm::SmallVector<Tag> NoAliasTags;
+  bool Lenient;
+  /// When each scope was last declared anew. Its first declaration counts as
+  /// step 0, since LLVM applies a scope to accesses ahead of that one too.
+  llvm::DenseMap<const llvm::MDNode *, uint64_t> Redeclared;
+  llvm::DenseMap<ObjectId, uint64_t> Reborn;
+  /// The latest access of each kind to each 8-byte word.
+  llvm::DenseMap<uint64_t, llvm::SmallVector<Access, 1>> Touches;
+};
+
+} // namespace ptrfuzz::exec
+
+#endif

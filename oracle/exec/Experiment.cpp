@@ -1,0 +1,26 @@
+#include "oracle/exec/Experiment.h"
+
+using namespace llvm;
+
+namespace ptrfuzz::exec {
+
+Outcome Outcome::failure(const Machine &M) {
+  std::string Place = M.where() ? M.where()->getOpcodeName() : "entry";
+  if (M.where() && M.where()->hasName())
+    Place += " %" + M.where()->getName().str();
+  return {.Reason = "at the " + Place + ", " + M.reason(),
+          .Undefined = M.status() == Status::Undefined,
+          .OutOfSteps = M.status() == Status::OutOfSteps};
+}
+
+void LoopCounter::onBlock(const BasicBlock &Block) {
+  const Loop *L = LI.getLoopFor(&Block);
+  if (L && L->getHeader() == &Block) {
+    uint64_t &Count = Iterations[L];
+    Count = Previous && L->contains(Previous) ? Count + 1 : 0;
+    Longest = std::max(Longest, Count + 1);
+  }
+  Previous = &Block;
+}
+
+} // namespace ptrfuzz::exec

@@ -1,0 +1,65 @@
+// A question that one run can answer with "no": do these claims hold, does this
+// function refine that one. Witnesses from the search and from Z3 all pass
+// through here, so nothing else can make a finding.
+
+#ifndef PTRFUZZ_ORACLE_EXEC_EXPERIMENT_H
+#define PTRFUZZ_ORACLE_EXEC_EXPERIMENT_H
+
+#include "oracle/Verdict.h"
+#include "oracle/exec/Machine.h"
+#include "llvm/Analysis/LoopInfo.h"
+
+namespace ptrfuzz::exec {
+
+struct Outcome {
+  /// Whether the run ended without UB, and told something.
+  bool Conclusive = false;
+  /// If not, why.
+  std::string Reason;
+  /// Whether the original surely had UB, or passed the step limit.
+  bool Undefined = false;
+  bool OutOfSteps = false;
+  /// Whether the claim broke, even if only in a way that was known.
+  bool Broken = false;
+  /// The most iterations that a loop made.
+  uint64_t LongestLoop = 0;
+
+  /// Notes why \p M, a run of the original, did not end well.
+  static Outcome failure(const Machine &M);
+};
+
+class Experiment {
+public:
+  virtual ~Experiment() = default;
+
+  /// Runs \p Input, and adds to Findings those whose cause is new.
+  virtual Outcome run(const Witness &Input, uint64_t MaxSteps) = 0;
+
+  bool knows(llvm::StringRef Cause) const {
+    return llvm::any_of(Findings,
+                        [&](const Finding &F) { return F.Cause == Cause; });
+  }
+
+  std::vector<Finding> Findings;
+};
+
+/// Counts the iterations of the entry function's loops.
+class LoopCounter : public Observer {
+public:
+  explicit LoopCounter(const llvm::LoopInfo &LI) : LI(LI) {}
+
+  void onBlock(const llvm::BasicBlock &Block) override;
+
+  /// The iteration that \p L is in, from 0.
+  uint64_t iteration(const llvm::Loop *L) const { return Iterations.lookup(L); }
+  uint64_t Longest = 0;
+
+private:
+  const llvm::LoopInfo &LI;
+  const llvm::BasicBlock *Previous = nullptr;
+  llvm::SmallDenseMap<const llvm::Loop *, uint64_t, 4> Iterations;
+};
+
+} // namespace ptrfuzz::exec
+
+#endif

@@ -1,0 +1,214 @@
+// Calls and returns, and the attributes on what passes through them.
+
+#include "oracle/exec/Machine.h"
+#include "llvm/IR/ConstantRangeList.h"
+
+using namespace llvm;
+
+namespace ptrfuzz::exec {
+
+static constexpr size_t MaxDepth = 1000;
+
+void Machine::annotate(const Annotations &Notes, Type *T, MutableRow Values) {
+  if (Notes.empty())
+    return;
+  bool Restricts = Notes.NonNull || Notes.Alignment > 1 ||
+                   !Notes.Ranges.empty() || Notes.NoFPClass != fcNone;
+  for (Scalar &S : Values) {
+    bool Broken =
+        (Notes.NonNull && S.Bits.isZero()) ||
+        (!S.Bits.isZero() && S.Bits.countr_zero() < Log2(Notes.Alignment));
+    for (const auto &Ranges : Notes.Ranges)
+      Broken |= none_of(
+          Ranges, [&](const ConstantRange &R) { return R.contains(S.Bits); });
+    if (Notes.NoFPClass != fcNone && T->isFPOrFPVectorTy())
+      Broken |=
+          (APFloat(T->getScalarType()->getFltSemantics(), S.Bits).classify() &
+           Notes.NoFPClass) != fcNone;
+    if (Restricts)
+      mayPoison(S, Broken);
+
+    if (Notes.NoUndef && (S.Marks & (Poison | Loose)))
+      require(S, "a noundef value");
+    uint64_t Bytes =
+        std::max(Notes.Dereferenceable,
+                 S.Bits.isZero() ? 0 : Notes.DereferenceableOrNull);
+    if (Bytes && require(S, "a dereferenceable pointer") &&
+        resolve(S, Bytes) == NoObject)
+      undefined("a pointer is not dereferenceable for " + Twine(Bytes) +
+                " bytes");
+  }
+}
+
+// What the callee is going to initialize, nobody may count on beforehand.
+void Machine::loosenInitialized(Attribute Initializes, const Scalar &Pointer) {
+  if (Initializes.isValid())
+    for (const ConstantRange &R : Initializes.getInitializes())
+      loosen(Pointer, R.getLower().getZExtValue(),
+             (R.getUpper() - R.getLower()).getZExtValue());
+}
+
+void Machine::bindPointer(const Argument &A, Scalar &Pointer) {
+  if (A.hasByValAttr()) {
+    uint64_t Size = DL.getTypeAllocSize(A.getParamByValType());
+    ObjectId From =
+        resolve(Pointer, DL.getTypeStoreSize(A.getParamByValType()));
+    Scalar Copy = allocate(
+        {.Size = Size, .What = Object::Kind::Stack},
+        A.getParamAlign().value_or(DL.getABITypeAlign(A.getParamByValType())),
+        A.getType());
+    for (uint64_t I = 0; I < Size && charge(1); ++I)
+      put(Copy.address() + I, Mem.get(From, Pointer.address() + I));
+    Frames.back().Allocas.push_back(Copy.Object);
+    Pointer = Copy;
+  }
+  loosenInitialized(A.getAttribute(Attribute::Initializes), Pointer);
+
+  Frame &F = Frames.back();
+  ModRefInfo Allowed = allowedThrough(A);
+  if (!A.hasNoAliasAttr() && isModAndRefSet(Allowed) &&
+      isModAndRefSet(F.Elsewhere) && !A.hasAttribute(Attribute::Captures))
+    return;
+  Pointer.Basis = Promises.addTag({.Parameter = &A,
+                                   .Parent = Pointer.Basis,
+                                   .Since = Steps,
+                                   .Allowed = Allowed,
+                                   .NoAlias = A.hasNoAliasAttr(),
+                                   .Active = true});
+  if (Pointer.Basis == NoTag)
+    stop(Status::OutOfSteps, "the run passed 65,535 restricted parameters");
+  else
+    F.Tags.push_back(Pointer.Basis);
+}
+
+void Machine::enter(const Function &F, ArrayRef<OwnedRow> Actuals) {
+  if (Frames.size() == MaxDepth)
+    return stop(Status::OutOfSteps, "the run passed 1,000 nested calls");
+  const Code &Body = P.codeOf(F);
+  Frames.push_back(
+      {.Body = &Body,
+       .Caller = Now,
+       .Registers = std::vector<Scalar>(Body.Registers),
+       .LastOuterObject = Mem.lastObject(),
+       .Elsewhere = F.getMemoryEffects().getModRef(IRMemLocation::Other)});
+  for (auto [A, At, Actual] : zip(F.args(), Body.Parameters, Actuals)) {
+    MutableRow Formal =
+        MutableRow(Frames.back().Registers).slice(At.Offset, At.Count);
+    llvm::copy(Actual, Formal.begin());
+    Annotations Notes = Annotations::of(A);
+    if (A.hasByValAttr())
+      Notes.Alignment = Align(1);
+    annotate(Notes, A.getType(), Formal);
+    if (running() && A.getType()->isPointerTy())
+      bindPointer(A, Formal[0]);
+  }
+}
+
+void Machine::leave(OwnedRow Returned) {
+  Frame &F = Frames.back();
+  const Function &Source = *F.Body->Source;
+  if (Source.doesNotReturn())
+    return undefined("a noreturn function returns");
+  annotate(Annotations::ofResult(Source), Source.getReturnType(), Returned);
+  for (auto [A, At] : zip(Source.args(), F.Body->Parameters)) {
+    if (A.hasReturnedAttr() && !Returned[0].poison() &&
+        !APInt::isSameValue(in(At)[0].Bits, Returned[0].Bits))
+      undefined("it does not return its `returned` parameter");
+    if (Options.Part != Role::After &&
+        A.hasAttribute(Attribute::DeadOnReturn) &&
+        in(At)[0].Object != AnyObject) {
+      const Scalar &Pointer = in(At)[0];
+      const Object &O = Mem[Pointer.Object];
+      loosen(Pointer, O.Base - Pointer.address(), O.Size);
+    }
+  }
+  if (!running())
+    return;
+  for (ObjectId Id : F.Allocas)
+    Mem[Id].Alive = false;
+  for (Tag T : F.Tags)
+    Promises[T].Active = false;
+
+  if (!F.Caller) {
+    Result = std::move(Returned);
+    State = Status::Returned;
+    return;
+  }
+  Now = F.Caller;
+  Frames.pop_back();
+  llvm::copy(Returned, out().begin());
+  endCall();
+}
+
+void Machine::endCall() {
+  if (!running())
+    return;
+  const auto &Call = cast<CallBase>(*where());
+  if (Call.doesNotReturn())
+    return undefined("a noreturn call returns");
+  if (!Now->Notes.empty())
+    annotate(Now->Notes.back(), Call.getType(), out());
+  if (Observer *Watcher = entryWatcher())
+    Watcher->onValue(Call, out());
+  // Nothing unwinds into a landing pad: a call that throws ends the run.
+  if (isa<InvokeInst>(Call))
+    take(Now->Edges[0]);
+}
+
+void Machine::call(const Op &O) {
+  const auto &Call = cast<CallBase>(*O.Inst);
+  if (O.Call == CallKind::Marker) {
+    SmallVector<Row, 8> Operands;
+    for (unsigned I = 0; I < Call.arg_size(); ++I)
+      Operands.push_back(operand(I));
+    if (Observer *Watcher = entryWatcher())
+      Watcher->onMarker(Call, Operands);
+    return;
+  }
+
+  Arguments.clear();
+  for (unsigned I = 0; I < Call.arg_size(); ++I) {
+    Arguments.emplace_back(operand(I));
+    if (!O.Notes.empty())
+      annotate(O.Notes[I], Call.getArgOperand(I)->getType(), Arguments[I]);
+  }
+
+  CallKind Kind = O.Call;
+  Callee = dyn_cast<Function>(Call.getCalledOperand());
+  if (!Callee) {
+    const Scalar &Target = in(O.In.back())[0];
+    if (!require(Target, "the callee"))
+      return;
+    if (Target.Bits.isZero())
+      return undefined("it calls null");
+    if (Target.Object != AnyObject &&
+        Mem[Target.Object].Base == Target.address())
+      Callee = dyn_cast_or_null<Function>(Mem[Target.Object].Global);
+    Kind = classify(Call, Callee);
+  }
+  if (Callee && Callee->getCallingConv() != Call.getCallingConv())
+    undefined("the calling conventions differ");
+  if (!running())
+    return;
+
+  switch (Kind) {
+  case CallKind::Defined:
+    for (unsigned I = 0; I < Call.arg_size(); ++I)
+      if (Call.isByValArgument(I))
+        access(Arguments[I][0], DL.getTypeStoreSize(Call.getParamByValType(I)),
+               Align(1), /*Write=*/false);
+    if (running())
+      enter(*Callee, Arguments);
+    return;
+  case CallKind::Opaque:
+    return opaque(Call);
+  case CallKind::Intrinsic:
+    intrinsic(cast<IntrinsicInst>(Call));
+    break;
+  default:
+    library(Call, Kind);
+  }
+  endCall();
+}
+
+} // namespace ptrfuzz::exec

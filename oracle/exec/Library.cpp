@@ -1,0 +1,110 @@
+// The C library functions that passes know by name. An allocation that can
+// succeed does.
+
+#include "oracle/exec/Machine.h"
+
+using namespace llvm;
+
+namespace ptrfuzz::exec {
+
+void Machine::compareBytes(bool Ordered) {
+  const Scalar &A = Arguments[0][0];
+  const Scalar &B = Arguments[1][0];
+  uint64_t Size = Arguments[2][0].Bits.getLimitedValue();
+  Scalar &Out = out()[0] = {APInt(widthOf(where()->getType(), DL), 0)};
+  if (Size == 0)
+    return;
+  ObjectId Left = access(A, Size, Align(1), /*Write=*/false);
+  ObjectId Right = access(B, Size, Align(1), /*Write=*/false);
+  for (uint64_t I = 0; I < Size && running(); ++I) {
+    Byte X = Mem.get(Left, A.address() + I);
+    Byte Y = Mem.get(Right, B.address() + I);
+    Out.Marks |= X.Marks | Y.Marks;
+    if (Mem.isLocal(X.Object) || Mem.isLocal(Y.Object))
+      Out.Marks |= ChosenMark;
+    if (X.Bits == Y.Bits)
+      continue;
+    Out.Bits = 1;
+    if (Ordered && X.Bits < Y.Bits)
+      Out.Bits.setAllBits();
+    // Only the sign is fixed. A comparison with zero sees no more than that.
+    if (any_of(where()->users(), [&](const User *U) {
+          const auto *Compare = dyn_cast<ICmpInst>(U);
+          const auto *Zero =
+              Compare ? dyn_cast<Constant>(Compare->getOperand(1)) : nullptr;
+          return !Zero || !Zero->isNullValue() ||
+                 (!Ordered && !Compare->isEquality());
+        }))
+      Out.Marks |= ChosenMark;
+    return;
+  }
+}
+
+void Machine::library(const CallBase &Call, CallKind Kind) {
+  if (Kind == CallKind::Unmodelled)
+    return stop(Status::Doubtful, "its callee is not modelled");
+  Type *T = Call.getType();
+  if (Kind == CallKind::Harmless) {
+    if (Call.doesNotReturn() || Callee->getName() == "exit" ||
+        Callee->getName() == "abort")
+      return stop(Status::Halted, "");
+    for (auto [S, Leaf] : zip(out(), leafTypes(T)))
+      S = {.Bits = APInt(widthOf(Leaf, DL), 0), .Marks = ChosenMark};
+    return;
+  }
+
+  for (Row Operand : Arguments)
+    if (!require(Operand[0], "an argument"))
+      return;
+  const Scalar &First = Arguments[0][0];
+  switch (Kind) {
+  case CallKind::Malloc:
+  case CallKind::Calloc: {
+    bool Zeroed = Kind == CallKind::Calloc;
+    bool Wraps = false;
+    APInt Size =
+        Zeroed ? First.Bits.umul_ov(Arguments[1][0].Bits, Wraps) : First.Bits;
+    out()[0] =
+        Wraps ? Scalar{.Bits = APInt(widthOf(T, DL), 0)}
+              : allocate({.Size = Size.getLimitedValue(),
+                          .What = Object::Kind::Heap,
+                          .Initially = Zeroed ? Object::Fill::Zeros
+                                              : Object::Fill::Uninitialized},
+                         Align(16), T);
+    return;
+  }
+  case CallKind::Free: {
+    if (First.Bits.isZero())
+      return;
+    ObjectId Id = resolve(First, 0);
+    Object &O = Mem[Id];
+    bool Freeable =
+        O.What == Object::Kind::Heap || O.What == Object::Kind::Input;
+    if (Id == NoObject || !Freeable || O.Base != First.address())
+      return undefined("it frees what is no live allocation");
+    // Freeing is a write to all of the object, as far as promises go.
+    if (O.Size && O.Size <= 4096)
+      record({where(), O.Base, O.Size, Id, First.Basis, true, Steps});
+    O.Alive = false;
+    return;
+  }
+  case CallKind::Strlen: {
+    Scalar Next = First;
+    for (;; ++Next.Bits) {
+      ObjectId Id = access(Next, 1, Align(1), /*Write=*/false);
+      if (!charge(1))
+        return;
+      Scalar Letter =
+          peek(Id, Next.address(), Type::getInt8Ty(T->getContext()), 8);
+      if (!require(Letter, "a character") || Letter.Bits.isZero())
+        break;
+    }
+    out()[0] = {(Next.Bits - First.Bits).zextOrTrunc(widthOf(T, DL))};
+    return;
+  }
+  default:
+    return compareBytes(Kind == CallKind::Memcmp);
+  }
+}
+
+} // namespace ptrfuzz::exec

@@ -1,0 +1,223 @@
+// The machine's main loop, and control flow.
+
+#include "oracle/exec/Machine.h"
+#include "oracle/Random.h"
+
+using namespace llvm;
+
+namespace ptrfuzz::exec {
+
+Machine::Machine(const Program &P, const Witness &Input,
+                 const RunOptions &Options)
+    : Mem(Input, Options.Part == Role::After ? 0 : Loose),
+      Promises(Options.Part == Role::After), P(P), DL(P.layout()), Input(Input),
+      Options(Options), ChosenMark(Options.Part == Role::Before ? Chosen : 0),
+      LooseMark(Options.Part == Role::After ? 0 : Loose) {
+  start();
+}
+
+Status Machine::advance() {
+  while (running() && charge(1)) {
+    Frame &F = Frames.back();
+    Now = &F.Body->Ops[F.Next++];
+    step(*Now);
+  }
+  return State;
+}
+
+Status Machine::run() {
+  while (advance() == Status::AtCall)
+    finishCall(effect());
+  return State;
+}
+
+void Machine::stop(Status Why, const Twine &Text) {
+  if (State != Status::Running && State != Status::AtCall)
+    return;
+  State = Why;
+  Reason = Text.str();
+}
+
+bool Machine::charge(uint64_t Cost) {
+  Steps = SaturatingAdd(Steps, Cost);
+  if (Steps > Options.MaxSteps)
+    stop(Status::OutOfSteps, "the run passed --max-steps");
+  return running();
+}
+
+bool Machine::require(const Scalar &S, const char *Use) {
+  if (S.poison())
+    undefined(Twine(Use) + " is poison");
+  else if (S.Marks)
+    stop(Status::Doubtful, Twine(Use) + " is undefined or freely chosen");
+  return running();
+}
+
+void Machine::mayPoison(Scalar &Out, bool Does) const {
+  if (Out.Marks & Chosen)
+    Out.Marks |= Loose;
+  if (Does)
+    Out.Marks |= Poison;
+}
+
+APInt Machine::noise(unsigned Width, uint64_t Key) const {
+  // Small values make indices valid and comparisons go both ways.
+  uint64_t Bits = mix(Input.Seed, Key);
+  return APInt(64, Bits & 3 ? (Bits >> 8) % 5 : Bits >> 2).zextOrTrunc(Width);
+}
+
+Scalar Machine::freeze(const Scalar &S) {
+  if (!S.poison())
+    return {S.Bits, S.Object, S.Basis, S.Marks ? ChosenMark : uint8_t(0)};
+  unsigned Width = S.Bits.getBitWidth();
+  size_t Index = Freezes++;
+  return {.Bits = Index < Input.Frozen.size()
+                      ? Input.Frozen[Index].Bits.zextOrTrunc(Width)
+                      : noise(Width, Index),
+          .Marks = ChosenMark};
+}
+
+void Machine::take(const Edge &E) {
+  // The phis of a block all read before any of them writes.
+  PhiValues.clear();
+  for (const auto &[From, To] : E.Moves)
+    append_range(PhiValues, in(From));
+  Frame &F = Frames.back();
+  Scalar *Next = PhiValues.begin();
+  for (const auto &[From, To] : E.Moves)
+    for (uint32_t I = 0; I < To.Count; ++I)
+      F.Registers[To.Offset + I] = std::move(*Next++);
+  F.Next = E.FirstOp;
+  if (Observer *Watcher = entryWatcher())
+    Watcher->onBlock(*E.To);
+}
+
+void Machine::terminator(const Op &O) {
+  if (const auto *Branch = dyn_cast<BranchInst>(O.Inst)) {
+    if (Branch->isUnconditional())
+      return take(O.Edges[0]);
+    const Scalar &Condition = operand(0)[0];
+    if (require(Condition, "the condition"))
+      take(O.Edges[Condition.Bits.isZero()]);
+  } else if (const auto *Switch = dyn_cast<SwitchInst>(O.Inst)) {
+    const Scalar &Condition = operand(0)[0];
+    if (!require(Condition, "the condition"))
+      return;
+    for (const auto &Case : Switch->cases())
+      if (Case.getCaseValue()->getValue() == Condition.Bits)
+        return take(O.Edges[Case.getSuccessorIndex()]);
+    take(O.Edges[0]);
+  } else if (isa<ReturnInst>(O.Inst)) {
+    leave(O.In.empty() ? OwnedRow() : OwnedRow(operand(0)));
+  } else {
+    undefined("it is reached");
+  }
+}
+
+void Machine::compute(const Operator &O, ArrayRef<Row> In, MutableRow Out) {
+  auto Each = [&](auto Rule) {
+    for (size_t I = 0; I < Out.size(); ++I)
+      Out[I] = Rule(I);
+  };
+  switch (O.getOpcode()) {
+  case Instruction::GetElementPtr:
+    return Each([&](size_t I) { return gep(cast<GEPOperator>(O), In, I); });
+  case Instruction::ICmp:
+    return Each([&](size_t I) {
+      return integerCompare(cast<ICmpInst>(O), In[0][I], In[1][I]);
+    });
+  case Instruction::Trunc:
+  case Instruction::ZExt:
+  case Instruction::SExt:
+    return Each([&](size_t I) { return integerCast(O, In[0][I]); });
+  case Instruction::PtrToInt:
+  case Instruction::PtrToAddr:
+  case Instruction::IntToPtr:
+  case Instruction::AddrSpaceCast:
+    return Each([&](size_t I) { return pointerCast(O, In[0][I]); });
+  case Instruction::Freeze:
+    return Each([&](size_t I) { return freeze(In[0][I]); });
+  case Instruction::BitCast:
+    return recast(In[0], widthOf(O.getType(), DL), Out);
+  case Instruction::ExtractElement:
+  case Instruction::InsertElement:
+  case Instruction::ShuffleVector:
+  case Instruction::ExtractValue:
+  case Instruction::InsertValue:
+    return rearrange(O, In, Out);
+  case Instruction::Select:
+    Each([&](size_t I) { return select(lane(In[0], I), In[1][I], In[2][I]); });
+    break;
+  case Instruction::FNeg:
+  case Instruction::FAdd:
+  case Instruction::FSub:
+  case Instruction::FMul:
+  case Instruction::FDiv:
+  case Instruction::FRem:
+    Each([&](size_t I) {
+      return floatBinary(O.getOpcode(), O.getType(), In[0][I], In.back()[I]);
+    });
+    break;
+  case Instruction::FCmp:
+    Each([&](size_t I) {
+      const fltSemantics &Format =
+          O.getOperand(0)->getType()->getScalarType()->getFltSemantics();
+      bool Holds = FCmpInst::compare(APFloat(Format, In[0][I].Bits),
+                                     APFloat(Format, In[1][I].Bits),
+                                     cast<FCmpInst>(O).getPredicate());
+      return Scalar{.Bits = APInt(1, Holds),
+                    .Marks = uint8_t(In[0][I].Marks | In[1][I].Marks)};
+    });
+    break;
+  case Instruction::FPTrunc:
+  case Instruction::FPExt:
+  case Instruction::FPToSI:
+  case Instruction::FPToUI:
+  case Instruction::SIToFP:
+  case Instruction::UIToFP:
+    Each([&](size_t I) { return floatCast(O, In[0][I]); });
+    break;
+  default:
+    return Each([&](size_t I) { return integerBinary(O, In[0][I], In[1][I]); });
+  }
+  if (const auto *Math = dyn_cast<FPMathOperator>(&O))
+    applyFastMath(*Math, In, Out);
+}
+
+void Machine::step(const Op &O) {
+  const Instruction &I = *O.Inst;
+  switch (I.getOpcode()) {
+  case Instruction::Call:
+  case Instruction::Invoke:
+    return call(O);
+  case Instruction::Fence:
+    return;
+  case Instruction::Store:
+    return store(operand(1)[0], I.getOperand(0)->getType(), O.Fields,
+                 cast<StoreInst>(I).getAlign(), operand(0));
+  case Instruction::Load:
+    load(operand(0)[0], I.getType(), O.Fields, cast<LoadInst>(I).getAlign(),
+         out());
+    if (running() && !O.Notes.empty())
+      annotate(O.Notes[0], I.getType(), out());
+    break;
+  case Instruction::Alloca:
+    allocateStack(cast<AllocaInst>(I), operand(0)[0]);
+    break;
+  case Instruction::AtomicRMW:
+  case Instruction::AtomicCmpXchg:
+    atomic(O);
+    break;
+  default:
+    if (I.isTerminator())
+      return terminator(O);
+    SmallVector<Row, 4> In;
+    for (Slot S : O.In)
+      In.push_back(in(S));
+    compute(cast<Operator>(I), In, out());
+  }
+  if (Observer *Watcher = entryWatcher())
+    Watcher->onValue(I, out());
+}
+
+} // namespace ptrfuzz::exec

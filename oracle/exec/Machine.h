@@ -1,0 +1,313 @@
+// Runs a program on one witness.
+//
+// The rules are split by family: Integers.cpp, Floats.cpp, Pointers.cpp,
+// Vectors.cpp, Accesses.cpp, Frames.cpp, Intrinsics.cpp, MemoryIntrinsics.cpp,
+// Library.cpp and OpaqueCalls.cpp.
+//
+// Where the language leaves room, the machine errs towards no finding. A run of
+// the original program gives up when its course depends on a free choice, and
+// takes a doubtful act for UB. A run of a pass's output just makes the choice,
+// and takes the same act for legal.
+
+#ifndef PTRFUZZ_ORACLE_EXEC_MACHINE_H
+#define PTRFUZZ_ORACLE_EXEC_MACHINE_H
+
+#include "oracle/Options.h"
+#include "oracle/exec/Aliasing.h"
+#include "oracle/exec/Memory.h"
+#include "oracle/exec/Program.h"
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Operator.h"
+
+namespace ptrfuzz::exec {
+
+enum class Role : uint8_t {
+  /// A claim is judged, and any execution counts.
+  Alone,
+  /// The original of a pair: what it chooses freely is marked.
+  Before,
+  /// The output of a pass.
+  After,
+};
+
+enum class Status : uint8_t {
+  Running,
+  /// Paused ahead of an ordered call.
+  AtCall,
+  Returned,
+  /// In a call that does not return.
+  Halted,
+  Undefined,
+  /// It cannot be said whether the run is defined.
+  Doubtful,
+  OutOfSteps,
+};
+
+/// Sees all accesses and opaque calls, and the rest only in the entry function.
+class Observer {
+public:
+  virtual ~Observer() = default;
+  virtual void onAccess(const Access &) {}
+  /// May change what the load yields.
+  virtual void onLoad(const llvm::LoadInst &, uint64_t, MutableRow) {}
+  virtual void onValue(const llvm::Instruction &, Row) {}
+  virtual void onBlock(const llvm::BasicBlock &) {}
+  virtual void onMarker(const llvm::CallBase &, llvm::ArrayRef<Row>) {}
+  virtual void onOpaqueCall(const llvm::CallBase &, const Witness::Call &) {}
+};
+
+/// Lets a run make up its witness as it goes. The bounds of input objects are
+/// then recorded, not enforced.
+class Grower {
+public:
+  virtual ~Grower() = default;
+  /// The address for a new input pointer. Unless that is null, the pointer has
+  /// a new object, which the machine knows as \p Id.
+  virtual uint64_t place(ObjectId Id, llvm::Type *T) = 0;
+  /// The object must hold the bytes. If only \p Wanted, lacking them is poison.
+  /// Returns false if no object can.
+  virtual bool cover(ObjectId Id, uint64_t Address, uint64_t Size,
+                     bool Wanted) = 0;
+  virtual void addCell(const Witness::Cell &) = 0;
+  virtual void addCall(const Witness::Call &) = 0;
+};
+
+struct RunOptions {
+  Role Part = Role::Alone;
+  uint64_t MaxSteps = 0;
+  Observer *Watcher = nullptr;
+  Grower *Growing = nullptr;
+};
+
+/// A read, by its instruction and address.
+using ReadSite = std::pair<const llvm::Instruction *, uint64_t>;
+
+/// One byte that an opaque call writes.
+struct ForeignWrite {
+  ObjectId Object;
+  uint64_t Address;
+  Byte Content;
+  /// The argument that it goes through, if any.
+  std::optional<unsigned> Argument;
+};
+
+struct CallEffect {
+  bool Returns = true;
+  OwnedRow Result;
+  std::vector<ForeignWrite> Writes;
+};
+
+struct VolatileAccess {
+  Access What;
+  OwnedRow Stored;
+};
+
+class Machine {
+public:
+  Machine(const Program &P, const Witness &Input, const RunOptions &Options);
+
+  /// Runs until the program ends or comes to an ordered call.
+  Status advance();
+  /// Runs to the end.
+  Status run();
+
+  Status status() const { return State; }
+  bool defined() const {
+    return State == Status::Returned || State == Status::Halted;
+  }
+  /// Why the run is undefined or doubtful.
+  const std::string &reason() const { return Reason; }
+  /// The instruction at which the run stands or ended, once it has begun.
+  const llvm::Instruction *where() const { return Now ? Now->Inst : nullptr; }
+  Row result() const { return Result; }
+  uint64_t steps() const { return Steps; }
+
+  // While paused at a call.
+  const llvm::Function *callee() const { return Callee; }
+  Row operand(unsigned Index) const { return in(Now->In[Index]); }
+  llvm::ArrayRef<OwnedRow> arguments() const { return Arguments; }
+  /// What the witness has the call do.
+  CallEffect effect();
+  void finishCall(const CallEffect &Effect);
+
+  /// Reads without any check or trace.
+  Scalar peek(ObjectId Id, uint64_t Address, llvm::Type *Leaf,
+              unsigned Bits) const;
+
+  static bool knows(const llvm::CallBase &IntrinsicCall);
+  static bool knows(const llvm::AtomicRMWInst &RMW);
+
+  Memory Mem;
+  Aliasing Promises;
+  std::vector<VolatileAccess> Volatiles;
+
+  /// In a pass's output, a read that breaks a promise is no UB, or no load
+  /// could be speculated. It yields poison. That may only turn out later in the
+  /// run, so such reads are listed, and a second run is told of them.
+  llvm::MapVector<ReadSite, std::string> BadReads;
+  llvm::DenseSet<ReadSite> PoisonedReads;
+
+private:
+  struct Frame {
+    const Code *Body;
+    /// The call that made it, which is null for the entry.
+    const Op *Caller;
+    uint32_t Next = 0;
+    std::vector<Scalar> Registers;
+    llvm::SmallVector<ObjectId> Allocas;
+    llvm::SmallVector<Tag> Tags;
+    /// Later objects were made during this call.
+    ObjectId LastOuterObject = NoObject;
+    llvm::ModRefInfo Elsewhere = llvm::ModRefInfo::ModRef;
+  };
+
+  // Machine.cpp
+  void step(const Op &O);
+  void terminator(const Op &O);
+  void take(const Edge &E);
+  void compute(const llvm::Operator &O, llvm::ArrayRef<Row> In, MutableRow Out);
+  Row in(Slot S) const {
+    return {(S.Constant ? Pool : Frames.back().Registers).data() + S.Offset,
+            S.Count};
+  }
+  MutableRow out() {
+    return {Frames.back().Registers.data() + Now->Out.Offset, Now->Out.Count};
+  }
+  void stop(Status Why, const llvm::Twine &Text);
+  void undefined(const llvm::Twine &Text) { stop(Status::Undefined, Text); }
+  Observer *entryWatcher() const {
+    return Frames.size() == 1 && running() ? Options.Watcher : nullptr;
+  }
+  bool running() const { return State == Status::Running; }
+  bool charge(uint64_t Cost);
+  /// Stops the run unless the course of the program may depend on \p S.
+  bool require(const Scalar &S, const char *Use);
+  /// Sets the marks of the result of an operation that can itself yield poison.
+  void mayPoison(Scalar &Out, bool Does) const;
+  llvm::APInt noise(unsigned Width, uint64_t Key) const;
+  Scalar freeze(const Scalar &S);
+
+  // Setup.cpp
+  void start();
+  void placeObjects();
+  void initialize(ObjectId Id, uint64_t Address, const llvm::Constant &C);
+  void evaluate(const llvm::Constant &C, MutableRow Out);
+  void poke(const Witness::Cell &C);
+  Scalar newPointer(llvm::Type *T);
+
+  // Integers.cpp
+  Scalar integerBinary(const llvm::Operator &O, const Scalar &A,
+                       const Scalar &B);
+  Scalar integerCast(const llvm::Operator &O, const Scalar &A) const;
+  Scalar integerCompare(const llvm::ICmpInst &I, const Scalar &A,
+                        const Scalar &B) const;
+  Scalar select(const Scalar &C, const Scalar &A, const Scalar &B) const;
+  std::optional<Scalar> integerIntrinsic(llvm::Intrinsic::ID ID,
+                                         llvm::ArrayRef<Scalar> In) const;
+
+  // Floats.cpp
+  Scalar floatBinary(unsigned Opcode, llvm::Type *T, const Scalar &A,
+                     const Scalar &B) const;
+  Scalar floatCast(const llvm::Operator &O, const Scalar &A) const;
+  std::optional<Scalar> floatIntrinsic(llvm::Intrinsic::ID ID, llvm::Type *T,
+                                       llvm::ArrayRef<Scalar> In) const;
+  void applyFastMath(const llvm::FPMathOperator &O, llvm::ArrayRef<Row> In,
+                     MutableRow Out) const;
+
+  // Pointers.cpp
+  Scalar gep(const llvm::GEPOperator &G, llvm::ArrayRef<Row> In, size_t Lane);
+  void requireInBounds(Scalar &Pointer, uint64_t Address);
+  Scalar pointerCast(const llvm::Operator &O, const Scalar &A);
+  Scalar fromInteger(Scalar S) const;
+  bool dependsOnLayout(const llvm::ICmpInst &I, const Scalar &A,
+                       const Scalar &B) const;
+  /// The object that has all the bytes, or NoObject.
+  ObjectId resolve(const Scalar &Pointer, uint64_t Size);
+  Scalar allocate(const Object &O, llvm::Align Alignment, llvm::Type *T);
+  void allocateStack(const llvm::AllocaInst &I, const Scalar &Count);
+
+  // Vectors.cpp
+  void rearrange(const llvm::Operator &O, llvm::ArrayRef<Row> In,
+                 MutableRow Out) const;
+  void recast(Row In, unsigned Width, MutableRow Out) const;
+
+  // Accesses.cpp
+  /// Checks and records an access. Returns NoObject if the run has stopped.
+  ObjectId access(const Scalar &Pointer, uint64_t Size, llvm::Align Alignment,
+                  bool Write);
+  void record(Access A);
+  bool permitted(const Access &A) const;
+  void readField(ObjectId Id, uint64_t Address, const Field &F,
+                 MutableRow Out) const;
+  void writeField(uint64_t Address, const Field &F, Row In, Byte Template);
+  void put(uint64_t Address, const Byte &B);
+  void load(const Scalar &Pointer, llvm::Type *T, llvm::ArrayRef<Field> Fields,
+            llvm::Align Alignment, MutableRow Out);
+  void store(const Scalar &Pointer, llvm::Type *T, llvm::ArrayRef<Field> Fields,
+             llvm::Align Alignment, Row In);
+  void checkInvariantGroup(const Scalar &Pointer, Row Content);
+  void atomic(const Op &O);
+  void loosen(const Scalar &Pointer, uint64_t Offset, uint64_t Size);
+
+  // Frames.cpp
+  void call(const Op &O);
+  void enter(const llvm::Function &F, llvm::ArrayRef<OwnedRow> Actuals);
+  void leave(OwnedRow Returned);
+  void endCall();
+  void bindPointer(const llvm::Argument &A, Scalar &Pointer);
+  void loosenInitialized(llvm::Attribute Initializes, const Scalar &Pointer);
+  void annotate(const Annotations &Notes, llvm::Type *T, MutableRow Values);
+
+  // Intrinsics.cpp, MemoryIntrinsics.cpp, Library.cpp
+  void intrinsic(const llvm::IntrinsicInst &I);
+  void assume(const llvm::AssumeInst &I);
+  void reduce(const llvm::IntrinsicInst &I);
+  void memoryIntrinsic(const llvm::IntrinsicInst &I);
+  void masked(const llvm::IntrinsicInst &I);
+  void copy(const Scalar &To, const Scalar &From, uint64_t Size);
+  void library(const llvm::CallBase &Call, CallKind Kind);
+  void compareBytes(bool Ordered);
+
+  // OpaqueCalls.cpp
+  void opaque(const llvm::CallBase &Call);
+  void publish(const llvm::CallBase &Call);
+  Witness::Call identify(const llvm::CallBase &Call, uint64_t &Key,
+                         uint8_t &Marks);
+  void addWrite(const llvm::CallBase &Call, uint64_t Address, const Byte &B,
+                CallEffect &Effect);
+
+  const Program &P;
+  const llvm::DataLayout &DL;
+  const Witness &Input;
+  RunOptions Options;
+  /// The marks that this role gives to a free choice, and to undef.
+  uint8_t ChosenMark;
+  uint8_t LooseMark;
+
+  Status State = Status::Running;
+  std::string Reason;
+  const Op *Now = nullptr;
+  uint64_t Steps = 0;
+  std::vector<Scalar> Pool;
+  std::vector<Frame> Frames;
+  OwnedRow Result;
+  llvm::SmallVector<Scalar, 8> PhiValues;
+  llvm::DenseMap<const llvm::GlobalObject *, ObjectId> GlobalObjects;
+  size_t Freezes = 0;
+
+  /// The call in progress, with its arguments as its attributes left them.
+  const llvm::Function *Callee = nullptr;
+  llvm::SmallVector<OwnedRow, 4> Arguments;
+  uint64_t OrderedCalls = 0;
+  /// Where a pointer was stored that opaque calls may not have yet.
+  llvm::SmallSetVector<uint64_t, 4> PrivatePointers;
+  /// Bytes under llvm.invariant.start.
+  llvm::SmallVector<Access, 0> InvariantRanges;
+  llvm::DenseMap<uint64_t, OwnedRow> InvariantGroups;
+};
+
+} // namespace ptrfuzz::exec
+
+#endif

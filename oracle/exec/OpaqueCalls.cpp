@@ -1,0 +1,239 @@
+// Calls to functions that the module only declares.
+//
+// The witness may list what a call does. Where it does not, the call returns
+// noise. One that is not ordered may be moved, repeated or dropped by a pass,
+// so it behaves as one fixed function would: of its arguments, and of the first
+// byte behind each pointer that it may read.
+
+#include "oracle/Random.h"
+#include "oracle/exec/Machine.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace llvm;
+
+namespace ptrfuzz::exec {
+
+// A pointer escapes when a call may keep it, or may find it in memory.
+void Machine::publish(const CallBase &Call) {
+  CallRights Rights(Call);
+  auto Escape = [&](ObjectId Id, Tag Basis) {
+    if (Id != AnyObject && Mem[Id].Local)
+      Mem[Id].Escaped = true;
+    Promises.escape(Basis);
+  };
+  for (auto [I, Operand] : enumerate(Arguments)) {
+    if (!Rights.keeps(I) || Operand[0].Marks)
+      continue;
+    const TagInfo &Basis = Promises[Operand[0].Basis];
+    if (!Basis.Active || !Basis.Parameter->hasAttribute(Attribute::Captures))
+      Escape(Operand[0].Object, Operand[0].Basis);
+  }
+  if (!isRefSet(Rights.elsewhere()) || Rights.narrowed())
+    return;
+  while (PrivatePointers.remove_if([&](uint64_t Address) {
+    ObjectId Holder = Mem.objectAt(Address, 1);
+    Byte B = Mem.get(Holder, Address);
+    if (!Mem[Holder].Alive)
+      return true;
+    if (!Mem[Holder].Escaped || Promises.isPrivate(B.Writer) || B.Marks)
+      return false;
+    Escape(B.Object, B.Basis);
+    return true;
+  }))
+    ;
+}
+
+void Machine::opaque(const CallBase &Call) {
+  for (unsigned I = 0; I < Call.arg_size(); ++I)
+    if (Call.getArgOperand(I)->getType()->isPointerTy())
+      loosenInitialized(Call.getParamAttr(I, Attribute::Initializes),
+                        Arguments[I][0]);
+  if (!running())
+    return;
+  State = Status::AtCall;
+  if (CallRights(Call).ordered())
+    publish(Call);
+  else
+    finishCall(effect());
+}
+
+Witness::Call Machine::identify(const CallBase &Call, uint64_t &Key,
+                                uint8_t &Marks) {
+  CallRights Rights(Call);
+  Witness::Call Id{.Callee = calleeKey(Callee)};
+  Key = xxh3_64bits(Id.Callee);
+  if (Rights.ordered())
+    Id.Ordinal = OrderedCalls;
+  if (Rights.ordered() || (Rights.readsHiddenState() && !Rights.narrowed()))
+    Key = mix(Key, OrderedCalls);
+  if (Rights.ordered())
+    return Id;
+
+  for (auto [I, Operand] : enumerate(Arguments)) {
+    for (const Scalar &S : Operand) {
+      // A pass may move a local, or hand the call a copy of it.
+      Witness::Datum D{S.poison() || Mem.isLocal(S.Object)
+                           ? APInt(S.Bits.getBitWidth(), 0)
+                           : S.Bits};
+      if (!Call.getArgOperand(I)->getType()->isPointerTy() ||
+          !Call.doesNotCapture(I)) {
+        Key = mix(Key, D.Bits.getLimitedValue());
+        Id.Arguments.push_back(D);
+        if (Mem.isLocal(S.Object))
+          Marks |= ChosenMark;
+      }
+      if (S.Marks)
+        Marks |= LooseMark;
+    }
+    if (!isRefSet(Rights.through(I)) || Rights.narrowed() || Operand[0].Marks)
+      continue;
+    const Scalar &Pointer = Operand[0];
+    ObjectId Target = resolve(Pointer, 1);
+    if (Target == NoObject) {
+      Marks |= ChosenMark;
+      continue;
+    }
+    Byte B = Mem.get(Target, Pointer.address());
+    Key = mix(Key, B.Bits);
+    if (B.Marks || Mem.isLocal(B.Object) || Mem[Target].Dormant)
+      Marks |= LooseMark;
+    record({&Call, Pointer.address(), 1, Target, Pointer.Basis, false, Steps});
+  }
+  return Id;
+}
+
+void Machine::addWrite(const CallBase &Call, uint64_t Address, const Byte &B,
+                       CallEffect &Effect) {
+  CallRights Rights(Call);
+  ObjectId Id = Mem.objectAt(Address, 1);
+  // While objects grow, only a later run can tell where the byte belongs.
+  if (Id == NoObject && Options.Growing && isModSet(Rights.elsewhere()))
+    Mem.set(Address, B);
+  const Object &O = Mem[Id];
+  if (!O.Alive || O.Dormant || O.ReadOnly)
+    return;
+  for (auto [I, Operand] : enumerate(Arguments))
+    if (isModSet(Rights.through(I)) && Operand[0].Object == Id &&
+        !Operand[0].Marks)
+      return Effect.Writes.push_back({Id, Address, B, I});
+  if (O.Escaped && isModSet(Rights.elsewhere()))
+    Effect.Writes.push_back({Id, Address, B, std::nullopt});
+}
+
+CallEffect Machine::effect() {
+  const auto &Call = cast<CallBase>(*where());
+  CallRights Rights(Call);
+  uint64_t Key = 0;
+  uint8_t Marks = 0;
+  Witness::Call Id = identify(Call, Key, Marks);
+  if (Options.Watcher)
+    Options.Watcher->onOpaqueCall(Call, Id);
+  auto Listed = find_if(Input.Calls, [&](const Witness::Call &C) {
+    return C.Callee == Id.Callee && C.Ordinal == Id.Ordinal &&
+           llvm::equal(C.Arguments, Id.Arguments,
+                       [](const auto &A, const auto &B) {
+                         return APInt::isSameValue(A.Bits, B.Bits);
+                       });
+  });
+  const Witness::Call &Plan = Listed == Input.Calls.end() ? Id : *Listed;
+
+  CallEffect Effect;
+  Effect.Returns = !Rights.mayHalt() || (Plan.Returns && !Call.doesNotReturn());
+  // What depends on a free choice cannot be made to happen on both sides.
+  bool Acts = !Effect.Returns || !Plan.Writes.empty();
+  if (Marks && Acts)
+    stop(Status::Doubtful, "an argument is undefined or freely chosen");
+
+  for (const Witness::Cell &C : Plan.Writes) {
+    unsigned Bytes = C.Content.Bits.getBitWidth() / 8;
+    for (unsigned I = 0; I < Bytes; ++I)
+      addWrite(Call, C.Address + I,
+               {.Bits = uint8_t(C.Content.Bits.extractBitsAsZExtValue(
+                    8, 8 * (DL.isBigEndian() ? Bytes - 1 - I : I))),
+                .Marks = C.Content.Poison ? uint8_t(Poison) : uint8_t(0),
+                .Position = uint8_t(I),
+                .Width = uint16_t(C.Content.Object == NoObject ? 0 : Bytes * 8),
+                .Object = C.Content.Object},
+               Effect);
+  }
+  if (!Rights.ordered() && Listed == Input.Calls.end() && Input.Seed % 2)
+    for (auto [I, Operand] : enumerate(Arguments))
+      if (isModSet(Rights.through(I)) && !Rights.narrowed() &&
+          require(Operand[0], "a pointer that is written through") &&
+          resolve(Operand[0], 1) != NoObject)
+        addWrite(Call, Operand[0].address(),
+                 {.Bits = uint8_t(mix(Input.Seed, Key)), .Marks = Marks},
+                 Effect);
+
+  bool Invented = false;
+  for (auto [I, Leaf] : enumerate(leafTypes(Call.getType()))) {
+    unsigned Width = widthOf(Leaf, DL);
+    Scalar S{Leaf->isPointerTy() ? APInt(Width, 0) : noise(Width, mix(Key, I))};
+    if (I < Plan.Result.size() && Plan.Result[I].Bits.getBitWidth() == Width) {
+      S = Scalar::of(Plan.Result[I]);
+    } else if (Leaf->isPointerTy() && Options.Growing &&
+               !Call.returnDoesNotAlias()) {
+      S = newPointer(Leaf);
+      Invented = true;
+    }
+    S.Marks |= Marks;
+    Effect.Result.push_back(S);
+  }
+  if (Invented) {
+    Id = Plan;
+    Id.Result =
+        to_vector<1>(map_range(Effect.Result, std::mem_fn(&Scalar::datum)));
+    Options.Growing->addCall(Id);
+  }
+  return Effect;
+}
+
+void Machine::finishCall(const CallEffect &Effect) {
+  if (State != Status::AtCall)
+    return;
+  State = Status::Running;
+  const auto &Call = cast<CallBase>(*where());
+  OrderedCalls += CallRights(Call).ordered();
+  for (const ForeignWrite &W : Effect.Writes) {
+    Byte B = W.Content;
+    B.Written = true;
+    B.Writer = W.Argument ? Arguments[*W.Argument][0].Basis
+                          : Promises.escapedTagAt(W.Address);
+    if (!Mem[W.Object].Alive)
+      return undefined("it is handed memory that is not there");
+    record({&Call, W.Address, 1, W.Object, B.Writer, true, Steps});
+    put(W.Address, B);
+  }
+  if (!Effect.Returns) {
+    // The functions further out have promises of their own to keep.
+    for (const Frame &F : ArrayRef(Frames).drop_front())
+      if (!CallRights(cast<CallBase>(*F.Caller->Inst)).mayHalt())
+        undefined("it does not return");
+    return stop(Status::Halted, "");
+  }
+
+  llvm::copy(Effect.Result, out().begin());
+  for (auto [I, Operand] : enumerate(Arguments))
+    if (Call.paramHasAttr(I, Attribute::Returned) &&
+        Operand.size() == out().size())
+      llvm::copy(Operand, out().begin());
+  if (Call.returnDoesNotAlias() && !Call.getReturnedArgOperand()) {
+    // A new object, whose size only `allocsize` can tell.
+    uint64_t Size = 4096;
+    if (Attribute Alloc = Call.getFnAttr(Attribute::AllocSize);
+        Alloc.isValid()) {
+      auto [Bytes, Count] = Alloc.getAllocSizeArgs();
+      Size = SaturatingMultiply(
+          Arguments[Bytes][0].Bits.getLimitedValue(),
+          Count ? Arguments[*Count][0].Bits.getLimitedValue() : 1);
+    }
+    out()[0] = allocate({.Size = Size,
+                         .What = Object::Kind::Heap,
+                         .Initially = Object::Fill::Zeros},
+                        std::max(Align(16), Call.getRetAlign().valueOrOne()),
+                        Call.getType());
+  }
+  endCall();
+}
+
+} // namespace ptrfuzz::exec

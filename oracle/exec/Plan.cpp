@@ -1,0 +1,190 @@
+#include "oracle/exec/Plan.h"
+#include "oracle/Random.h"
+#include "oracle/exec/Experiment.h"
+
+using namespace llvm;
+
+namespace ptrfuzz::exec {
+
+/// How many accesses are kept from each end of a run.
+static constexpr size_t KeptAccesses = 96;
+/// Later pointers from memory are null, so that a list ends.
+static constexpr size_t MaxPointers = 64;
+
+void placeGlobals(const Program &P, Witness &W) {
+  uint64_t Next = 0;
+  for (const auto &[G, Facts] : P.Globals) {
+    std::string Key = globalKey(*G);
+    AddressRange Range =
+        addressRange(AddressModel::Mappable, P.layout(), G->getAddressSpace());
+    // A pass may raise a global's alignment, so be generous.
+    Align Alignment = std::max(Facts.Alignment, Align(64));
+    uint64_t Base = std::max(Next, std::min<uint64_t>(Range.High / 2, 1 << 30));
+    Base = alignTo(Base, Alignment);
+    W.Objects.push_back({Base, Facts.Size, Key});
+    Next = Base + Facts.Size + 1;
+  }
+}
+
+namespace {
+class Stage : public Grower, public Observer {
+public:
+  Stage(const Program &P, Plan &Draft, AddressModel Addresses)
+      : P(P), Draft(Draft), Addresses(Addresses), Input(Draft.Draft) {
+    placeGlobals(P, Input);
+    Globals = Input.Objects.size();
+    for (auto [A, Data] : zip(P.entry().args(), Input.Arguments))
+      for (auto [Leaf, D] : zip(leafTypes(A.getType()), Data))
+        if (Leaf->isPointerTy()) {
+          D.Bits = place(Input.Objects.size() + 1, Leaf);
+          if (D.Bits.isZero())
+            continue;
+          Input.Objects.push_back({D.Bits.getZExtValue()});
+          D.Object = Input.Objects.size();
+        }
+    Started = true;
+  }
+
+  uint64_t place(ObjectId Id, Type *T) override {
+    unsigned Space = T->getPointerAddressSpace();
+    size_t Index = Placed++;
+    if (Index == Draft.Pointers.size()) {
+      uint64_t Limit =
+          addressRange(AddressModel::Mappable, P.layout(), Space).High;
+      uint64_t Spacing = std::min<uint64_t>(Limit / 256, 1 << 23);
+      uint64_t Offset = Spacing * (2 + Index % 120);
+      bool Null =
+          Started && (Index >= MaxPointers ||
+                      mix(Input.Seed, Index) % (Index < 8 ? 16 : 4) == 0);
+      Draft.Pointers.push_back(Null         ? 0
+                               : Draft.High ? Limit - 4 * Spacing - Offset
+                                            : Offset);
+    }
+    uint64_t Address = Draft.Pointers[Index] & maxUIntN(widthOf(T, P.layout()));
+    if (Address)
+      Extents[Id] = {Address, Address, unsigned(Index), Space};
+    return Address;
+  }
+
+  bool cover(ObjectId Id, uint64_t Address, uint64_t Size,
+             bool Wanted) override {
+    Extent &E = Extents[Id];
+    AddressRange Range = addressRange(Addresses, P.layout(), E.AddressSpace);
+    if (Address < Range.Low || Address > Range.High ||
+        Size > Range.High - Address)
+      return false;
+    if (!Wanted || Draft.Roomy) {
+      E.Low = std::min(E.Low, Address);
+      E.High = std::max(E.High, Address + Size);
+    }
+    return true;
+  }
+
+  void addCell(const Witness::Cell &C) override { Cells.push_back(C); }
+
+  void addCall(const Witness::Call &C) override {
+    Input.Calls.insert(Input.Calls.begin(), C);
+  }
+
+  void onAccess(const Access &A) override {
+    auto *E = Extents.find(A.Object);
+    Rehearsal::Step Step{A};
+    if (E != Extents.end()) {
+      Step = {A, E->second.Pointer, true, E->second.AddressSpace};
+    } else if (A.Object <= Globals) {
+      const auto &[G, Facts] = P.Globals.begin()[A.Object - 1];
+      Step = {A, std::nullopt, !Facts.Hidden, G->getAddressSpace()};
+    }
+    if (Result.Accesses.size() < 2 * KeptAccesses)
+      Result.Accesses.push_back(Step);
+    else
+      Result.Accesses[KeptAccesses + Overflow++ % KeptAccesses] = Step;
+  }
+
+  void onOpaqueCall(const CallBase &Call, const Witness::Call &Id) override {
+    if (Result.Calls.size() < KeptAccesses)
+      Result.Calls.push_back({&Call, Id});
+  }
+
+  Rehearsal run(uint64_t MaxSteps) {
+    Machine M(P, Input,
+              {.MaxSteps = MaxSteps, .Watcher = this, .Growing = this});
+    M.run();
+    if (M.defined()) {
+      fit();
+    } else {
+      Outcome Failure = Outcome::failure(M);
+      Result.Reason = Failure.Reason;
+      Result.OutOfSteps = Failure.OutOfSteps;
+    }
+    return std::move(Result);
+  }
+
+private:
+  struct Extent {
+    uint64_t Low;
+    uint64_t High;
+    unsigned Pointer;
+    unsigned AddressSpace;
+  };
+
+  /// Makes one object of extents that overlap. One that starts in a global is
+  /// that global, and the next run will tell if it sticks out.
+  void fit() {
+    Input.Objects.resize(Globals);
+    auto Sorted = Extents.takeVector();
+    sort(Sorted, [](const auto &A, const auto &B) {
+      return std::tie(A.second.Low, A.first) < std::tie(B.second.Low, B.first);
+    });
+    DenseMap<ObjectId, ObjectId> Renamed;
+    for (const auto &[Id, E] : Sorted) {
+      auto Host = find_if(Input.Objects, [&](const Witness::Object &O) {
+        return E.Low < O.Base + O.Size && O.Base < std::max(E.High, E.Low + 1);
+      });
+      if (Host == Input.Objects.end()) {
+        Host = Input.Objects.insert(Host, {E.Low, E.High - E.Low});
+      } else if (Host->Global.empty()) {
+        Host->Size = std::max(Host->Size, E.High - Host->Base);
+      } else if (const auto &[G, Facts] =
+                     P.Globals.begin()[Host - Input.Objects.begin()];
+                 Facts.Hidden || G->getAddressSpace() != E.AddressSpace) {
+        Result.Reason = "an input pointer reaches a global that it cannot";
+        return;
+      }
+      Renamed[Id] = Host - Input.Objects.begin() + 1;
+    }
+
+    auto Rename = [&](Witness::Datum &D) {
+      D.Object = Renamed.lookup(D.Object);
+    };
+    for (Witness::Data &Data : Input.Arguments)
+      for_each(Data, Rename);
+    for (Witness::Call &C : Input.Calls)
+      for_each(C.Result, Rename);
+    for (Witness::Cell &C : Cells) {
+      Rename(C.Content);
+      Input.Memory.push_back(C);
+    }
+    Result.Input = std::move(Input);
+  }
+
+  const Program &P;
+  Plan &Draft;
+  AddressModel Addresses;
+  Witness Input;
+  size_t Globals = 0;
+  size_t Placed = 0;
+  size_t Overflow = 0;
+  bool Started = false;
+  MapVector<ObjectId, Extent> Extents;
+  std::vector<Witness::Cell> Cells;
+  Rehearsal Result;
+};
+} // namespace
+
+Rehearsal rehearse(const Program &P, Plan &Draft, AddressModel Addresses,
+                   uint64_t MaxSteps) {
+  return Stage(P, Draft, Addresses).run(MaxSteps);
+}
+
+} // namespace ptrfuzz::exec

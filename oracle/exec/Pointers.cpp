@@ -1,0 +1,184 @@
+// Address arithmetic, provenance and allocation.
+
+#include "oracle/exec/Machine.h"
+#include "llvm/IR/GetElementPtrTypeIterator.h"
+
+using namespace llvm;
+
+namespace ptrfuzz::exec {
+
+static bool isGrowing(const RunOptions &Options, const Object &O) {
+  return Options.Growing && O.Alive && O.What == Object::Kind::Input;
+}
+
+void Machine::requireInBounds(Scalar &Pointer, uint64_t Address) {
+  if (Pointer.Object == AnyObject) {
+    ObjectId Id = Mem.objectAt(Address, 0);
+    if (Id == NoObject || !Mem[Id].holds(Pointer.address(), 0))
+      Pointer.Marks |= LooseMark;
+    return;
+  }
+  const Object &O = Mem[Pointer.Object];
+  bool Inside = isGrowing(Options, O)
+                    ? Options.Growing->cover(Pointer.Object, Address, 0, true)
+                    : O.holds(Address, 0);
+  if (!Inside)
+    Pointer.Marks |= Poison;
+}
+
+// Each index is brought to the index width, scaled, and added to the low bits
+// of the address. `nusw` and `nuw` forbid a wrap in each of those steps and in
+// the sum of the offsets. `inbounds` also keeps every address on the way inside
+// the object, unless all indices are zero.
+Scalar Machine::gep(const GEPOperator &G, ArrayRef<Row> In, size_t Lane) {
+  Scalar Out = lane(In[0], Lane);
+  unsigned Width = DL.getIndexTypeSizeInBits(G.getType());
+  bool Signed = G.hasNoUnsignedSignedWrap();
+  bool Unsigned = G.hasNoUnsignedWrap();
+  bool Checked = G.isInBounds() && any_of(drop_begin(In), [&](Row Index) {
+                   return !lane(Index, Lane).Bits.isZero();
+                 });
+  if (Checked && !Out.poison())
+    requireInBounds(Out, Out.address());
+
+  APInt Total(Width, 0);
+  bool Broken = false;
+  auto Step = gep_type_begin(G);
+  for (Row Indices : drop_begin(In)) {
+    const Scalar &Index = lane(Indices, Lane);
+    Out.Marks |= Index.Marks;
+    APInt Offset = Index.Bits.sextOrTrunc(Width);
+    bool S = false;
+    bool U = false;
+    auto Note = [&] { Broken |= (Signed && S) || (Unsigned && U); };
+    if (StructType *Struct = Step.getStructTypeOrNull()) {
+      Offset = DL.getStructLayout(Struct)->getElementOffset(
+          Index.Bits.getZExtValue());
+    } else {
+      S = !Index.Bits.isSignedIntN(Width);
+      U = !Index.Bits.isIntN(Width);
+      Note();
+      APInt Stride =
+          APInt(64, Step.getSequentialElementStride(DL)).trunc(Width);
+      if (Unsigned)
+        (void)Offset.umul_ov(Stride, U);
+      Offset = Signed ? Offset.smul_ov(Stride, S) : Offset * Stride;
+      Note();
+    }
+    ++Step;
+
+    (void)Total.uadd_ov(Offset, U);
+    Total = Total.sadd_ov(Offset, S);
+    Note();
+
+    APInt Address = Out.Bits.trunc(Width).uadd_ov(Offset, U);
+    // Adding a negative offset must carry, and adding any other must not.
+    S = U != Offset.isNegative();
+    Note();
+    Scalar Next = Out;
+    Next.Bits.insertBits(Address, 0);
+    if (Checked && !Broken && !Out.poison())
+      requireInBounds(Out, Next.address());
+    Out.Bits = std::move(Next.Bits);
+  }
+  if (Signed || Unsigned)
+    mayPoison(Out, Broken);
+  return Out;
+}
+
+// LLVM folds the integer 0 to the null pointer, which reaches nothing.
+Scalar Machine::fromInteger(Scalar S) const {
+  bool Null = S.Bits.isZero() && Options.Part != Role::After;
+  S.Object = Null ? NoObject : AnyObject;
+  S.Basis = Null ? NoTag : UnknownTag;
+  return S;
+}
+
+Scalar Machine::pointerCast(const Operator &O, const Scalar &A) {
+  Scalar Out = A;
+  Out.Bits = A.Bits.zextOrTrunc(widthOf(O.getType(), DL));
+  if (O.getOpcode() == Instruction::IntToPtr)
+    return fromInteger(Out);
+  if (O.getOpcode() == Instruction::AddrSpaceCast) {
+    // The target decides what becomes of null, and of bits that do not fit.
+    if (A.Bits.isZero() || Out.address() != A.address())
+      Out.Marks |= LooseMark;
+    return Out;
+  }
+  if (Mem.isLocal(A.Object))
+    Out.Marks |= ChosenMark;
+  return {.Bits = Out.Bits, .Marks = Out.Marks};
+}
+
+// The program may place its own objects anywhere, and may merge constants whose
+// address is not significant.
+bool Machine::dependsOnLayout(const ICmpInst &I, const Scalar &A,
+                              const Scalar &B) const {
+  auto Movable = [&](const Scalar &S) {
+    if (S.Object == AnyObject)
+      return false;
+    const Object &O = Mem[S.Object];
+    return O.Local || (O.Global && O.Global->hasAtLeastLocalUnnamedAddr());
+  };
+  if (!Movable(A) && !Movable(B))
+    return false;
+  auto Inside = [&](const Scalar &S, uint64_t Size) {
+    return S.Object != AnyObject && Mem[S.Object].holds(S.address(), Size);
+  };
+  if (A.Object == B.Object)
+    return !I.isEquality() && (I.isSigned() || !Inside(A, 0) || !Inside(B, 0));
+  auto Apart = [&](const Scalar &S) {
+    if (S.Bits.isZero())
+      return true;
+    return Inside(S, 1) && Mem[S.Object].Alive && !Mem[S.Object].Dormant;
+  };
+  auto Constant = [&](const Scalar &S) {
+    return S.Object != AnyObject && Mem[S.Object].ReadOnly;
+  };
+  return !I.isEquality() || !Apart(A) || !Apart(B) ||
+         (Constant(A) && Constant(B));
+}
+
+ObjectId Machine::resolve(const Scalar &Pointer, uint64_t Size) {
+  ObjectId Id = Pointer.Object;
+  if (Id == AnyObject) {
+    Id = Mem.objectAt(Pointer.address(), Size);
+    // The original may not guess the address of what it never gave away.
+    if (Options.Part != Role::After && !Mem[Id].Escaped)
+      return NoObject;
+  }
+  const Object &O = Mem[Id];
+  if (isGrowing(Options, O))
+    return Options.Growing->cover(Id, Pointer.address(), Size, false)
+               ? Id
+               : NoObject;
+  return O.Alive && O.holds(Pointer.address(), Size) ? Id : NoObject;
+}
+
+Scalar Machine::allocate(const Object &O, Align Alignment, Type *T) {
+  ObjectId Id = Mem.allocate(
+      O, Alignment,
+      addressRange(AddressModel::Mappable, DL, T->getPointerAddressSpace()));
+  if (Id == NoObject)
+    stop(Status::Doubtful, "there is no room for an allocation");
+  return {APInt(widthOf(T, DL), Mem[Id].Base), Id};
+}
+
+void Machine::allocateStack(const AllocaInst &I, const Scalar &Count) {
+  if (!require(Count, "the size"))
+    return;
+  uint64_t Size = SaturatingMultiply<uint64_t>(
+      Count.Bits.getLimitedValue(), DL.getTypeAllocSize(I.getAllocatedType()));
+  bool StartsLater = any_of(I.users(), [](const User *U) {
+    const auto *Call = dyn_cast<IntrinsicInst>(U);
+    return Call && Call->getIntrinsicID() == Intrinsic::lifetime_start;
+  });
+  out()[0] = allocate({.Size = Size,
+                       .What = Object::Kind::Stack,
+                       .Initially = Object::Fill::Uninitialized,
+                       .Dormant = StartsLater},
+                      I.getAlign(), I.getType());
+  Frames.back().Allocas.push_back(out()[0].Object);
+}
+
+} // namespace ptrfuzz::exec

@@ -1,0 +1,247 @@
+#include "oracle/exec/Program.h"
+#include "oracle/exec/Machine.h"
+#include "oracle/ir/Names.h"
+#include "oracle/ir/Promises.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Operator.h"
+
+using namespace llvm;
+
+namespace ptrfuzz::exec {
+
+/// Limits on one SSA value, far above what real code has.
+static constexpr uint64_t MaxLeaves = 4096;
+static constexpr unsigned MaxIntegerWidth = 4096;
+
+class Program::Decoder {
+public:
+  explicit Decoder(Program &P) : P(P), DL(P.layout()) {}
+
+  Error run(const Program *Original) {
+    reach(*P.Entry);
+    if (Original)
+      for (const GlobalVariable &G : P.Entry->getParent()->globals())
+        if (Original->Globals.contains(
+                Original->Entry->getParent()->getNamedGlobal(G.getName())))
+          addGlobal(G);
+    while (Refused.empty() && !(Bodies.empty() && Initializers.empty())) {
+      if (Bodies.empty())
+        scan(*Initializers.pop_back_val());
+      else
+        decode(*Bodies.pop_back_val());
+    }
+    return Refused.empty() ? Error::success() : createStringError(Refused);
+  }
+
+private:
+  void refuse(const Twine &What) {
+    if (Refused.empty())
+      Refused = What.str();
+  }
+
+  void reach(const Function &F) {
+    if (P.Functions.try_emplace(&F, Code{&F}).second)
+      Bodies.push_back(&F);
+  }
+
+  void check(Type *T) {
+    if (T->isAggregateType() || isa<FixedVectorType>(T)) {
+      for (Type *Part : T->subtypes())
+        check(Part);
+      return;
+    }
+    bool Known = T->isVoidTy() || T->isLabelTy() || T->isMetadataTy() ||
+                 (T->isFloatingPointTy() && !T->isPPC_FP128Ty()) ||
+                 (T->isIntegerTy() && widthOf(T, DL) <= MaxIntegerWidth) ||
+                 (T->isPointerTy() && widthOf(T, DL) <= 64);
+    if (!Known)
+      refuse(formatv("the type {0}", *T));
+  }
+
+  void addGlobal(const GlobalObject &G) {
+    if (P.Globals.contains(&G))
+      return;
+    if (G.hasExternalWeakLinkage() || isa<GlobalIFunc>(G) ||
+        G.getValueType()->isScalableTy())
+      return refuse("the weak, indirect or scalable global " + nameOf(G));
+    check(G.getType());
+    P.Globals[&G] = factsOf(G);
+    if (const auto *F = dyn_cast<Function>(&G); F && !F->isDeclaration())
+      reach(*F);
+    if (const auto *V = dyn_cast<GlobalVariable>(&G); V && V->hasInitializer())
+      Initializers.push_back(V->getInitializer());
+  }
+
+  void scan(const Constant &C) {
+    if (!Scanned.insert(&C).second)
+      return;
+    check(C.getType());
+    if (const auto *G = dyn_cast<GlobalObject>(&C))
+      return addGlobal(*G);
+    if (const auto *Alias = dyn_cast<GlobalAlias>(&C);
+        Alias && Alias->isInterposable())
+      return refuse("the interposable alias " + nameOf(C));
+    if (!isa<ConstantData, ConstantAggregate, ConstantExpr, GlobalAlias>(C))
+      return refuse("the constant " + nameOf(C));
+    if (const auto *GEP = dyn_cast<GEPOperator>(&C);
+        GEP && GEP->getSourceElementType()->isScalableTy())
+      return refuse("scalable vectors");
+    for (const Value *Operand : C.operand_values())
+      scan(*cast<Constant>(Operand));
+  }
+
+  Slot reserve(const Value &V, uint32_t &Used) {
+    check(V.getType());
+    uint64_t Count = leafCount(V.getType());
+    if (Count > MaxLeaves) {
+      refuse(formatv("a value of more than {0} scalars", MaxLeaves));
+      Count = 0;
+    }
+    Used += Count;
+    return {uint32_t(Used - Count), uint32_t(Count), isa<Constant>(V)};
+  }
+
+  Slot slotOf(const Value &V) {
+    const auto *C = dyn_cast<Constant>(&V);
+    if (!C)
+      return Slots.lookup(&V);
+    auto [Entry, New] = P.Constants.try_emplace(C);
+    if (New) {
+      scan(*C);
+      Entry->second = reserve(V, P.PoolSize);
+    }
+    return Entry->second;
+  }
+
+  void decodeCall(const CallBase &Call, Op &O) {
+    const auto *Callee = dyn_cast<Function>(Call.getCalledOperand());
+    O.Call = classify(Call, Callee);
+    if (Call.isInlineAsm())
+      refuse("inline assembly");
+    else if (O.Call == CallKind::Unmodelled ||
+             (O.Call == CallKind::Intrinsic && !Machine::knows(Call)))
+      refuse("a call to " + nameOf(*Callee));
+    else if (Call.hasOperandBundles() && !isa<AssumeInst>(Call))
+      refuse("the operand bundle " + Call.getOperandBundleAt(0).getTagName());
+    else if (Call.hasInAllocaArgument())
+      refuse("inalloca");
+    else if (O.Call == CallKind::Defined)
+      reach(*Callee);
+    if (!Refused.empty())
+      return;
+
+    for (unsigned I = 0; I < Call.arg_size(); ++I) {
+      O.Notes.push_back(Annotations::ofArgument(Call, I));
+      P.MakesPromises |= O.Call == CallKind::Defined &&
+                         Call.paramHasAttr(I, Attribute::NoAlias);
+    }
+    O.Notes.push_back(Annotations::ofResult(Call));
+  }
+
+  void checkInstruction(const Instruction &I) {
+    if (isa<VAArgInst, IndirectBrInst, CallBrInst, FuncletPadInst,
+            CatchSwitchInst, CatchReturnInst, CleanupReturnInst>(I))
+      refuse(Twine("the instruction ") + I.getOpcodeName());
+    if (const auto *RMW = dyn_cast<AtomicRMWInst>(&I);
+        RMW && !Machine::knows(*RMW))
+      refuse("atomicrmw " +
+             AtomicRMWInst::getOperationName(RMW->getOperation()));
+    const Type *Sized = nullptr;
+    if (const auto *GEP = dyn_cast<GetElementPtrInst>(&I))
+      Sized = GEP->getSourceElementType();
+    if (const auto *Alloca = dyn_cast<AllocaInst>(&I))
+      Sized = Alloca->getAllocatedType();
+    if (Sized && Sized->isScalableTy())
+      refuse("scalable vectors");
+    // In the format with sizes, a type starts with its parent, not its name.
+    if (const MDNode *Tag = I.getMetadata(LLVMContext::MD_tbaa))
+      if (const auto *Type = dyn_cast<MDNode>(Tag->getOperand(0));
+          Type && Type->getNumOperands() >= 3 &&
+          isa<MDNode>(Type->getOperand(0)))
+        refuse("TBAA in the new struct-path format");
+
+    P.MakesPromises |= makesPromise(I);
+    MDNode *LoopId = I.getMetadata(LLVMContext::MD_loop);
+    P.HasParallelLoop |=
+        I.hasMetadata(LLVMContext::MD_mem_parallel_loop_access) ||
+        (LoopId && LoopId->getNumOperands() &&
+         LoopId->getOperand(0) == LoopId &&
+         findOptionMDForLoopID(LoopId, "llvm.loop.parallel_accesses"));
+  }
+
+  Op decode(const Instruction &I) {
+    checkInstruction(I);
+    Op O{&I, Slots.lookup(&I)};
+    const auto *Call = dyn_cast<CallBase>(&I);
+    if (Call)
+      decodeCall(*Call, O);
+    for (const Use &U : I.operands()) {
+      bool DirectCallee = Call && Call->isCallee(&U) && isa<Function>(U);
+      O.In.push_back(DirectCallee ? Slot() : slotOf(*U));
+    }
+    if (!Refused.empty())
+      return O;
+
+    if (isa<LoadInst, StoreInst>(I))
+      O.Fields = fieldsOf(getLoadStoreType(&I), DL);
+    if (const auto *Load = dyn_cast<LoadInst>(&I))
+      O.Notes.push_back(Annotations::of(*Load));
+    if (all_of(O.Notes, [](const Annotations &A) { return A.empty(); }))
+      O.Notes.clear();
+
+    if (I.isTerminator())
+      for (const BasicBlock *To : successors(&I)) {
+        Edge &E = O.Edges.emplace_back(Edge{To, FirstOp[To]});
+        for (const PHINode &Phi : To->phis())
+          E.Moves.emplace_back(
+              slotOf(*Phi.getIncomingValueForBlock(I.getParent())),
+              Slots.lookup(&Phi));
+      }
+    return O;
+  }
+
+  void decode(const Function &F) {
+    Code &C = P.Functions.at(&F);
+    check(F.getReturnType());
+    for (const Argument &A : F.args()) {
+      C.Parameters.push_back(Slots[&A] = reserve(A, C.Registers));
+      P.MakesPromises |= A.hasNoAliasAttr();
+      if (A.hasInAllocaAttr() || A.hasPreallocatedAttr())
+        refuse("inalloca");
+    }
+    uint32_t Ops = 0;
+    for (const BasicBlock &Block : F) {
+      FirstOp[&Block] = Ops;
+      for (const Instruction &I : Block) {
+        Slots[&I] = reserve(I, C.Registers);
+        Ops += !isa<PHINode>(I);
+        ++P.Instructions;
+      }
+    }
+    C.Ops.reserve(Ops);
+    for (const Instruction &I : instructions(F))
+      if (!isa<PHINode>(I) && Refused.empty())
+        C.Ops.push_back(decode(I));
+  }
+
+  Program &P;
+  const DataLayout &DL;
+  std::string Refused;
+  SmallVector<const Function *> Bodies;
+  SmallVector<const Constant *> Initializers;
+  SmallPtrSet<const Constant *, 32> Scanned;
+  DenseMap<const Value *, Slot> Slots;
+  DenseMap<const BasicBlock *, uint32_t> FirstOp;
+};
+
+Expected<Program> Program::decode(const Function &Entry,
+                                  const Program *Original) {
+  Program P;
+  P.Entry = &Entry;
+  if (Error E = Decoder(P).run(Original))
+    return E;
+  return P;
+}
+
+} // namespace ptrfuzz::exec

@@ -1,0 +1,200 @@
+#include "oracle/exec/Search.h"
+
+using namespace llvm;
+
+namespace ptrfuzz::exec {
+
+static constexpr uint64_t FirstStepLimit = 10'000;
+
+Search::Search(const Program &P, const OracleOptions &Options)
+    : P(P), Options(Options), Rng(Options.Seed),
+      StepLimit(
+          std::min(Options.MaxSteps, FirstStepLimit + 10 * P.Instructions)) {
+  for (const Constant *C : P.Constants.keys())
+    if (const auto *Integer = dyn_cast<ConstantInt>(C))
+      Mentioned.push_back(Integer->getValue());
+}
+
+APInt Search::pickInteger(unsigned Width) {
+  auto Small = [&](int64_t Low, int64_t High) {
+    return APInt(64, Rng.between(Low, High), true).sextOrTrunc(Width);
+  };
+  if (Width == 1)
+    return Small(0, 1);
+  // Until some input has worked, keep to those that usually do.
+  if (Kept.empty() && Tries % 4 != 3)
+    return Small(Tries < 2 ? 1 : 0, Tries % 2 ? 8 : 4);
+  switch (Rng.below(16)) {
+  case 0:
+    return Small(-4, -1);
+  case 1:
+  case 2:
+  case 3:
+    // Long enough for a vector body and a remainder.
+    return Small(9, 70);
+  case 4:
+    return Rng.oneIn(2) ? Small(0, 300)
+                        : APInt(64, Rng.next()).zextOrTrunc(Width);
+  case 5: {
+    APInt Power =
+        APInt::getOneBitSet(Width, Rng.oneIn(2) ? Width - 1 : Rng.below(Width));
+    return Power + Small(-2, 1);
+  }
+  case 6:
+  case 7:
+    if (!Mentioned.empty()) {
+      APInt Near = Rng.pick(Mentioned).sextOrTrunc(Width);
+      return Near + Small(-1, 1);
+    }
+    [[fallthrough]];
+  default:
+    return Small(0, 8);
+  }
+}
+
+Witness::Datum Search::pickValue(Type *T) {
+  unsigned Width = widthOf(T, P.layout());
+  Witness::Datum D{T->isIntegerTy() ? pickInteger(Width) : APInt(Width, 0)};
+  if (T->isFloatingPointTy()) {
+    APFloat F(T->getFltSemantics());
+    F.convertFromAPInt(pickInteger(8), /*IsSigned=*/true,
+                       RoundingMode::NearestTiesToEven);
+    D.Bits = F.bitcastToAPInt();
+  }
+  D.Poison = Options.PoisonInputs && !Kept.empty() && Rng.oneIn(8);
+  return D;
+}
+
+Plan Search::fresh() {
+  using Fill = Witness::Fill;
+  Plan Draft;
+  for (const Argument &A : P.entry().args()) {
+    Witness::Data &Data = Draft.Draft.Arguments.emplace_back();
+    std::optional<ConstantRange> Range = A.getRange();
+    for (Type *Leaf : leafTypes(A.getType())) {
+      Data.push_back(pickValue(Leaf));
+      if (Range && !Range->contains(Data.back().Bits))
+        Data.back().Bits = Range->getLower();
+    }
+  }
+  Draft.Draft.Seed = Rng.next() >> 48;
+  Draft.Draft.Background =
+      Rng.pick({Fill::Zeros, Fill::Ones, Fill::SmallWords, Fill::SmallWords,
+                Fill::Noise, Fill::Noise});
+  Draft.Draft.Pristine = !P.Globals.empty() && (Tries == 0 || Rng.oneIn(3));
+  Draft.High = !Kept.empty() && Rng.oneIn(8);
+  return Draft;
+}
+
+bool Search::collide(Plan &Draft, const Rehearsal &Seen) {
+  for (unsigned Try = 0; Try < 12 && !Seen.Accesses.empty(); ++Try) {
+    // The ends of a run are the edges of its run-time checks.
+    auto Pick = [&]() -> const Rehearsal::Step & {
+      ArrayRef Steps = Seen.Accesses;
+      return Rng.pick(Rng.oneIn(2)   ? Steps
+                      : Rng.oneIn(2) ? Steps.take_front(6)
+                                     : Steps.take_back(6));
+    };
+    const Rehearsal::Step &Target = Pick();
+    const Rehearsal::Step &Mover = Pick();
+    if (!Mover.Pointer || Mover.Pointer == Target.Pointer ||
+        !Target.Reachable || Mover.AddressSpace != Target.AddressSpace ||
+        (Try < 8 && !Mover.What.Write && !Target.What.Write))
+      continue;
+
+    auto Before = static_cast<int64_t>(Mover.What.Size);
+    auto After = static_cast<int64_t>(Target.What.Size);
+    int64_t Inside = Rng.between(1 - Before, After - 1);
+    uint64_t Shift = Target.What.Address - Mover.What.Address +
+                     Rng.pick<int64_t>({0, 0, 0, Inside, Inside, 1 - Before,
+                                        After - 1, -Before, After});
+    Align Alignment = isa<LoadInst, StoreInst>(Mover.What.Inst)
+                          ? getLoadStoreAlignment(Mover.What.Inst)
+                          : Align(1);
+    Shift = Rng.oneIn(2)
+                ? alignDown(Shift, Alignment.value())
+                : alignDown(Shift + Alignment.value() - 1, Alignment.value());
+    Draft.Pointers[*Mover.Pointer] += Shift;
+    return true;
+  }
+  return false;
+}
+
+bool Search::disturbCall(Plan &Draft, const Rehearsal &Seen) {
+  if (Seen.Calls.empty())
+    return false;
+  const Rehearsal::Call &Chosen = Rng.pick(Seen.Calls);
+  Witness::Call Effect = Chosen.Identity;
+  Effect.Returns = !Rng.oneIn(5);
+  if (Type *T = Chosen.Inst->getType(); T->isIntegerTy())
+    Effect.Result.push_back(pickValue(T));
+  for (unsigned I = 0; I < 3 && !Seen.Accesses.empty(); ++I) {
+    const Access &A = Rng.pick(Seen.Accesses).What;
+    bool IsPointer = isa<LoadInst, StoreInst>(A.Inst) &&
+                     getLoadStoreType(A.Inst)->isPtrOrPtrVectorTy();
+    if (A.Size <= 64 && (!IsPointer || Rng.oneIn(4)))
+      Effect.Writes.push_back(
+          {A.Address,
+           {IsPointer ? APInt(A.Size * 8, 0) : pickInteger(A.Size * 8)}});
+  }
+  Draft.Draft.Calls.insert(Draft.Draft.Calls.begin(), std::move(Effect));
+  return true;
+}
+
+bool Search::changeMemory(Plan &Draft, const Rehearsal &Seen) {
+  if (Seen.Accesses.empty())
+    return false;
+  const Rehearsal::Step &Step = Rng.pick(Seen.Accesses);
+  Type *T = Step.What.Inst->getType();
+  if (!isa<LoadInst>(Step.What.Inst) ||
+      !(T->isIntegerTy() || T->isFloatingPointTy()))
+    return false;
+  Witness::Datum D = pickValue(T);
+  D.Bits = D.Bits.zext(Step.What.Size * 8);
+  Draft.Draft.Memory.push_back({Step.What.Address, D});
+  return true;
+}
+
+bool Search::changeArgument(Plan &Draft) {
+  if (P.entry().arg_empty())
+    return false;
+  unsigned Index = Rng.below(P.entry().arg_size());
+  Type *T = P.entry().getArg(Index)->getType();
+  if (T->isPointerTy() && Rng.oneIn(4)) {
+    // Null, or the same as another pointer, for the sake of comparisons.
+    uint64_t Address = Rng.oneIn(2) ? 0 : Rng.pick(Draft.Pointers);
+    Rng.pick(Draft.Pointers) = Address;
+    return true;
+  }
+  for (auto [Leaf, D] : zip(leafTypes(T), Draft.Draft.Arguments[Index]))
+    D = pickValue(Leaf);
+  return !T->isPointerTy();
+}
+
+std::optional<Witness> Search::next() {
+  if (Kept.empty() || Rng.oneIn(4)) {
+    Last.Draft = fresh();
+  } else {
+    const Entry &Parent = Rng.pick(Kept);
+    Last.Draft = Parent.Draft;
+    Last.Draft.Roomy = Rng.oneIn(2);
+    unsigned Wanted = 1 + Rng.oneIn(3);
+    for (unsigned Try = 0; Try < 12 && Wanted; ++Try) {
+      uint64_t Kind = Rng.below(10);
+      Wanted -= Kind < 5   ? collide(Last.Draft, Parent.Seen)
+                : Kind < 7 ? disturbCall(Last.Draft, Parent.Seen)
+                : Kind < 8 ? changeMemory(Last.Draft, Parent.Seen)
+                           : changeArgument(Last.Draft);
+    }
+  }
+  ++Tries;
+  Last.Seen = rehearse(P, Last.Draft, Options.Addresses, StepLimit);
+  if (Last.Seen.OutOfSteps && Kept.empty() && Tries % 3 == 0)
+    StepLimit =
+        std::min(Options.MaxSteps, SaturatingMultiply<uint64_t>(StepLimit, 12));
+  return std::move(Last.Seen.Input);
+}
+
+void Search::keepLast() { Kept.push_back(Last); }
+
+} // namespace ptrfuzz::exec

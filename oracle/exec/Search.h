@@ -1,0 +1,55 @@
+// Makes inputs that are likely to break a claim and unlikely to hit UB.
+//
+// Random pointers never collide. So the search starts with objects far apart,
+// looks at what the run did, and varies an input that went well: it moves a
+// pointer until two accesses meet at an edge, lets a call write what the
+// program reads, or changes a value that the program used.
+
+#ifndef PTRFUZZ_ORACLE_EXEC_SEARCH_H
+#define PTRFUZZ_ORACLE_EXEC_SEARCH_H
+
+#include "oracle/Random.h"
+#include "oracle/exec/Plan.h"
+
+namespace ptrfuzz::exec {
+
+class Search {
+public:
+  Search(const Program &P, const OracleOptions &Options);
+
+  /// The next input, unless this try had UB. Then reason() says which.
+  std::optional<Witness> next();
+  /// Says that the last input ran well, and is worth varying.
+  void keepLast();
+  const std::string &reason() const { return Last.Seen.Reason; }
+  /// The steps that a run may take. It rises while no run ends.
+  uint64_t stepLimit() const { return StepLimit; }
+
+private:
+  struct Entry {
+    Plan Draft;
+    Rehearsal Seen;
+  };
+
+  Plan fresh();
+  Witness::Datum pickValue(llvm::Type *T);
+  llvm::APInt pickInteger(unsigned Width);
+  bool collide(Plan &Draft, const Rehearsal &Seen);
+  bool disturbCall(Plan &Draft, const Rehearsal &Seen);
+  bool changeMemory(Plan &Draft, const Rehearsal &Seen);
+  bool changeArgument(Plan &Draft);
+
+  const Program &P;
+  const OracleOptions &Options;
+  Random Rng;
+  uint64_t StepLimit;
+  unsigned Tries = 0;
+  /// The integers that the program mentions.
+  std::vector<llvm::APInt> Mentioned;
+  std::vector<Entry> Kept;
+  Entry Last;
+};
+
+} // namespace ptrfuzz::exec
+
+#endif

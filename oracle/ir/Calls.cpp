@@ -1,0 +1,144 @@
+#include "oracle/ir/Calls.h"
+#include "oracle/ir/Layout.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/Intrinsics.h"
+#include "llvm/TargetParser/Triple.h"
+
+using namespace llvm;
+
+namespace ptrfuzz {
+
+static std::optional<CallKind> classifyLibrary(const Function &Callee) {
+  // Only the table of names and prototypes is used, and it is the same for
+  // every target.
+  static const TargetLibraryInfoImpl Names(Triple("x86_64-unknown-linux-gnu"));
+  LibFunc Which;
+  if (!Names.getLibFunc(Callee, Which))
+    return std::nullopt;
+  switch (Which) {
+  case LibFunc_malloc:
+  case LibFunc_Znwm:
+  case LibFunc_Znam:
+  case LibFunc_Znwj:
+  case LibFunc_Znaj:
+    return CallKind::Malloc;
+  case LibFunc_calloc:
+    return CallKind::Calloc;
+  case LibFunc_free:
+  case LibFunc_ZdlPv:
+  case LibFunc_ZdaPv:
+  case LibFunc_ZdlPvm:
+  case LibFunc_ZdaPvm:
+    return CallKind::Free;
+  case LibFunc_memcmp:
+    return CallKind::Memcmp;
+  case LibFunc_bcmp:
+    return CallKind::Bcmp;
+  case LibFunc_strlen:
+    return CallKind::Strlen;
+  case LibFunc_printf:
+  case LibFunc_puts:
+    return CallKind::Harmless;
+  default:
+    return any_of(Callee.getFunctionType()->subtypes(),
+                  [](const Type *T) { return T->isPointerTy(); })
+               ? CallKind::Unmodelled
+               : CallKind::Harmless;
+  }
+}
+
+CallKind classify(const CallBase &Call, const Function *Callee) {
+  if (!Callee)
+    return CallKind::Opaque;
+  if (Callee->isIntrinsic())
+    return CallKind::Intrinsic;
+  if (Callee->getName().starts_with("ptrfuzz."))
+    return CallKind::Marker;
+  bool Fits = Call.getFunctionType() == Callee->getFunctionType();
+  if (!Callee->isDeclaration() && !Callee->isInterposable())
+    return Fits && !Callee->isVarArg() ? CallKind::Defined
+                                       : CallKind::Unmodelled;
+  if (std::optional<CallKind> Kind = classifyLibrary(*Callee))
+    return Fits ? *Kind : CallKind::Unmodelled;
+  if (Call.hasFnAttr(Attribute::AllocKind) ||
+      Call.hasFnAttr(Attribute::ReturnsTwice))
+    return CallKind::Unmodelled;
+  return CallKind::Opaque;
+}
+
+CallRights::CallRights(const CallBase &Call)
+    : Call(Call), Effects(Call.getMemoryEffects()) {}
+
+bool CallRights::ordered() const {
+  return isModSet(Effects.getModRef(IRMemLocation::InaccessibleMem));
+}
+
+bool CallRights::readsHiddenState() const {
+  return isRefSet(Effects.getModRef(IRMemLocation::InaccessibleMem));
+}
+
+bool CallRights::mayUnwind() const {
+  return !Call.doesNotThrow() && isa<CallInst>(Call) &&
+         !Call.getFunction()->doesNotThrow();
+}
+
+bool CallRights::mayHalt() const {
+  if (mayUnwind())
+    return true;
+  const Function &Caller = *Call.getFunction();
+  if (Call.hasFnAttr(Attribute::WillReturn) || Caller.willReturn())
+    return false;
+  // Running for ever without a side effect is no progress.
+  return ordered() ||
+         !(Caller.mustProgress() || Call.hasFnAttr(Attribute::MustProgress));
+}
+
+ModRefInfo CallRights::through(unsigned Argument) const {
+  if (!Call.getArgOperand(Argument)->getType()->isPointerTy())
+    return ModRefInfo::NoModRef;
+  if (Call.isByValArgument(Argument))
+    return ModRefInfo::Ref;
+  ModRefInfo Allowed = Effects.getModRef(IRMemLocation::ArgMem);
+  if (Call.onlyReadsMemory(Argument))
+    Allowed &= ModRefInfo::Ref;
+  if (Call.onlyWritesMemory(Argument))
+    Allowed &= ModRefInfo::Mod;
+  return Allowed;
+}
+
+ModRefInfo CallRights::elsewhere() const {
+  return Effects.getModRef(IRMemLocation::Other);
+}
+
+bool CallRights::keeps(unsigned Argument) const {
+  return ordered() && Call.getArgOperand(Argument)->getType()->isPointerTy() &&
+         capturesFullProvenance(
+             Call.getCaptureInfo(Argument).getOtherComponents());
+}
+
+bool CallRights::narrowed() const { return bool(Call.getAAMetadata()); }
+
+std::string calleeKey(const Function *Callee) {
+  return Callee ? globalKey(*Callee) : "(indirect)";
+}
+
+bool isInert(Intrinsic::ID ID) {
+  switch (ID) {
+  case Intrinsic::dbg_assign:
+  case Intrinsic::dbg_declare:
+  case Intrinsic::dbg_label:
+  case Intrinsic::dbg_value:
+  case Intrinsic::donothing:
+  case Intrinsic::fake_use:
+  case Intrinsic::prefetch:
+  case Intrinsic::pseudoprobe:
+  case Intrinsic::sideeffect:
+  case Intrinsic::var_annotation:
+    return true;
+  default:
+    return false;
+  }
+}
+
+} // namespace ptrfuzz

@@ -1,0 +1,68 @@
+// Sorts calls by how they are modelled, and reads what their attributes allow.
+
+#ifndef PTRFUZZ_ORACLE_IR_CALLS_H
+#define PTRFUZZ_ORACLE_IR_CALLS_H
+
+#include "llvm/IR/InstrTypes.h"
+#include "llvm/Support/ModRef.h"
+
+namespace ptrfuzz {
+
+enum class CallKind : uint8_t {
+  Marker,
+  Intrinsic,
+  /// The module has the body that will run.
+  Defined,
+  /// It may do whatever its attributes allow.
+  Opaque,
+  // The rest are C library functions, whose meaning passes know by name.
+  Malloc,
+  Calloc,
+  Free,
+  Memcmp,
+  Bcmp,
+  Strlen,
+  /// It leaves the program's memory alone, and its result is not modelled.
+  Harmless,
+  Unmodelled,
+};
+
+/// \p Callee is null for an indirect call whose target is not known.
+CallKind classify(const llvm::CallBase &Call, const llvm::Function *Callee);
+
+/// What an opaque call may do.
+class CallRights {
+public:
+  explicit CallRights(const llvm::CallBase &Call);
+
+  /// It may change state that the module cannot see, so no pass may drop it or
+  /// swap it with another such call. Any other call is a function of its
+  /// arguments and of what it may read.
+  bool ordered() const;
+  bool readsHiddenState() const;
+  /// It may never come back, without that being UB.
+  bool mayHalt() const;
+  /// Halting may hand control, and so memory, back to the function's caller.
+  bool mayUnwind() const;
+  llvm::ModRefInfo through(unsigned Argument) const;
+  /// What it may do to globals and to whatever has escaped.
+  llvm::ModRefInfo elsewhere() const;
+  /// Whether later calls may use the pointer in \p Argument.
+  bool keeps(unsigned Argument) const;
+  /// Whether scope or TBAA metadata narrows what it may touch.
+  bool narrowed() const;
+
+private:
+  const llvm::CallBase &Call;
+  llvm::MemoryEffects Effects;
+};
+
+/// The name by which a witness knows the callee of an opaque call.
+std::string calleeKey(const llvm::Function *Callee);
+
+/// Whether \p ID does nothing that a program can observe.
+bool isInert(llvm::Intrinsic::ID ID);
+
+} // namespace ptrfuzz
+
+#endif

@@ -1,0 +1,104 @@
+#include "subject/Managers.h"
+#include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Analysis/GlobalsModRef.h"
+#include "llvm/IR/Module.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace llvm;
+
+namespace ptrfuzz {
+
+/// Null for a module without a known target, which gets LLVM's generic costs.
+static std::unique_ptr<TargetMachine> makeMachine(const Triple &T) {
+  if (T.getArch() == Triple::UnknownArch)
+    return nullptr;
+  InitializeAllTargetInfos();
+  InitializeAllTargets();
+  InitializeAllTargetMCs();
+  std::string Ignored;
+  const llvm::Target *Found = TargetRegistry::lookupTarget(T, Ignored);
+  return std::unique_ptr<TargetMachine>(
+      Found ? Found->createTargetMachine(T, "", "", {}, std::nullopt)
+            : nullptr);
+}
+
+struct Managers::Target {
+  Target(const Triple &T, StringRef AAPipeline)
+      : Machine(makeMachine(T)), Builder(Machine.get()) {
+    AAManager AA;
+    cantFail(Builder.parseAAPipeline(AA, AAPipeline));
+    Functions.registerPass([&] { return std::move(AA); });
+    Builder.registerModuleAnalyses(Modules);
+    Builder.registerCGSCCAnalyses(Components);
+    Builder.registerFunctionAnalyses(Functions);
+    Builder.registerLoopAnalyses(Loops);
+    Builder.crossRegisterProxies(Loops, Functions, Components, Modules);
+  }
+
+  void clear() {
+    Modules.clear();
+    Components.clear();
+    Functions.clear();
+    Loops.clear();
+  }
+
+  std::unique_ptr<TargetMachine> Machine;
+  PassBuilder Builder;
+  LoopAnalysisManager Loops;
+  FunctionAnalysisManager Functions;
+  CGSCCAnalysisManager Components;
+  ModuleAnalysisManager Modules;
+};
+
+Managers::Managers(StringRef AAPipeline)
+    : AAPipeline(AAPipeline.empty() ? "default" : AAPipeline) {}
+
+Managers::~Managers() = default;
+
+Expected<std::unique_ptr<Managers>> Managers::create(StringRef AAPipeline) {
+  std::unique_ptr<Managers> Result(new Managers(AAPipeline));
+  AAManager AA;
+  if (Error E = PassBuilder().parseAAPipeline(AA, Result->AAPipeline))
+    return createStringError("--aa-pipeline: " + toString(std::move(E)));
+  return Result;
+}
+
+Managers::Target &Managers::targetFor(const Triple &T) {
+  std::unique_ptr<Target> &Known = Targets[T.str()];
+  if (!Known)
+    Known = std::make_unique<Target>(T, AAPipeline);
+  return *Known;
+}
+
+Error Managers::check(StringRef Pipeline) {
+  ModulePassManager Passes;
+  if (Error E = targetFor(Triple()).Builder.parsePassPipeline(Passes, Pipeline))
+    return createStringError("--passes: " + toString(std::move(E)));
+  return Error::success();
+}
+
+void Managers::run(StringRef Pipeline, Module &M) {
+  Target &T = targetFor(M.getTargetTriple());
+  // Passes are made anew, so that none carries state from program to program.
+  ModulePassManager Passes;
+  cantFail(T.Builder.parsePassPipeline(Passes, Pipeline));
+  Passes.run(M, T.Modules);
+  T.clear();
+}
+
+void Managers::analyze(Module &M,
+                       function_ref<void(FunctionAnalysisManager &)> Use) {
+  Target &T = targetFor(M.getTargetTriple());
+  auto &Functions =
+      T.Modules.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
+  // A function's alias analysis only uses this one if it has been run.
+  if (StringRef(AAPipeline).contains("globals-aa"))
+    T.Modules.getResult<GlobalsAA>(M);
+  Use(Functions);
+  T.clear();
+}
+
+} // namespace ptrfuzz

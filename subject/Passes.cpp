@@ -1,0 +1,114 @@
+// A pass pipeline as a subject. Its claim is its output.
+
+#include "subject/Adapters.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/ValueHandle.h"
+#include "llvm/IR/Verifier.h"
+
+using namespace llvm;
+
+namespace ptrfuzz {
+
+namespace {
+/// Passes tell what they did in optimization remarks.
+class RemarkCollector : public DiagnosticHandler {
+public:
+  explicit RemarkCollector(Answer &A) : A(A) {}
+
+  bool isPassedOptRemarkEnabled(StringRef) const override { return true; }
+  bool isAnyRemarkEnabled() const override { return true; }
+
+  bool handleDiagnostics(const DiagnosticInfo &Info) override {
+    if (const auto *Remark = dyn_cast<DiagnosticInfoOptimizationBase>(&Info))
+      addFeature(A, Remark->getRemarkName(),
+                 bucket(++Counts[Remark->getRemarkName()]));
+    return Info.getSeverity() != DS_Error;
+  }
+
+private:
+  Answer &A;
+  StringMap<unsigned> Counts;
+};
+
+/// An access of the original, followed through the passes.
+struct Tracked {
+  WeakVH Itself;
+  WeakTrackingVH Replacement;
+  uint64_t Shape;
+};
+
+using OpcodeCounts = std::array<int, Instruction::OtherOpsEnd>;
+} // namespace
+
+static unsigned kindOf(const Value *V) { return V ? V->getValueID() : 0; }
+
+static uint64_t shapeOf(const Instruction &I) {
+  const Value *Pointer = getLoadStorePointerOperand(&I);
+  uint64_t Shape = mix(I.getOpcode(), kindOf(Pointer));
+  if (const auto *GEP = dyn_cast<GetElementPtrInst>(Pointer))
+    Shape = mix(mix(Shape, kindOf(GEP->getPointerOperand())),
+                kindOf(GEP->getOperand(GEP->getNumOperands() - 1)));
+  return mix(mix(Shape, getLoadStoreType(&I)->getTypeID()),
+             bool(I.getAAMetadata()));
+}
+
+static OpcodeCounts countOpcodes(const Function &F) {
+  OpcodeCounts Counts{};
+  for (const Instruction &I : instructions(F))
+    ++Counts[I.getOpcode()];
+  return Counts;
+}
+
+static std::string textOf(const Module &M) {
+  std::string Text;
+  raw_string_ostream(Text) << M;
+  return Text;
+}
+
+void runPasses(Answer &A, StringRef Pipeline, Managers &LLVM) {
+  std::string Original = textOf(*A.Owner);
+  OpcodeCounts Before = countOpcodes(*A.Result);
+  std::vector<Tracked> Accesses;
+  for (Instruction &I : instructions(*A.Result))
+    if (isa<LoadInst, StoreInst>(I))
+      Accesses.push_back({&I, &I, shapeOf(I)});
+  WeakVH Function(A.Result);
+
+  LLVMContext &Context = A.Owner->getContext();
+  std::unique_ptr<DiagnosticHandler> Usual = Context.getDiagnosticHandler();
+  Context.setDiagnosticHandler(std::make_unique<RemarkCollector>(A));
+  LLVM.run(Pipeline, *A.Owner);
+  Context.setDiagnosticHandler(std::move(Usual));
+
+  A.Result = cast_or_null<llvm::Function>(Function);
+  if (raw_string_ostream OS(A.Problem); verifyModule(*A.Owner, &OS)) {
+    A.What = Answer::Kind::Invalid;
+    A.Problem = StringRef(A.Problem).split('\n').first.str();
+    return;
+  }
+  if (!A.Result || A.Result->isDeclaration()) {
+    A.What = Answer::Kind::Unsupported;
+    A.Problem = "a pipeline that deletes or replaces the function";
+    return;
+  }
+  if (textOf(*A.Owner) == Original)
+    return;
+
+  A.What = Answer::Kind::Rewritten;
+  for (auto [Opcode, Old, New] : enumerate(Before, countOpcodes(*A.Result)))
+    if (Old != New)
+      addFeature(A, "count", Opcode, New > Old, bucket(std::abs(New - Old)));
+  SmallPtrSet<const Value *, 16> Survivors;
+  for (const Tracked &T : Accesses) {
+    Survivors.insert(T.Itself);
+    if (!T.Itself)
+      addFeature(A, "removed", T.Shape, kindOf(T.Replacement));
+  }
+  for (const Instruction &I : instructions(*A.Result))
+    if (isa<LoadInst, StoreInst>(I) && !Survivors.contains(&I))
+      addFeature(A, "inserted", shapeOf(I));
+}
+
+} // namespace ptrfuzz

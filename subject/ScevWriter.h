@@ -1,0 +1,48 @@
+// Writes SCEV expressions and predicates as plain IR.
+//
+// LLVM's own expander will not do. It reuses the program's instructions and
+// changes their flags, and it has bugs of its own that would be blamed on the
+// analysis. What is written here has no flags, and changes nothing that is
+// there.
+
+#ifndef PTRFUZZ_SUBJECT_SCEVWRITER_H
+#define PTRFUZZ_SUBJECT_SCEVWRITER_H
+
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/IR/IRBuilder.h"
+
+namespace ptrfuzz {
+
+class ScevWriter {
+public:
+  /// Writes ahead of \p Position.
+  ScevWriter(llvm::ScalarEvolution &SE, llvm::Instruction *Position)
+      : Builder(Position), SE(SE) {}
+
+  llvm::Value *write(const llvm::SCEV *S);
+
+  /// \p CountOf gives the largest number of back edges that a loop may take,
+  /// all of which a wrap predicate covers.
+  llvm::Value *
+  write(const llvm::SCEVPredicate &P,
+        llvm::function_ref<const llvm::SCEV *(const llvm::Loop *)> CountOf);
+
+  llvm::IRBuilder<> Builder;
+  /// The first thing that could not be written, if any.
+  std::string Unwritable;
+
+private:
+  llvm::Value *writeNew(const llvm::SCEV *S);
+  llvm::Value *writeRecurrence(const llvm::SCEVAddRecExpr &Recurrence);
+  llvm::Value *writeExtreme(const llvm::SCEVNAryExpr &S);
+  llvm::Value *add(llvm::Value *A, llvm::Value *B);
+  llvm::Value *counterOf(const llvm::Loop *L);
+
+  llvm::ScalarEvolution &SE;
+  llvm::DenseMap<const llvm::SCEV *, llvm::Value *> Written;
+  llvm::DenseMap<const llvm::Loop *, llvm::Value *> Counters;
+};
+
+} // namespace ptrfuzz
+
+#endif
