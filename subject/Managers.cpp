@@ -25,6 +25,26 @@ static std::unique_ptr<TargetMachine> makeMachine(const Triple &T) {
             : nullptr);
 }
 
+/// Named in a pipeline, instcombine ends the process when one round does not
+/// reach a fixpoint. That is a missed optimization, and -O2 does not check it.
+/// Later parameters win, so `instcombine<verify-fixpoint>` still does.
+static std::string withoutFixpointCheck(StringRef Pipeline) {
+  std::string Result;
+  while (!Pipeline.empty()) {
+    StringRef Word = Pipeline.substr(0, Pipeline.find_first_of(",()"));
+    StringRef Separator = Pipeline.substr(Word.size(), 1);
+    Pipeline = Pipeline.substr(Word.size() + 1);
+    if (Word == "instcombine")
+      Result += "instcombine<no-verify-fixpoint>";
+    else if (Word.consume_front("instcombine<"))
+      Result += ("instcombine<no-verify-fixpoint;" + Word).str();
+    else
+      Result += Word;
+    Result += Separator;
+  }
+  return Result;
+}
+
 struct Managers::Target {
   Target(const Triple &T, StringRef AAPipeline)
       : Machine(makeMachine(T)), Builder(Machine.get()) {
@@ -84,7 +104,7 @@ void Managers::run(StringRef Pipeline, Module &M) {
   Target &T = targetFor(M.getTargetTriple());
   // Passes are made anew, so that none carries state from program to program.
   ModulePassManager Passes;
-  cantFail(T.Builder.parsePassPipeline(Passes, Pipeline));
+  cantFail(T.Builder.parsePassPipeline(Passes, withoutFixpointCheck(Pipeline)));
   Passes.run(M, T.Modules);
   T.clear();
 }
