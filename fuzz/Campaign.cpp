@@ -215,6 +215,8 @@ Error Campaign::recover(Job &J, const Ending &End) {
   constexpr unsigned MaxFalseStarts = 10;
   if (End.How == Ending::Kind::Finished && J.ProgramsLeft == 0)
     return Error::success();
+  if (Error E = checkUsage(J.Doing, End))
+    return E;
   bool Explained = !J.Program.empty() && End.How != Ending::Kind::Killed;
   bool GaveUp = End.Status == TargetGaveUp && J.Doing != Phase::Subject;
   if (GaveUp || (!Explained && ++J.FalseStarts > MaxFalseStarts))

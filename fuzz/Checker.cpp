@@ -2,6 +2,7 @@
 #include "fuzz/Tasks.h"
 #include "fuzz/Trial.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 
@@ -177,12 +178,19 @@ void Checker::recover(const Ending &End) {
     At = {At.File + 1, 0};
     return;
   }
+  ++At.Task;
+  if (Error E = checkUsage(Doing, End)) {
+    Listener.onBadInput(createStringError(
+        formatv("{0}: @{1}: {2}: {3}", *Label.getString("file"),
+                *Label.getString("function"), *Label.getString("subject"),
+                toString(std::move(E)))));
+    return;
+  }
   Judgement J = blame(Doing, End);
   json::Object Result = toJSON(J);
   if (J.Result != Verdict::Crash && End.How != Ending::Kind::Killed)
     Result["internal_error"] = true;
   report(std::move(Result));
-  ++At.Task;
 }
 
 static bool isStream(const std::string &Path) {

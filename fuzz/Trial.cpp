@@ -35,6 +35,15 @@ std::string describe(const Ending &End) {
   return End.Summary + (LastLine.empty() ? "" : ": " + json::fixUTF8(LastLine));
 }
 
+Error checkUsage(Phase P, const Ending &End) {
+  // It exits with 1, which libFuzzer turns into a status of its own. After an
+  // internal error it aborts instead.
+  StringRef Message = StringRef(End.Output).rsplit("LLVM ERROR: ").second;
+  if (P != Phase::Subject || End.Status == 0 || Message.empty())
+    return Error::success();
+  return createStringError("LLVM refuses to run: " + Message.split('\n').first);
+}
+
 Judgement blame(Phase P, const Ending &End) {
   if (End.How == Ending::Kind::Killed)
     return Judgement::of(Verdict::Unknown,

@@ -27,6 +27,10 @@ Limits limitsFor(Phase P, const Settings &Chosen);
 /// LLVM's fault, and is `unknown`.
 Judgement blame(Phase P, const Ending &End);
 
+/// Fails if LLVM ended the worker by reporting bad usage, as it does for a
+/// pipeline that parses but cannot run. That is no crash.
+llvm::Error checkUsage(Phase P, const Ending &End);
+
 /// Such as "died of SIGABRT: LLVM ERROR: ...".
 std::string describe(const Ending &End);
 

@@ -1,4 +1,5 @@
 #include "subject/Subject.h"
+#include "native/Worker.h"
 #include "subject/Adapters.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
@@ -73,16 +74,49 @@ std::vector<StringRef> analysisNames() {
   return Names;
 }
 
+/// LLVM prints its complaint about a value, and some of its options end the
+/// process, such as `-help` or a malformed `-pass-remarks`. So a child tries
+/// the flag first.
+static Error tryFlag(StringRef Flag, function_ref<bool()> Set) {
+  auto Body = [&] {
+    if (Set())
+      sendToParent(json::Object());
+  };
+  std::unique_ptr<Worker> Child;
+  if (Error E = Worker::fork(Body, Limits()).moveInto(Child))
+    return E;
+  bool Accepted = false;
+  Ending End = Child->finish([&](const json::Object &) { Accepted = true; });
+  if (Accepted)
+    return Error::success();
+  StringRef Why = StringRef(End.Output).split('\n').first.ltrim(": ");
+  if (!Why.consume_front("LLVM ERROR: ") && !Why.starts_with("for the "))
+    Why = "it ends the process";
+  return createStringError("--llvm-flag: cannot use '" + Flag + "': " + Why);
+}
+
 /// Sets each flag through its own option. LLVM's parser for whole command lines
-/// would also take `-help` and `@file`, and exit on some errors.
+/// would also take `@file`.
 static Error setFlags(ArrayRef<std::string> Flags) {
   for (StringRef Flag : Flags) {
     auto [Name, Value] = Flag.ltrim('-').split('=');
     cl::Option *Option = cl::getRegisteredOptions().lookup(Name);
-    if (!Option || Name.starts_with("help") || Name == "h" || Name == "version")
+    if (!Option)
       return createStringError("--llvm-flag: LLVM has no flag '" + Flag + "'");
-    if (Option->addOccurrence(0, Name, Value))
-      return createStringError("--llvm-flag: bad value in '" + Flag + "'");
+    if (Option->getValueExpectedFlag() == cl::ValueRequired &&
+        !Flag.contains('='))
+      return createStringError("--llvm-flag: '" + Flag + "' needs a value");
+    SmallVector<StringRef> Values;
+    Value.split(Values, ',',
+                Option->getMiscFlags() & cl::CommaSeparated ? -1 : 0);
+    auto Set = [&] {
+      return none_of(Values, [&](StringRef Each) {
+        return Option->addOccurrence(0, Name, Each);
+      });
+    };
+    if (Error E = tryFlag(Flag, Set))
+      return E;
+    Set();
   }
   return Error::success();
 }
