@@ -61,9 +61,6 @@ endfunction()
 
 # Each folder may use only those before it.
 foreach(folder oracle native gen subject store fuzz cli bench)
-  if(NOT EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    break()
-  endif()
   add_subdirectory(${folder})
 endforeach()
 

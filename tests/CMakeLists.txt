@@ -2,17 +2,10 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
-if(sources)
 add_executable(ptrfuzz-unit-tests ${sources})
-ptrfuzz_configure(ptrfuzz-unit-tests GTest::gmock GTest::gtest_main)
-foreach(name fuzz store subject gen native oracle)
-  if(TARGET ptrfuzz-${name})
-    target_link_libraries(ptrfuzz-unit-tests PUBLIC ptrfuzz-${name})
-  endif()
-endforeach()
+ptrfuzz_configure(ptrfuzz-unit-tests ptrfuzz-fuzz GTest::gmock GTest::gtest_main)
 gtest_discover_tests(ptrfuzz-unit-tests DISCOVERY_MODE PRE_TEST
                      PROPERTIES TIMEOUT 300)
-endif()
 
 find_program(LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)

@@ -1,0 +1,203 @@
+#include "gen/Generator.h"
+#include "oracle/Oracle.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/Support/Regex.h"
+
+#include <gtest/gtest.h>
+
+using namespace llvm;
+using namespace ptrfuzz;
+
+static std::string programText(StringRef ShapeName, uint64_t Seed,
+                               LLVMContext &Context) {
+  Random Rng(Seed);
+  std::string Text;
+  raw_string_ostream(Text) << *generate(*findShape(ShapeName), Rng, Context);
+  return Text;
+}
+
+static std::vector<std::string> programTexts(StringRef ShapeName,
+                                             unsigned Count) {
+  LLVMContext Context;
+  std::vector<std::string> Texts;
+  Texts.reserve(Count);
+  for (unsigned Seed = 0; Seed < Count; ++Seed)
+    Texts.push_back(programText(ShapeName, Seed, Context));
+  return Texts;
+}
+
+static size_t countMatches(ArrayRef<std::string> Texts, StringRef Pattern) {
+  const Regex Matcher(Pattern, Regex::Newline);
+  EXPECT_TRUE(Matcher.isValid()) << Pattern.str();
+  return count_if(Texts, [&](StringRef Text) { return Matcher.match(Text); });
+}
+
+/// Each pattern is in some programs, and is missing from others.
+static void expectIngredients(StringRef ShapeName,
+                              std::initializer_list<StringRef> Patterns) {
+  const std::vector<std::string> Texts = programTexts(ShapeName, 1000);
+  for (const StringRef Pattern : Patterns) {
+    const size_t Count = countMatches(Texts, Pattern);
+    EXPECT_GE(Count, 2U) << Pattern.str();
+    EXPECT_LE(Count, 900U) << Pattern.str();
+  }
+}
+
+TEST(Generator, FindsShapesByNameAndSubject) {
+  const Shape *Loop = findShape("forked-loop");
+  const Shape *Phi = findShape("pointer-phi");
+  ASSERT_TRUE(Loop && Phi);
+  EXPECT_EQ(findShape("forked"), nullptr);
+  EXPECT_EQ(shapesFor("laa"), std::vector{Loop});
+  EXPECT_EQ(shapesFor("function(instcombine,gvn<pre>)"), std::vector{Phi});
+  EXPECT_EQ(shapesFor("loop-versioning,gvn"), (std::vector{Loop, Phi}));
+  EXPECT_EQ(shapesFor("my-gvn").size(), allShapes().size());
+}
+
+TEST(Generator, ProgramsAreValidSmallAndDefined) {
+  constexpr unsigned Count = 300;
+  for (const Shape &S : allShapes()) {
+    LLVMContext Context;
+    unsigned Typical = 0;
+    for (unsigned Seed = 0; Seed < Count; ++Seed) {
+      SCOPED_TRACE(S.Name.str() + " " + utostr(Seed));
+      Random Rng(Seed);
+      const std::unique_ptr<Module> M = generate(S, Rng, Context);
+      ASSERT_FALSE(verifyModule(*M, &errs()));
+      const Function &F = *M->getFunction("f");
+      const unsigned Size = F.getInstructionCount();
+      EXPECT_EQ(M->getInstructionCount(), Size);
+      EXPECT_LE(Size, MaxProgramSize);
+      EXPECT_EQ(toString(findDefinedRun(F).takeError()), "");
+      Typical += Size >= 10 && Size <= 40;
+    }
+    EXPECT_GE(Typical, Count * 3 / 4) << S.Name.str();
+  }
+}
+
+// Repair and retries would hide a part that has begun to make UB.
+TEST(Generator, MostCandidatesNeedNoRepair) {
+  constexpr unsigned Count = 300;
+  for (const Shape &S : allShapes()) {
+    LLVMContext Context;
+    unsigned Defined = 0;
+    for (unsigned Seed = 0; Seed < Count; ++Seed) {
+      Random Rng(Seed);
+      Module M("", Context);
+      S.Build(M, Rng);
+      Defined += !errorToBool(findDefinedRun(*M.getFunction("f")).takeError());
+    }
+    EXPECT_GE(Defined, Count * 3 / 4) << S.Name.str();
+  }
+}
+
+TEST(Generator, OnlyTheSeedDecidesTheText) {
+  constexpr unsigned Count = 100;
+  for (const Shape &S : allShapes()) {
+    const std::vector<std::string> Texts = programTexts(S.Name, Count);
+    StringSet<> Distinct;
+    for (unsigned Seed = 0; Seed < Count; ++Seed) {
+      LLVMContext Fresh;
+      EXPECT_EQ(programText(S.Name, Seed, Fresh), Texts[Seed]);
+      Distinct.insert(Texts[Seed]);
+    }
+    EXPECT_EQ(Distinct.size(), Count);
+  }
+}
+
+TEST(Generator, AvoidsWhatMaintainersSetAside) {
+  for (const Shape &S : allShapes()) {
+    const std::vector<std::string> Texts = programTexts(S.Name, 300);
+
+    EXPECT_EQ(countMatches(Texts, " undef|inttoptr| fast | nnan "), 0U);
+    EXPECT_GE(countMatches(Texts, "triple = \"x86_64"), 225U);
+  }
+}
+
+TEST(Generator, ForkedLoopsHaveEveryIngredient) {
+  expectIngredients(
+      "forked-loop",
+      {// Forks
+       "%fork = select .*, ptr ", "%fork = select .*, i64 ", "%fork = phi ptr",
+       "%fork = phi i64", "select .*%fork", "switch ", "%other = phi", "%far",
+       "%overflow", "%mirror", "%odd = trunc", "%flip = phi",
+       "i1 (true|false),",
+       // Loops
+       "%iv, -1$", "%iv.next = .*, [2-8]$", "%iv, %step", "%iv = phi i(8|16)",
+       "%more = .*, -?[0-9]{10}", "^guarded:", "^side:", "%both = ",
+       "^outer.loop:", "^body:", "%walk.next", "%acc.next", "vectorize.width",
+       "interleave.count",
+       // Addresses
+       "getelementptr inbounds nuw", "getelementptr nusw", "getelementptr nuw",
+       "getelementptr i32", "mul .*, [37]$", "mul .*, 0$", "mul .*%stride",
+       "mul .*, -?[0-9]{10}", "%back = sub", "lshr ", "add .*%iv, %iv$",
+       "%slot", "zext ", "sext ", "llvm.ptrmask", "load ptr", "icmp eq ptr",
+       "%gap",
+       // Accesses
+       "load float", "load double", "load i23", "load i6,", "x86_fp80",
+       "<4 x float>", "llvm.masked", "llvm.mem",
+       // Decoys and promises
+       "%twin", "noalias %a", "dereferenceable", "align [0-9]+ %", "readonly",
+       "!tbaa", "scope.decl", "!range", "llvm.assume", "@may_not_return",
+       // Targets
+       "i686", "datalayout = \"E", "p1:64:64:64:32"});
+}
+
+TEST(Generator, PointerPhisHaveEveryIngredient) {
+  expectIngredients("pointer-phi", {"%fork = phi ptr",
+                                    "%fork = phi i(8|16|32)",
+                                    "%fork = select",
+                                    "switch ",
+                                    "^loop:",
+                                    "^side:",
+                                    "%early",
+                                    "%bytes",
+                                    "%twin",
+                                    "%away",
+                                    "icmp eq ptr .*null",
+                                    "alloca ",
+                                    "^@g = ",
+                                    "llvm.ptrmask",
+                                    "load ptr",
+                                    "%vec = insertelement",
+                                    "llvm.masked.load",
+                                    "llvm.masked.store",
+                                    "llvm.memcpy",
+                                    "llvm.memset",
+                                    "@clobber",
+                                    "@escape",
+                                    "@read_arg",
+                                    "@write_arg",
+                                    "@may_not_return",
+                                    "noalias %a",
+                                    "dereferenceable",
+                                    "!tbaa",
+                                    "!alias.scope",
+                                    "!noalias",
+                                    "!range",
+                                    "!noundef",
+                                    "llvm.assume",
+                                    "mips",
+                                    "addrspace"});
+}
+
+TEST(Generator, EveryLoadIsUsed) {
+  for (const Shape &S : allShapes()) {
+    LLVMContext Context;
+    unsigned Loads = 0;
+    for (unsigned Seed = 0; Seed < 200; ++Seed) {
+      Random Rng(Seed);
+      const std::unique_ptr<Module> M = generate(S, Rng, Context);
+      for (const Instruction &I : instructions(*M->getFunction("f")))
+        if (isa<LoadInst>(I)) {
+          ++Loads;
+          EXPECT_FALSE(I.use_empty()) << S.Name.str() << " " << Seed;
+        }
+    }
+    EXPECT_GE(Loads, 200U);
+  }
+}
