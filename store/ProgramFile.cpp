@@ -64,6 +64,8 @@ std::vector<std::string> listProgramFiles(const std::string &Path,
 }
 
 Expected<std::string> readFile(const std::string &Path, unsigned MaxMegabytes) {
+  if (Path.empty())
+    return createStringError("a file name is empty");
   Expected<sys::fs::file_t> File =
       sys::fs::openNativeFileForRead(Path == "-" ? "/dev/stdin" : Path);
   if (!File)
@@ -93,6 +95,17 @@ static std::optional<std::string> inferLayout(StringRef Target,
   return Parsed.computeDataLayout();
 }
 
+/// The start of a line, in which odd bytes such as a no-break space show.
+static std::string quote(StringRef Line) {
+  std::string Quoted;
+  for (char C : Line.take_front(160))
+    if (isPrint(C) || C == '\t')
+      Quoted += C;
+    else
+      Quoted += "\\" + toHex(StringRef(&C, 1));
+  return Quoted;
+}
+
 /// llvm::parseAssembly would end the process on an invalid module that has
 /// debug information, so this drives the parser itself.
 static Expected<std::unique_ptr<Module>>
@@ -110,8 +123,8 @@ parseText(StringRef Text, StringRef Name, LLVMContext &Context,
       formatv("{0}:{1}:{2}: {3}", Name, Problem.getLineNo(),
               Problem.getColumnNo() + 1, Problem.getMessage());
   StringRef Line = Problem.getLineContents().trim();
-  if (!Line.empty() && all_of(Line, isPrint))
-    Message += "\n  " + Line.take_front(160).str();
+  if (!Line.empty())
+    Message += "\n  " + quote(Line);
   return createStringError(Message);
 }
 

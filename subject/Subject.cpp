@@ -79,8 +79,9 @@ std::vector<StringRef> analysisNames() {
 /// the flag first.
 static Error tryFlag(StringRef Flag, function_ref<bool()> Set) {
   auto Body = [&] {
-    if (Set())
-      sendToParent(json::Object());
+    if (!Set())
+      std::_Exit(1);
+    sendToParent(json::Object());
   };
   std::unique_ptr<Worker> Child;
   if (Error E = Worker::fork(Body, Limits()).moveInto(Child))
@@ -90,7 +91,7 @@ static Error tryFlag(StringRef Flag, function_ref<bool()> Set) {
   if (Accepted)
     return Error::success();
   StringRef Why = StringRef(End.Output).split('\n').first.ltrim(": ");
-  if (!Why.consume_front("LLVM ERROR: ") && !Why.starts_with("for the "))
+  if (End.How == Ending::Kind::Finished || Why.empty())
     Why = "it ends the process";
   return createStringError("--llvm-flag: cannot use '" + Flag + "': " + Why);
 }
