@@ -1,5 +1,6 @@
 #include "fuzz/Mutator.h"
 #include "store/ProgramFile.h"
+#include "subject/Subject.h"
 
 #include <gtest/gtest.h>
 
@@ -53,6 +54,48 @@ TEST_F(MutatorTest, CrossesTwoTexts) {
     ++Crossed;
   }
   EXPECT_GE(Crossed, 20U);
+}
+
+// What libFuzzer keeps is text, so the promises must survive printing.
+TEST_F(MutatorTest, EveryTextHasADefinedRun) {
+  std::string Text;
+  std::string Donor = Generator.fresh(Roomy, Rng);
+  unsigned Checked = 0;
+  for (int I = 0; I < 500; ++I) {
+    std::string Next = I % 5 == 4 ? Mutator::cross(Text, Donor, Roomy, Rng)
+                                  : Generator.next(Text, Roomy, Rng);
+    if (Next.empty())
+      continue;
+    Donor = std::exchange(Text, Next);
+    LLVMContext Context;
+    ASSERT_EQ(problemWith(Text), "") << Text;
+    std::unique_ptr<Module> M = cantFail(parseProgram(Text, "", Context));
+    EXPECT_EQ(toString(findDefinedRun(*M->getFunction("f")).takeError()), "")
+        << Text;
+    ++Checked;
+  }
+  EXPECT_GE(Checked, 450U);
+}
+
+TEST_F(MutatorTest, HalfOfEachShapeGetsAClaim) {
+  constexpr unsigned Count = 300;
+  unsigned Rows = 0;
+  for (const std::unique_ptr<Subject> &S : cantFail(createSubjects({})))
+    for (const Shape *Form : shapesFor(S->name())) {
+      std::string Text;
+      unsigned Claims = 0;
+      for (unsigned I = 0; I < Count; ++I) {
+        Text = Mutator({Form}).next(Text, Roomy, Rng);
+        LLVMContext Context;
+        std::unique_ptr<Module> M = cantFail(parseProgram(Text, "", Context));
+        Answer::Kind Said = S->run(*M->getFunction("f")).What;
+        Claims +=
+            Said == Answer::Kind::Claims || Said == Answer::Kind::Rewritten;
+      }
+      EXPECT_GE(Claims, Count / 2) << Form->Name.str();
+      ++Rows;
+    }
+  EXPECT_GE(Rows, 2U);
 }
 
 } // namespace
