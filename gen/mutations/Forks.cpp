@@ -48,12 +48,19 @@ bool forkIndex(Builder &B) {
   return GEP;
 }
 
+static bool exitsLoop(Builder &B, Instruction &Branch) {
+  const Loop *L = B.at(&Branch, [&] { return B.loop(); });
+  return L && L->isLoopExiting(Branch.getParent());
+}
+
 bool swapArms(Builder &B) {
-  Instruction *I = B.pickInstruction([](Instruction &I) {
+  const bool Anywhere = B.wants(Ingredient::LoopControl);
+  Instruction *I = B.pickInstruction([&](Instruction &I) {
     const auto *Branch = dyn_cast<BranchInst>(&I);
     return (isa<SelectInst>(I) && I.getOperand(1) != I.getOperand(2)) ||
            (Branch && Branch->isConditional() &&
-            Branch->getSuccessor(0) != Branch->getSuccessor(1));
+            Branch->getSuccessor(0) != Branch->getSuccessor(1) &&
+            (Anywhere || !exitsLoop(B, I)));
   });
   if (!I)
     return false;
@@ -97,8 +104,7 @@ bool changeCondition(Builder &B) {
         !I.getOperand(0)->getType()->isIntegerTy(1))
       return false;
     // A loop keeps its own test, or it would seldom end.
-    const Loop *L = B.at(&I, [&] { return B.loop(); });
-    return isa<SelectInst>(I) || !L || !L->isLoopExiting(I.getParent());
+    return isa<SelectInst>(I) || !exitsLoop(B, I);
   });
   if (!I)
     return false;
