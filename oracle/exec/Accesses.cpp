@@ -37,6 +37,7 @@ bool Machine::permitted(const Access &A) const {
 
 void Machine::record(Access A) {
   A.Site = Frames.size() > 1 ? Frames[1].Caller->Inst : A.Inst;
+  A.Entered = Frames.back().Entered;
   if (!permitted(A)) {
     if (A.Write || Options.Part != Role::After)
       return undefined(A.Write ? "it writes what it may not write"

@@ -45,13 +45,41 @@ Tag Aliasing::escapedTagAt(uint64_t Address) const {
 }
 
 void Aliasing::declareScope(const MDNode *Scope, uint64_t Step) {
-  auto [Entry, First] = Redeclared.try_emplace(Scope, 0);
-  if (!First)
-    Entry->second = Step;
+  Scopes.try_emplace(Scope, Declarations{Step}).first->second.Last = Step;
 }
 
-std::string Aliasing::brokenPromise(const Access &Earlier,
-                                    const Access &Now) const {
+// Each declaration starts a scope anew. The language reference does not say
+// where an access ahead of the first one belongs: in the first scope, for LLVM
+// applies it there, and perhaps in all the later ones.
+bool Aliasing::inOneScope(const MDNode *Scope, const Access &Earlier) const {
+  auto [First, Last] = Scopes.lookup(Scope);
+  return First == Last || Last <= Earlier.Step ||
+         (!Lenient && Earlier.Step < First);
+}
+
+bool Aliasing::scopesExclude(const Instruction &A, const Instruction &B,
+                             const Access &Earlier) const {
+  return any_of(scopesExcluding(A, B), [&](const ScopeSet &Set) {
+    return all_of(
+        Set, [&](const MDNode *Scope) { return inOneScope(Scope, Earlier); });
+  });
+}
+
+/// Whether the `!tbaa.struct` of a copy rules out its overlap in \p Word.
+static bool fieldsExclude(const Access &A, const Access &B, uint64_t Word) {
+  if (!A.Inst->hasMetadata(LLVMContext::MD_tbaa_struct) &&
+      !B.Inst->hasMetadata(LLVMContext::MD_tbaa_struct))
+    return false;
+  return any_of(seq<uint64_t>(8), [&](uint64_t I) {
+    uint64_t InA = Word * 8 + I - A.Address;
+    uint64_t InB = Word * 8 + I - B.Address;
+    return InA < A.Size && InB < B.Size &&
+           typesExclude(typeTagAt(*A.Inst, InA), typeTagAt(*B.Inst, InB));
+  });
+}
+
+std::string Aliasing::brokenPromise(const Access &Earlier, const Access &Now,
+                                    uint64_t Word) const {
   bool Unknown =
       isBasedOn(Earlier.Basis, UnknownTag) || isBasedOn(Now.Basis, UnknownTag);
   if (Earlier.Basis != Now.Basis && !(Unknown && Lenient))
@@ -60,15 +88,26 @@ std::string Aliasing::brokenPromise(const Access &Earlier,
           (Unknown || isBasedOn(Earlier.Basis, T) != isBasedOn(Now.Basis, T)))
         return "noalias on " + nameOf(*Tags[T].Parameter);
 
+  // Metadata sets instructions apart, not the read and the write of one.
+  if (Earlier.Step == Now.Step)
+    return "";
   if (promisesConstant(*Earlier.Inst) || promisesConstant(*Now.Inst))
     return "an invariant load";
-  if (typesExclude(*Earlier.Inst, *Now.Inst))
+  if (typesExclude(*Earlier.Inst, *Now.Inst) ||
+      (!Lenient && fieldsExclude(Earlier, Now, Word)))
     return "their !tbaa tags";
-  for (const ScopeSet &Set : scopesExcluding(*Earlier.Inst, *Now.Inst))
-    if (all_of(Set, [&](const MDNode *Scope) {
-          return Redeclared.lookup(Scope) <= Earlier.Step;
-        }))
-      return "their !alias.scope and !noalias";
+  // No pass can tell that a scope lasts longer than one call of its function.
+  if ((!Lenient || Earlier.Entered == Now.Entered) &&
+      scopesExclude(*Earlier.Inst, *Now.Inst, Earlier))
+    return "their !alias.scope and !noalias";
+
+  // The metadata on a call covers all that its callee does.
+  if (Lenient || (Earlier.Site == Earlier.Inst && Now.Site == Now.Inst))
+    return "";
+  for (const Instruction *A : {Earlier.Inst, Earlier.Site})
+    for (const Instruction *B : {Now.Inst, Now.Site})
+      if (typesExclude(*A, *B) || scopesExclude(*A, *B, Earlier))
+        return "the metadata on a call";
   return "";
 }
 
@@ -84,11 +123,11 @@ SmallVector<Aliasing::Conflict, 0> Aliasing::touch(const Access &A) {
           Earlier.Size == A.Size && Earlier.Basis == A.Basis &&
           Earlier.Write == A.Write)
         Same = &Earlier;
-      // The read and the write of one memmove are one access.
       if ((!Earlier.Write && !A.Write) || !Earlier.overlaps(A) ||
-          Earlier.Step < Born || Earlier.Step == A.Step)
+          Earlier.Step < Born)
         continue;
-      if (std::string Promise = brokenPromise(Earlier, A); !Promise.empty())
+      if (std::string Promise = brokenPromise(Earlier, A, Word);
+          !Promise.empty())
         Conflicts.push_back({Earlier, std::move(Promise)});
     }
     if (Same)

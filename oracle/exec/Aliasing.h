@@ -27,6 +27,8 @@ struct Access {
   uint64_t Step;
   /// The instruction of the entry function: Inst, or the call that led to it.
   const llvm::Instruction *Site = nullptr;
+  /// The step at which Inst's function was entered.
+  uint64_t Entered = 0;
 
   bool overlaps(const Access &Other) const {
     return Address < Other.Address + Other.Size &&
@@ -78,14 +80,22 @@ public:
   void forget(ObjectId Id, uint64_t Step) { Reborn[Id] = Step; }
 
 private:
-  std::string brokenPromise(const Access &Earlier, const Access &Now) const;
+  /// The steps at which a scope was declared.
+  struct Declarations {
+    uint64_t First = 0;
+    uint64_t Last = 0;
+  };
+
+  bool inOneScope(const llvm::MDNode *Scope, const Access &Earlier) const;
+  bool scopesExclude(const llvm::Instruction &A, const llvm::Instruction &B,
+                     const Access &Earlier) const;
+  std::string brokenPromise(const Access &Earlier, const Access &Now,
+                            uint64_t Word) const;
 
   std::vector<TagInfo> Tags;
   llvm::SmallVector<Tag> NoAliasTags;
   bool Lenient;
-  /// When each scope was last declared anew. Its first declaration counts as
-  /// step 0, since LLVM applies a scope to accesses ahead of that one too.
-  llvm::DenseMap<const llvm::MDNode *, uint64_t> Redeclared;
+  llvm::DenseMap<const llvm::MDNode *, Declarations> Scopes;
   llvm::DenseMap<ObjectId, uint64_t> Reborn;
   /// The latest access of each kind to each 8-byte word.
   llvm::DenseMap<uint64_t, llvm::SmallVector<Access, 1>> Touches;

@@ -154,12 +154,21 @@ void Machine::applyFastMath(const FPMathOperator &O, ArrayRef<Row> In,
     bool Broken = Forbidden(O.getType(), S);
     if (!isa<SelectInst>(O))
       for (auto [Operand, Values] : zip(O.operand_values(), In))
-        Broken |= Forbidden(Operand->getType(), lane(Values, Lane));
+        // A reduction or a call may use every lane for each of its results.
+        for (const Scalar &Used :
+             Values.size() == Out.size() ? Values.slice(Lane, 1) : Values)
+          Broken |= Forbidden(Operand->getType(), Used);
     if (Rewritable && !isa<FCmpInst>(O))
       S.Marks |= ChosenMark;
     if (Flags.noNaNs() || Flags.noInfs())
       mayPoison(S, Broken);
   }
+}
+
+void Machine::applyFastMath(const CallBase &Call) {
+  if (const auto *Math = dyn_cast<FPMathOperator>(&Call))
+    applyFastMath(
+        *Math, SmallVector<Row, 3>(Arguments.begin(), Arguments.end()), out());
 }
 
 } // namespace ptrfuzz::exec

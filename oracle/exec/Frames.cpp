@@ -16,7 +16,7 @@ void Machine::annotate(const Annotations &Notes, Type *T, MutableRow Values) {
                    !Notes.Ranges.empty() || Notes.NoFPClass != fcNone;
   for (Scalar &S : Values) {
     bool Broken =
-        (Notes.NonNull && S.Bits.isZero()) ||
+        (Notes.NonNull && addressBits(S, T).isZero()) ||
         (!S.Bits.isZero() && S.Bits.countr_zero() < Log2(Notes.Alignment));
     for (const auto &Ranges : Notes.Ranges)
       Broken |= none_of(
@@ -66,19 +66,45 @@ void Machine::bindPointer(const Argument &A, Scalar &Pointer) {
 
   Frame &F = Frames.back();
   ModRefInfo Allowed = allowedThrough(A);
-  if (!A.hasNoAliasAttr() && isModAndRefSet(Allowed) &&
-      isModAndRefSet(F.Elsewhere) && !A.hasAttribute(Attribute::Captures))
+  bool NoAlias = A.hasNoAliasAttr();
+  // The call may promise more than its callee does.
+  if (F.Caller && !A.hasByValAttr()) {
+    const auto &Call = cast<CallBase>(*F.Caller->Inst);
+    Allowed &= CallRights(Call).through(A.getArgNo());
+    NoAlias |= Call.paramHasAttr(A.getArgNo(), Attribute::NoAlias);
+  }
+  if (!NoAlias && isModAndRefSet(Allowed) && isModAndRefSet(F.Elsewhere) &&
+      !A.hasAttribute(Attribute::Captures))
     return;
   Pointer.Basis = Promises.addTag({.Parameter = &A,
                                    .Parent = Pointer.Basis,
                                    .Since = Steps,
                                    .Allowed = Allowed,
-                                   .NoAlias = A.hasNoAliasAttr(),
+                                   .NoAlias = NoAlias,
                                    .Active = true});
   if (Pointer.Basis == NoTag)
     stop(Status::OutOfSteps, "the run passed 65,535 restricted parameters");
   else
     F.Tags.push_back(Pointer.Basis);
+}
+
+// The dereferenceable bytes of a `writable` parameter are stored back on entry.
+void Machine::touchWritable(const Argument &A, const Scalar &Pointer) {
+  Annotations Notes = Annotations::of(A);
+  uint64_t Size = std::max(Notes.Dereferenceable, Notes.DereferenceableOrNull);
+  ObjectId Id = resolve(Pointer, Size);
+  if (Size == 0 || Id == NoObject || !charge(1 + Size / 16))
+    return;
+  // Any instruction that makes no promise of its own can stand for the store.
+  const Instruction *Store = A.getParent()->front().getTerminator();
+  if (Mem[Id].ReadOnly)
+    undefined("a writable parameter points to a constant");
+  else if (P.MakesPromises &&
+           !Promises
+                .touch({Store, Pointer.address(), Size, Id, Pointer.Basis,
+                        /*Write=*/true, Steps, Store})
+                .empty())
+    undefined("a writable parameter breaks a promise");
 }
 
 void Machine::enter(const Function &F, ArrayRef<OwnedRow> Actuals) {
@@ -90,7 +116,10 @@ void Machine::enter(const Function &F, ArrayRef<OwnedRow> Actuals) {
        .Caller = Now,
        .Registers = std::vector<Scalar>(Body.Registers),
        .LastOuterObject = Mem.lastObject(),
+       .Entered = Steps,
        .Elsewhere = F.getMemoryEffects().getModRef(IRMemLocation::Other)});
+  if (Now)
+    Frames.back().Elsewhere &= CallRights(cast<CallBase>(*where())).elsewhere();
   for (auto [A, At, Actual] : zip(F.args(), Body.Parameters, Actuals)) {
     MutableRow Formal =
         MutableRow(Frames.back().Registers).slice(At.Offset, At.Count);
@@ -102,6 +131,10 @@ void Machine::enter(const Function &F, ArrayRef<OwnedRow> Actuals) {
     if (running() && A.getType()->isPointerTy())
       bindPointer(A, Formal[0]);
   }
+  for (auto [A, At] : zip(F.args(), Body.Parameters))
+    if (A.hasAttribute(Attribute::Writable) && A.getType()->isPointerTy() &&
+        Options.Part != Role::After && running())
+      touchWritable(A, in(At)[0]);
 }
 
 void Machine::leave(OwnedRow Returned) {

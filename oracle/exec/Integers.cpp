@@ -119,13 +119,15 @@ Scalar Machine::integerCast(const Operator &O, const Scalar &A) const {
 
 Scalar Machine::integerCompare(const ICmpInst &I, const Scalar &A,
                                const Scalar &B) const {
-  Scalar Out{.Bits =
-                 APInt(1, ICmpInst::compare(A.Bits, B.Bits, I.getPredicate())),
+  Type *T = I.getOperand(0)->getType();
+  APInt X = addressBits(A, T);
+  APInt Y = addressBits(B, T);
+  Scalar Out{.Bits = APInt(1, ICmpInst::compare(X, Y, I.getPredicate())),
              .Marks = uint8_t(A.Marks | B.Marks)};
   if (ChosenMark && dependsOnLayout(I, A, B))
     Out.Marks |= Chosen;
   if (I.hasSameSign())
-    mayPoison(Out, A.Bits.isNegative() != B.Bits.isNegative());
+    mayPoison(Out, X.isNegative() != Y.isNegative());
   return Out;
 }
 

@@ -245,7 +245,8 @@ void Machine::intrinsic(const IntrinsicInst &I) {
       S = In[0];
     } else if (Kind == Family::Approximate) {
       // The original's result is marked, so no finding rests on these bits.
-      S = {.Bits = APInt(widthOf(I.getType(), DL), 0), .Marks = LooseMark};
+      S = {.Bits = APInt(widthOf(I.getType(), DL), 0),
+           .Marks = uint8_t(LooseMark ? Chosen | Loose : 0)};
       if (ID == Intrinsic::objectsize && In[1].Bits.isZero())
         S.Bits.setAllBits();
     } else if (Kind == Family::Overflow) {
@@ -265,9 +266,7 @@ void Machine::intrinsic(const IntrinsicInst &I) {
         S.Marks |= ChosenMark;
     }
   }
-  if (const auto *Math = dyn_cast<FPMathOperator>(&I))
-    applyFastMath(*Math,
-                  SmallVector<Row, 3>(Arguments.begin(), Arguments.end()), Out);
+  applyFastMath(I);
 }
 
 } // namespace ptrfuzz::exec

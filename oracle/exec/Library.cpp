@@ -49,8 +49,9 @@ void Machine::library(const CallBase &Call, CallKind Kind) {
         Callee->getName() == "abort")
       return stop(Status::Halted, "");
     for (auto [S, Leaf] : zip(out(), leafTypes(T)))
-      S = {.Bits = APInt(widthOf(Leaf, DL), 0), .Marks = ChosenMark};
-    return;
+      S = {.Bits = APInt(widthOf(Leaf, DL), 0),
+           .Marks = Options.Part == Role::After ? uint8_t(0) : uint8_t(Chosen)};
+    return applyFastMath(Call);
   }
 
   for (Row Operand : Arguments)

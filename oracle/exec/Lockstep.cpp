@@ -81,10 +81,12 @@ void Lockstep::compareByte(ObjectId Id, uint64_t Address, Twin Other) {
 
   LLVMContext &Context = Before.entry().getContext();
   Byte B = New.Mem.get(Other.Object, There);
-  if (!isReal(A.Object))
-    return compare({.Bits = APInt(8, A.Bits), .Marks = A.Marks},
-                   {.Bits = APInt(8, B.Bits), .Marks = B.Marks},
+  if (!isReal(A.Object)) {
+    uint8_t Mask = specifiedBits(A.Written ? A : B, Before.layout());
+    return compare({.Bits = APInt(8, A.Bits & Mask), .Marks = A.Marks},
+                   {.Bits = APInt(8, B.Bits & Mask), .Marks = B.Marks},
                    Type::getInt8Ty(Context), "memory", What);
+  }
   // A pointer is compared whole, whichever of its bytes has changed.
   Type *T = PointerType::get(Context, 0);
   Address -= A.Position;

@@ -68,7 +68,8 @@ APInt Machine::noise(unsigned Width, uint64_t Key) const {
 
 Scalar Machine::freeze(const Scalar &S) {
   if (!S.poison())
-    return {S.Bits, S.Object, S.Basis, S.Marks ? ChosenMark : uint8_t(0)};
+    return {S.Bits, S.Object, S.Basis,
+            uint8_t(S.Marks ? ChosenMark | (S.Marks & Chosen) : 0)};
   unsigned Width = S.Bits.getBitWidth();
   size_t Index = Freezes++;
   return {.Bits = Index < Input.Frozen.size()
@@ -87,6 +88,8 @@ void Machine::take(const Edge &E) {
   for (const auto &[From, To] : E.Moves)
     for (uint32_t I = 0; I < To.Count; ++I)
       F.Registers[To.Offset + I] = std::move(*Next++);
+  for (const auto &[Phi, At] : E.FastPhis)
+    applyFastMath(*Phi, {}, MutableRow(F.Registers).slice(At.Offset, At.Count));
   F.Next = E.FirstOp;
   if (Observer *Watcher = entryWatcher())
     Watcher->onBlock(*E.To);

@@ -160,6 +160,7 @@ private:
     llvm::SmallVector<Tag> Tags;
     /// Later objects were made during this call.
     ObjectId LastOuterObject = NoObject;
+    uint64_t Entered = 0;
     llvm::ModRefInfo Elsewhere = llvm::ModRefInfo::ModRef;
   };
 
@@ -215,11 +216,15 @@ private:
                                        llvm::ArrayRef<Scalar> In) const;
   void applyFastMath(const llvm::FPMathOperator &O, llvm::ArrayRef<Row> In,
                      MutableRow Out) const;
+  /// For the call in progress.
+  void applyFastMath(const llvm::CallBase &Call);
 
   // Pointers.cpp
   Scalar gep(const llvm::GEPOperator &G, llvm::ArrayRef<Row> In, size_t Lane);
   void requireInBounds(Scalar &Pointer, uint64_t Address);
   Scalar pointerCast(const llvm::Operator &O, const Scalar &A);
+  /// The bits of a value of type \p T that a comparison sees.
+  llvm::APInt addressBits(const Scalar &S, llvm::Type *T) const;
   Scalar fromInteger(Scalar S) const;
   bool dependsOnLayout(const llvm::ICmpInst &I, const Scalar &A,
                        const Scalar &B) const;
@@ -257,6 +262,7 @@ private:
   void leave(OwnedRow Returned);
   void endCall();
   void bindPointer(const llvm::Argument &A, Scalar &Pointer);
+  void touchWritable(const llvm::Argument &A, const Scalar &Pointer);
   void loosenInitialized(llvm::Attribute Initializes, const Scalar &Pointer);
   void annotate(const Annotations &Notes, llvm::Type *T, MutableRow Values);
 

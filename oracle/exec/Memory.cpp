@@ -5,6 +5,11 @@ using namespace llvm;
 
 namespace ptrfuzz::exec {
 
+uint8_t specifiedBits(const Byte &B, const DataLayout &DL) {
+  auto Top = static_cast<uint8_t>(DL.isBigEndian() ? 0 : B.Width / 8);
+  return B.Width % 8 != 0 && B.Position == Top ? maxUIntN(B.Width % 8) : 0xff;
+}
+
 Memory::Memory(const Witness &Input, uint8_t Undefined)
     : Background(Input.Background), Seed(Input.Seed), Undefined(Undefined) {
   Objects.push_back({.Alive = false});
@@ -32,7 +37,10 @@ ObjectId Memory::allocate(Object O, Align Alignment, AddressRange Range) {
     });
     if (Obstacle == Others.end()) {
       O.Local = true;
-      return add(O);
+      // A witness may have left bytes where no object was.
+      ObjectId Id = add(O);
+      reset(Id);
+      return Id;
     }
     Top = Objects[*Obstacle].Base;
   }

@@ -31,6 +31,9 @@ struct Byte {
   ObjectId Object = NoObject;
 };
 
+/// A mask without the bits that only pad a value such as an i20 to whole bytes.
+uint8_t specifiedBits(const Byte &B, const llvm::DataLayout &DL);
+
 struct Object {
   enum class Kind : uint8_t { Input, Global, Stack, Heap };
   enum class Fill : uint8_t { Background, Zeros, Uninitialized };

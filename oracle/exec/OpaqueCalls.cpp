@@ -140,8 +140,13 @@ CallEffect Machine::effect() {
   CallEffect Effect;
   Effect.Returns = !Rights.mayHalt() || (Plan.Returns && !Call.doesNotReturn());
   // What depends on a free choice cannot be made to happen on both sides.
-  bool Acts = !Effect.Returns || !Plan.Writes.empty();
-  if (Marks && Acts)
+  // With other bits, this could be any of the callee's listed calls.
+  auto Acts = [&](const Witness::Call &C) {
+    return C.Callee == Id.Callee &&
+           ((!C.Returns && Rights.mayHalt()) ||
+            (!C.Writes.empty() && !Call.onlyReadsMemory()));
+  };
+  if (Marks && (!Effect.Returns || any_of(Input.Calls, Acts)))
     stop(Status::Doubtful, "an argument is undefined or freely chosen");
 
   for (const Witness::Cell &C : Plan.Writes) {
@@ -156,6 +161,11 @@ CallEffect Machine::effect() {
                 .Object = C.Content.Object},
                Effect);
   }
+  // The two sides of a pair put their locals at different addresses, and only
+  // an ordered call's writes are carried over from one to the other.
+  if (!Rights.ordered() && Options.Part != Role::Alone)
+    erase_if(Effect.Writes,
+             [&](const ForeignWrite &W) { return Mem[W.Object].Local; });
   if (!Rights.ordered() && Listed == Input.Calls.end() && Input.Seed % 2)
     for (auto [I, Operand] : enumerate(Arguments))
       if (isModSet(Rights.through(I)) && !Rights.narrowed() &&
@@ -172,7 +182,7 @@ CallEffect Machine::effect() {
     if (I < Plan.Result.size() && Plan.Result[I].Bits.getBitWidth() == Width) {
       S = Scalar::of(Plan.Result[I]);
     } else if (Leaf->isPointerTy() && Options.Growing &&
-               !Call.returnDoesNotAlias()) {
+               !Call.hasRetAttr(Attribute::NoAlias)) {
       S = newPointer(Leaf);
       Invented = true;
     }
@@ -217,7 +227,8 @@ void Machine::finishCall(const CallEffect &Effect) {
     if (Call.paramHasAttr(I, Attribute::Returned) &&
         Operand.size() == out().size())
       llvm::copy(Operand, out().begin());
-  if (Call.returnDoesNotAlias() && !Call.getReturnedArgOperand()) {
+  applyFastMath(Call);
+  if (Call.hasRetAttr(Attribute::NoAlias) && !Call.getReturnedArgOperand()) {
     // A new object, whose size only `allocsize` can tell.
     uint64_t Size = 4096;
     if (Attribute Alloc = Call.getFnAttr(Attribute::AllocSize);

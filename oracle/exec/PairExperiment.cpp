@@ -230,6 +230,31 @@ void PairExperiment::explain(const Mismatch &M, StringRef BadRead,
   Findings.push_back(std::move(F));
 }
 
+/// \p Input with the initializers in the globals that only the module can
+/// change, unless it has those already.
+static std::optional<Witness> firstCall(const Program &P,
+                                        const Witness &Input) {
+  Witness First = Input;
+  bool Changed = false;
+  for (const auto &[G, Facts] : P.Globals) {
+    if (!Facts.Hidden || Facts.Fixed || Facts.ReadOnly)
+      continue;
+    auto Home = find_if(Input.Objects, [&, Key = globalKey(*G)](const auto &O) {
+      return O.Global == Key;
+    });
+    First.Pristine = true;
+    Changed |= !Input.Pristine;
+    if (Home != Input.Objects.end())
+      erase_if(First.Memory, [&](const Witness::Cell &C) {
+        return C.Address < Home->Base + Home->Size &&
+               Home->Base < C.Address + C.Content.Bits.getBitWidth() / 8;
+      });
+  }
+  if (!Changed && First.Memory.size() == Input.Memory.size())
+    return std::nullopt;
+  return First;
+}
+
 Outcome PairExperiment::run(const Witness &Input, uint64_t MaxSteps) {
   LoopCounter OldLoops(BeforeLoops);
   LoopCounter NewLoops(AfterLoops);
@@ -262,6 +287,15 @@ Outcome PairExperiment::run(const Witness &Input, uint64_t MaxSteps) {
     }
     BadRead = "after the pass, " + quote(*Read->first.first) +
               " breaks a promise: " + Read->second;
+  }
+  // A pass that sees the whole module may know which values such a global can
+  // have. Only its initializer is sure to be among them.
+  if (auto First = Found ? firstCall(Before, Input) : std::nullopt) {
+    Outcome Again = run(*First, MaxSteps);
+    return Again.Broken
+               ? Again
+               : Outcome{.Reason = "the difference needs a value that "
+                                   "an internal global may never have"};
   }
   if (Found)
     explain(*Found, BadRead, Input, MaxSteps);

@@ -86,6 +86,12 @@ Scalar Machine::gep(const GEPOperator &G, ArrayRef<Row> In, size_t Lane) {
   return Out;
 }
 
+// The bits of a pointer above its index width are no part of its address.
+APInt Machine::addressBits(const Scalar &S, Type *T) const {
+  return T->isPtrOrPtrVectorTy() ? S.Bits.trunc(DL.getIndexTypeSizeInBits(T))
+                                 : S.Bits;
+}
+
 // LLVM folds the integer 0 to the null pointer, which reaches nothing.
 Scalar Machine::fromInteger(Scalar S) const {
   bool Null = S.Bits.isZero() && Options.Part != Role::After;

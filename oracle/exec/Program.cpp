@@ -14,6 +14,11 @@ namespace ptrfuzz::exec {
 static constexpr uint64_t MaxLeaves = 4096;
 static constexpr unsigned MaxIntegerWidth = 4096;
 
+static bool keepsDenormals(const Function &F) {
+  return F.getDenormalMode(APFloat::IEEEsingle()) == DenormalMode::getIEEE() &&
+         F.getDenormalMode(APFloat::IEEEdouble()) == DenormalMode::getIEEE();
+}
+
 class Program::Decoder {
 public:
   explicit Decoder(Program &P) : P(P), DL(P.layout()) {}
@@ -31,6 +36,8 @@ public:
       else
         decode(*Bodies.pop_back_val());
     }
+    if (Original)
+      inheritFacts(*Original);
     return Refused.empty() ? Error::success() : createStringError(Refused);
   }
 
@@ -38,6 +45,19 @@ private:
   void refuse(const Twine &What) {
     if (Refused.empty())
       Refused = What.str();
+  }
+
+  /// Both sides of a pair start in one world, even if the pass has removed the
+  /// last store to a global, or the use that let its address out.
+  void inheritFacts(const Program &Original) {
+    StringMap<GlobalFacts> Known;
+    for (const auto &[G, Facts] : Original.Globals)
+      Known[globalKey(*G)] = Facts;
+    for (auto &[G, Facts] : P.Globals)
+      if (auto Old = Known.find(globalKey(*G)); Old != Known.end()) {
+        Facts.Hidden = Old->second.Hidden;
+        Facts.Fixed = Old->second.Fixed;
+      }
   }
 
   void reach(const Function &F) {
@@ -139,6 +159,17 @@ private:
     O.Notes.push_back(Annotations::ofResult(Call));
   }
 
+  /// Refuses the promises that passes rely on and that no run enforces.
+  void checkMetadata(const Instruction &I) {
+    for (StringRef Kind : {"captures", "noalias.addrspace", "callees"})
+      if (I.hasMetadata(Kind))
+        refuse("the metadata !" + Kind);
+    if (isa<IntToPtrInst>(I) &&
+        (I.hasMetadata(LLVMContext::MD_dereferenceable) ||
+         I.hasMetadata(LLVMContext::MD_dereferenceable_or_null)))
+      refuse("!dereferenceable on an inttoptr");
+  }
+
   void checkInstruction(const Instruction &I) {
     if (isa<VAArgInst, IndirectBrInst, CallBrInst, FuncletPadInst,
             CatchSwitchInst, CatchReturnInst, CleanupReturnInst>(I))
@@ -160,6 +191,11 @@ private:
           Type && Type->getNumOperands() >= 3 &&
           isa<MDNode>(Type->getOperand(0)))
         refuse("TBAA in the new struct-path format");
+    if (I.hasMetadataOtherThanDebugLoc())
+      checkMetadata(I);
+    if (isa<FPMathOperator>(I) && !isa<PHINode, SelectInst>(I) &&
+        !keepsDenormals(*I.getFunction()))
+      refuse("a denormal mode other than IEEE");
 
     P.MakesPromises |= makesPromise(I);
     MDNode *LoopId = I.getMetadata(LLVMContext::MD_loop);
@@ -193,10 +229,14 @@ private:
     if (I.isTerminator())
       for (const BasicBlock *To : successors(&I)) {
         Edge &E = O.Edges.emplace_back(Edge{To, FirstOp[To]});
-        for (const PHINode &Phi : To->phis())
+        for (const PHINode &Phi : To->phis()) {
           E.Moves.emplace_back(
               slotOf(*Phi.getIncomingValueForBlock(I.getParent())),
               Slots.lookup(&Phi));
+          if (const auto *Math = dyn_cast<FPMathOperator>(&Phi);
+              Math && Math->getFastMathFlags().any())
+            E.FastPhis.emplace_back(Math, Slots.lookup(&Phi));
+        }
       }
     return O;
   }

@@ -9,6 +9,7 @@
 #include "oracle/ir/Layout.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/IR/Function.h"
+#include "llvm/IR/Operator.h"
 #include "llvm/Support/Error.h"
 
 #include <map>
@@ -27,6 +28,8 @@ struct Edge {
   uint32_t FirstOp;
   /// For each phi, its incoming value and its own slot.
   llvm::SmallVector<std::pair<Slot, Slot>, 2> Moves;
+  /// The phis that have fast-math flags.
+  std::vector<std::pair<const llvm::FPMathOperator *, Slot>> FastPhis;
 };
 
 struct Op {

@@ -143,8 +143,11 @@ void Machine::initialize(ObjectId Id, uint64_t Address, const Constant &C) {
 
 void Machine::poke(const Witness::Cell &C) {
   unsigned Bits = C.Content.Bits.getBitWidth();
-  const Object &O = Mem[Mem.objectAt(C.Address, 1)];
-  if (!O.Global || !P.Globals.lookup(O.Global).Fixed)
+  auto Settable = [&](unsigned Offset) {
+    const Object &O = Mem[Mem.objectAt(C.Address + Offset, 1)];
+    return !O.Local && !(O.Global && P.Globals.lookup(O.Global).Fixed);
+  };
+  if (all_of(seq(Bits / 8), Settable))
     writeField(C.Address, {0, nullptr, 1, Bits}, Scalar::of(C.Content), {});
 }
 

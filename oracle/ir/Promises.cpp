@@ -40,10 +40,26 @@ static SmallVector<Place, 8> pathToRoot(const MDNode &Tag) {
   return Path;
 }
 
-// Two tags may overlap if one lies on the other's path, or their roots differ.
+const MDNode *typeTagAt(const Instruction &I, uint64_t Offset) {
+  const MDNode *Fields = I.getMetadata(LLVMContext::MD_tbaa_struct);
+  if (!Fields || I.hasMetadata(LLVMContext::MD_tbaa))
+    return I.getMetadata(LLVMContext::MD_tbaa);
+  for (unsigned K = 0; K + 2 < Fields->getNumOperands(); K += 3) {
+    const auto *Tag = dyn_cast_or_null<MDNode>(Fields->getOperand(K + 2));
+    if (Tag && Tag->getNumOperands() &&
+        Offset - numberAt(*Fields, K) < numberAt(*Fields, K + 1))
+      return Tag;
+  }
+  return nullptr;
+}
+
 bool typesExclude(const Instruction &A, const Instruction &B) {
-  const MDNode *TagA = A.getMetadata(LLVMContext::MD_tbaa);
-  const MDNode *TagB = B.getMetadata(LLVMContext::MD_tbaa);
+  return typesExclude(A.getMetadata(LLVMContext::MD_tbaa),
+                      B.getMetadata(LLVMContext::MD_tbaa));
+}
+
+// Two tags may overlap if one lies on the other's path, or their roots differ.
+bool typesExclude(const MDNode *TagA, const MDNode *TagB) {
   if (!TagA || !TagB || TagA == TagB)
     return false;
   auto PathA = pathToRoot(*TagA);

@@ -11,6 +11,12 @@ namespace ptrfuzz {
 
 /// Whether the `!tbaa` tags of \p A and \p B rule out an overlap.
 bool typesExclude(const llvm::Instruction &A, const llvm::Instruction &B);
+/// The same for two tags, either of which may be null.
+bool typesExclude(const llvm::MDNode *TagA, const llvm::MDNode *TagB);
+
+/// The tag of the byte at \p Offset in what \p I accesses, or null. That is
+/// its `!tbaa`, or else that of a field in its `!tbaa.struct`.
+const llvm::MDNode *typeTagAt(const llvm::Instruction &I, uint64_t Offset);
 
 using ScopeSet = llvm::SmallVector<const llvm::MDNode *, 2>;
 
