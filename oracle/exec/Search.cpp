@@ -86,38 +86,74 @@ Plan Search::fresh() {
   return Draft;
 }
 
-bool Search::collide(Plan &Draft, const Rehearsal &Seen) {
-  for (unsigned Try = 0; Try < 12 && !Seen.Accesses.empty(); ++Try) {
-    // The ends of a run are the edges of its run-time checks.
-    auto Pick = [&]() -> const Rehearsal::Step & {
-      ArrayRef Steps = Seen.Accesses;
-      return Rng.pick(Rng.oneIn(2)   ? Steps
-                      : Rng.oneIn(2) ? Steps.take_front(6)
-                                     : Steps.take_back(6));
-    };
+// One collision often fails a run-time check, and then hides all later ones. So
+// inputs with few are preferred, and then those that ran long enough for two
+// iterations to meet.
+const Search::Entry &Search::pickParent() {
+  auto Worth = [](const Entry &E) {
+    return std::pair(-int64_t(E.Collisions),
+                     std::min<size_t>(E.Seen.Accesses.size(), 32));
+  };
+  const Entry *Best = &Rng.pick(Kept);
+  for (uint64_t Rivals = Rng.below(6); Rivals; --Rivals)
+    if (const Entry &Rival = Rng.pick(Kept); Worth(Rival) > Worth(*Best))
+      Best = &Rival;
+  return *Best;
+}
+
+/// Of a few pairs of accesses, the kind that has been tried least.
+std::optional<Search::Meeting> Search::pickMeeting(const Rehearsal &Seen) {
+  // The ends of a run are the edges of its run-time checks.
+  auto Pick = [&]() -> const Rehearsal::Step & {
+    ArrayRef Steps = Seen.Accesses;
+    return Rng.pick(Rng.oneIn(2)   ? Steps
+                    : Rng.oneIn(2) ? Steps.take_front(6)
+                                   : Steps.take_back(6));
+  };
+  auto Count = [&](const Meeting &M) -> unsigned & {
+    return Met[{*M.Mover->Pointer,
+                M.Target->Pointer.value_or(*M.Mover->Pointer),
+                M.Mover->What.Inst, M.Target->What.Inst}];
+  };
+  std::optional<Meeting> Best;
+  for (unsigned Try = 0; Try < 24 && !Seen.Accesses.empty(); ++Try) {
     const Rehearsal::Step &Target = Pick();
     const Rehearsal::Step &Mover = Pick();
+    bool Writes = Mover.What.Write || Target.What.Write;
     if (!Mover.Pointer || Mover.Pointer == Target.Pointer ||
         !Target.Reachable || Mover.AddressSpace != Target.AddressSpace ||
-        (Try < 8 && !Mover.What.Write && !Target.What.Write))
+        (!Writes && (Best || Try < 20)))
       continue;
-
-    auto Before = static_cast<int64_t>(Mover.What.Size);
-    auto After = static_cast<int64_t>(Target.What.Size);
-    int64_t Inside = Rng.between(1 - Before, After - 1);
-    uint64_t Shift = Target.What.Address - Mover.What.Address +
-                     Rng.pick<int64_t>({0, 0, 0, Inside, Inside, 1 - Before,
-                                        After - 1, -Before, After});
-    Align Alignment = isa<LoadInst, StoreInst>(Mover.What.Inst)
-                          ? getLoadStoreAlignment(Mover.What.Inst)
-                          : Align(1);
-    Shift = Rng.oneIn(2)
-                ? alignDown(Shift, Alignment.value())
-                : alignDown(Shift + Alignment.value() - 1, Alignment.value());
-    Draft.Pointers[*Mover.Pointer] += Shift;
-    return true;
+    Meeting Next{&Mover, &Target};
+    if (unsigned Tried = Count(Next); !Best || Tried < Count(*Best))
+      Best = Next;
   }
-  return false;
+  if (Best)
+    ++Count(*Best);
+  return Best;
+}
+
+bool Search::collide(Entry &Child, const Rehearsal &Seen) {
+  std::optional<Meeting> Chosen = pickMeeting(Seen);
+  if (!Chosen)
+    return false;
+  const Access &Mover = Chosen->Mover->What;
+  const Access &Target = Chosen->Target->What;
+  auto Before = static_cast<int64_t>(Mover.Size);
+  auto After = static_cast<int64_t>(Target.Size);
+  int64_t Inside = Rng.between(1 - Before, After - 1);
+  uint64_t Shift = Target.Address - Mover.Address +
+                   Rng.pick<int64_t>({0, 0, 0, Inside, Inside, 1 - Before,
+                                      After - 1, -Before, After});
+  Align Alignment = isa<LoadInst, StoreInst>(Mover.Inst)
+                        ? getLoadStoreAlignment(Mover.Inst)
+                        : Align(1);
+  Shift = Rng.oneIn(2)
+              ? alignDown(Shift, Alignment.value())
+              : alignDown(Shift + Alignment.value() - 1, Alignment.value());
+  Child.Draft.Pointers[*Chosen->Mover->Pointer] += Shift;
+  ++Child.Collisions;
+  return true;
 }
 
 bool Search::disturbCall(Plan &Draft, const Rehearsal &Seen) {
@@ -174,14 +210,16 @@ bool Search::changeArgument(Plan &Draft) {
 std::optional<Witness> Search::next() {
   if (Kept.empty() || Rng.oneIn(4)) {
     Last.Draft = fresh();
+    Last.Collisions = 0;
   } else {
-    const Entry &Parent = Rng.pick(Kept);
+    const Entry &Parent = pickParent();
     Last.Draft = Parent.Draft;
+    Last.Collisions = Parent.Collisions;
     Last.Draft.Roomy = Rng.oneIn(2);
     unsigned Wanted = 1 + Rng.oneIn(3);
     for (unsigned Try = 0; Try < 12 && Wanted; ++Try) {
       uint64_t Kind = Rng.below(10);
-      Wanted -= Kind < 5   ? collide(Last.Draft, Parent.Seen)
+      Wanted -= Kind < 5   ? collide(Last, Parent.Seen)
                 : Kind < 7 ? disturbCall(Last.Draft, Parent.Seen)
                 : Kind < 8 ? changeMemory(Last.Draft, Parent.Seen)
                            : changeArgument(Last.Draft);

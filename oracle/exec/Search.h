@@ -29,12 +29,20 @@ private:
   struct Entry {
     Plan Draft;
     Rehearsal Seen;
+    /// How many pointers have been aimed at another's accesses.
+    unsigned Collisions = 0;
+  };
+  struct Meeting {
+    const Rehearsal::Step *Mover;
+    const Rehearsal::Step *Target;
   };
 
   Plan fresh();
   Witness::Datum pickValue(llvm::Type *T);
   llvm::APInt pickInteger(unsigned Width);
-  bool collide(Plan &Draft, const Rehearsal &Seen);
+  const Entry &pickParent();
+  std::optional<Meeting> pickMeeting(const Rehearsal &Seen);
+  bool collide(Entry &Child, const Rehearsal &Seen);
   bool disturbCall(Plan &Draft, const Rehearsal &Seen);
   bool changeMemory(Plan &Draft, const Rehearsal &Seen);
   bool changeArgument(Plan &Draft);
@@ -48,6 +56,11 @@ private:
   std::vector<llvm::APInt> Mentioned;
   std::vector<Entry> Kept;
   Entry Last;
+  /// How often two input pointers have been made to meet at two instructions.
+  llvm::DenseMap<std::tuple<unsigned, unsigned, const llvm::Instruction *,
+                            const llvm::Instruction *>,
+                 unsigned>
+      Met;
 };
 
 } // namespace ptrfuzz::exec
