@@ -85,6 +85,8 @@ ObjectId Machine::access(const Scalar &Pointer, uint64_t Size, Align Alignment,
 }
 
 void Machine::put(uint64_t Address, const Byte &B) {
+  if (P.CallsSeeMemory && !Frames.empty())
+    digest(Address, B);
   Mem.set(Address, B);
   if (B.Position == 0 && (B.Basis > UnknownTag || Mem.isLocal(B.Object)))
     PrivatePointers.insert(Address);

@@ -50,7 +50,7 @@ bool Machine::require(const Scalar &S, const char *Use) {
     undefined(Twine(Use) + " is poison");
   else if (S.Marks)
     stop(Status::Doubtful, Twine(Use) + " is undefined or freely chosen");
-  return running();
+  return running() || State == Status::AtCall;
 }
 
 void Machine::mayPoison(Scalar &Out, bool Does) const {

@@ -21,6 +21,8 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Operator.h"
 
+#include <set>
+
 namespace ptrfuzz::exec {
 
 enum class Role : uint8_t {
@@ -98,6 +100,9 @@ struct CallEffect {
   OwnedRow Result;
   std::vector<ForeignWrite> Writes;
 };
+
+/// Whether \p A and \p B speak of one call, whatever they say that it does.
+bool isSameCall(const Witness::Call &A, const Witness::Call &B);
 
 struct VolatileAccess {
   Access What;
@@ -278,6 +283,7 @@ private:
 
   // OpaqueCalls.cpp
   void opaque(const llvm::CallBase &Call);
+  void digest(uint64_t Address, const Byte &New);
   void publish(const llvm::CallBase &Call);
   Witness::Call identify(const llvm::CallBase &Call, uint64_t &Key,
                          uint8_t &Marks);
@@ -307,6 +313,10 @@ private:
   const llvm::Function *Callee = nullptr;
   llvm::SmallVector<OwnedRow, 4> Arguments;
   uint64_t OrderedCalls = 0;
+  /// A hash of how the memory that every call can reach differs from what it
+  /// was on entry, and the bytes there that are not well defined.
+  uint64_t Digest = 0;
+  std::set<uint64_t> Undigested;
   /// Where a pointer was stored that opaque calls may not have yet.
   llvm::SmallSetVector<uint64_t, 4> PrivatePointers;
   /// Bytes under llvm.invariant.start.

@@ -2,8 +2,9 @@
 //
 // The witness may list what a call does. Where it does not, the call returns
 // noise. One that is not ordered may be moved, repeated or dropped by a pass,
-// so it behaves as one fixed function would: of its arguments, and of the first
-// byte behind each pointer that it may read.
+// so it behaves as one fixed function would: of its arguments, of the first
+// byte behind each pointer that it may read, and, if it may read anywhere, of
+// the objects that it can reach without being handed a pointer.
 
 #include "oracle/Random.h"
 #include "oracle/exec/Machine.h"
@@ -12,6 +13,25 @@
 using namespace llvm;
 
 namespace ptrfuzz::exec {
+
+bool isSameCall(const Witness::Call &A, const Witness::Call &B) {
+  return A.Callee == B.Callee && A.Ordinal == B.Ordinal &&
+         equal(A.Arguments, B.Arguments, [](const auto &X, const auto &Y) {
+           return APInt::isSameValue(X.Bits, Y.Bits);
+         });
+}
+
+void Machine::digest(uint64_t Address, const Byte &New) {
+  // While objects grow, an input's bytes are in none of them yet.
+  ObjectId Id = Mem.objectAt(Address, 1);
+  if (Id != NoObject && (Mem[Id].Local || !Mem[Id].Escaped))
+    return;
+  Digest += mix(Address, New.Bits) - mix(Address, Mem.get(Id, Address).Bits);
+  if (New.Marks || Mem.isLocal(New.Object) || New.Width % 8 != 0)
+    Undigested.insert(Address);
+  else
+    Undigested.erase(Address);
+}
 
 // A pointer escapes when a call may keep it, or may find it in memory.
 void Machine::publish(const CallBase &Call) {
@@ -69,6 +89,11 @@ Witness::Call Machine::identify(const CallBase &Call, uint64_t &Key,
   if (Rights.ordered())
     return Id;
 
+  if (P.CallsSeeMemory && isRefSet(Rights.elsewhere())) {
+    Key = mix(Key, Digest);
+    if (!Undigested.empty())
+      Marks |= LooseMark;
+  }
   for (auto [I, Operand] : enumerate(Arguments)) {
     for (const Scalar &S : Operand) {
       // A pass may move a local, or hand the call a copy of it.
@@ -128,19 +153,14 @@ CallEffect Machine::effect() {
   Witness::Call Id = identify(Call, Key, Marks);
   if (Options.Watcher)
     Options.Watcher->onOpaqueCall(Call, Id);
-  auto Listed = find_if(Input.Calls, [&](const Witness::Call &C) {
-    return C.Callee == Id.Callee && C.Ordinal == Id.Ordinal &&
-           llvm::equal(C.Arguments, Id.Arguments,
-                       [](const auto &A, const auto &B) {
-                         return APInt::isSameValue(A.Bits, B.Bits);
-                       });
-  });
+  auto Listed = find_if(
+      Input.Calls, [&](const Witness::Call &C) { return isSameCall(C, Id); });
   const Witness::Call &Plan = Listed == Input.Calls.end() ? Id : *Listed;
 
   CallEffect Effect;
   Effect.Returns = !Rights.mayHalt() || (Plan.Returns && !Call.doesNotReturn());
-  // What depends on a free choice cannot be made to happen on both sides.
-  // With other bits, this could be any of the callee's listed calls.
+  // What depends on a free choice cannot be made to happen on both sides. With
+  // other bits, this could be any of the callee's listed calls.
   auto Acts = [&](const Witness::Call &C) {
     return C.Callee == Id.Callee &&
            ((!C.Returns && Rights.mayHalt()) ||

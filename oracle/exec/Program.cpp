@@ -36,6 +36,8 @@ public:
       else
         decode(*Bodies.pop_back_val());
     }
+    P.CallsSeeMemory = Original ? Original->CallsSeeMemory
+                                : HasReadingCall && !P.MakesPromises;
     if (Original)
       inheritFacts(*Original);
     return Refused.empty() ? Error::success() : createStringError(Refused);
@@ -151,6 +153,8 @@ private:
     if (!Refused.empty())
       return;
 
+    if (CallRights Rights(Call); O.Call == CallKind::Opaque)
+      HasReadingCall |= !Rights.ordered() && isRefSet(Rights.elsewhere());
     for (unsigned I = 0; I < Call.arg_size(); ++I) {
       O.Notes.push_back(Annotations::ofArgument(Call, I));
       P.MakesPromises |= O.Call == CallKind::Defined &&
@@ -268,6 +272,7 @@ private:
   Program &P;
   const DataLayout &DL;
   std::string Refused;
+  bool HasReadingCall = false;
   SmallVector<const Function *> Bodies;
   SmallVector<const Constant *> Initializers;
   SmallPtrSet<const Constant *, 32> Scanned;

@@ -73,6 +73,9 @@ public:
   bool MakesPromises = false;
   /// Whether a loop promises that its iterations are independent.
   bool HasParallelLoop = false;
+  /// Whether a call that is not ordered depends on all the memory that it may
+  /// read. It does not if a promise might keep some of that from it.
+  bool CallsSeeMemory = false;
   size_t Instructions = 0;
 
 private:

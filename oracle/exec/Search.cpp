@@ -161,10 +161,11 @@ bool Search::disturbCall(Plan &Draft, const Rehearsal &Seen) {
     return false;
   const Rehearsal::Call &Chosen = Rng.pick(Seen.Calls);
   Witness::Call Effect = Chosen.Identity;
-  Effect.Returns = !Rng.oneIn(5);
+  Effect.Returns = !CallRights(*Chosen.Inst).mayHalt() || !Rng.oneIn(5);
   if (Type *T = Chosen.Inst->getType(); T->isIntegerTy())
     Effect.Result.push_back(pickValue(T));
-  for (unsigned I = 0; I < 3 && !Seen.Accesses.empty(); ++I) {
+  bool Writes = !Chosen.Inst->onlyReadsMemory() && !Seen.Accesses.empty();
+  for (unsigned I = 0; I < 3 && Writes; ++I) {
     const Access &A = Rng.pick(Seen.Accesses).What;
     bool IsPointer = isa<LoadInst, StoreInst>(A.Inst) &&
                      getLoadStoreType(A.Inst)->isPtrOrPtrVectorTy();
@@ -173,7 +174,9 @@ bool Search::disturbCall(Plan &Draft, const Rehearsal &Seen) {
           {A.Address,
            {IsPointer ? APInt(A.Size * 8, 0) : pickInteger(A.Size * 8)}});
   }
-  Draft.Draft.Calls.insert(Draft.Draft.Calls.begin(), std::move(Effect));
+  erase_if(Draft.Draft.Calls,
+           [&](const Witness::Call &C) { return isSameCall(C, Effect); });
+  Draft.Draft.Calls.push_back(std::move(Effect));
   return true;
 }
 
