@@ -70,6 +70,70 @@ define i8 @tgt_merged_wrong(ptr %p) {
   ret i8 %a
 }
 
+; One that may read anywhere sees every store to an input.
+; CHECK-LABEL: @src_anywhere: pair: {{tested|bounded|proved}}
+define i64 @src_anywhere(ptr %p) {
+  %a = call i64 @count() nounwind willreturn memory(none)
+  store i8 77, ptr %p
+  %b = call i64 @count() nounwind willreturn memory(none)
+  ret i64 %b
+}
+define i64 @tgt_anywhere(ptr %p) {
+  %a = call i64 @count() nounwind willreturn memory(none)
+  store i8 77, ptr %p
+  ret i64 %a
+}
+
+; CHECK-LABEL: @src_anywhere_wrong: pair: unsound
+; CHECK: cause: result-differs
+define i64 @src_anywhere_wrong(ptr %p) {
+  %a = call i64 @count() nounwind willreturn memory(read)
+  store i8 77, ptr %p
+  %b = call i64 @count() nounwind willreturn memory(read)
+  ret i64 %b
+}
+define i64 @tgt_anywhere_wrong(ptr %p) {
+  %a = call i64 @count() nounwind willreturn memory(read)
+  store i8 77, ptr %p
+  ret i64 %a
+}
+
+; It does the same to a local wherever that lies.
+; CHECK-LABEL: @src_moved: pair: {{tested|bounded|proved}}
+define i8 @src_moved() {
+  %unused = alloca i64
+  %a = alloca i8
+  store i8 77, ptr %a
+  call void @fill(ptr captures(none) %a)
+  %v = load i8, ptr %a
+  ret i8 %v
+}
+define i8 @tgt_moved() {
+  %a = alloca i8
+  store i8 77, ptr %a
+  call void @fill(ptr captures(none) %a)
+  %v = load i8, ptr %a
+  ret i8 %v
+}
+
+; CHECK-LABEL: @src_moved_wrong: pair: unsound
+; CHECK: cause: result-differs
+define i8 @src_moved_wrong() {
+  %unused = alloca i64
+  %a = alloca i8
+  store i8 77, ptr %a
+  call void @fill(ptr captures(none) %a)
+  %v = load i8, ptr %a
+  ret i8 %v
+}
+define i8 @tgt_moved_wrong() {
+  %a = alloca i8
+  store i8 77, ptr %a
+  call void @fill(ptr captures(none) %a)
+  %v = load i8, ptr %a
+  ret i8 77
+}
+
 ; A call may never return, and so guard what follows.
 ; CHECK-LABEL: @src_halts: pair: {{tested|bounded|proved}}
 define void @src_halts(i1 %c) {
@@ -209,6 +273,7 @@ define i8 @tgt_poison_wrong(ptr %p) {
 declare void @any()
 declare void @take(i8)
 declare i8 @get(ptr)
+declare i64 @count()
 declare ptr @make()
 declare noalias ptr @allocate()
 declare void @fill(ptr) nounwind willreturn memory(argmem: write)

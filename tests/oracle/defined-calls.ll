@@ -66,7 +66,33 @@ define i8 @tgt_noalias_wrong(ptr %p, ptr %q) {
   ret i8 1
 }
 
-; So may readonly.
+; A scope that a pass adds to a callee ends with each call.
+; CHECK-LABEL: @src_twice: pair: {{tested|bounded|proved}}
+define void @src_twice(ptr noalias %p, ptr noalias %q) {
+  store i8 2, ptr %p
+  store i8 1, ptr %q
+  ret void
+}
+define void @tgt_twice(ptr noalias %p, ptr noalias %q) {
+  call void @set_apart(ptr %p, ptr %q)
+  call void @set_apart(ptr %q, ptr %p)
+  ret void
+}
+
+; CHECK-LABEL: @src_twice_wrong: pair: unsound
+; CHECK: cause: new-ub
+define void @src_twice_wrong(ptr noalias %p, ptr noalias %q) {
+  store i8 1, ptr %p
+  store i8 1, ptr %q
+  ret void
+}
+define void @tgt_twice_wrong(ptr noalias %p, ptr noalias %q) {
+  call void @set_apart(ptr %p, ptr %q)
+  call void @set_apart(ptr %q, ptr %q)
+  ret void
+}
+
+; readonly may stand on the call alone.
 ; CHECK-LABEL: @src_readonly: pair: {{tested|bounded|proved}}
 define void @src_readonly(i1 %c, ptr %p) {
   br i1 %c, label %then, label %exit
@@ -132,6 +158,12 @@ define i8 @set_both(ptr %p, ptr %q) {
   store i8 2, ptr %q
   %v = load i8, ptr %p
   ret i8 %v
+}
+
+define void @set_apart(ptr %p, ptr %q) {
+  store i8 1, ptr %p, !alias.scope !2
+  store i8 2, ptr %q, !noalias !2
+  ret void
 }
 
 define void @set_copy(ptr byval(i8) %p) {
