@@ -230,14 +230,14 @@ void PairExperiment::explain(const Mismatch &M, StringRef BadRead,
   Findings.push_back(std::move(F));
 }
 
-/// \p Input with the initializers in the globals that only the module can
-/// change, unless it has those already.
+/// \p Input with the initializers in the internal globals, unless it has those
+/// already.
 static std::optional<Witness> firstCall(const Program &P,
                                         const Witness &Input) {
   Witness First = Input;
   bool Changed = false;
   for (const auto &[G, Facts] : P.Globals) {
-    if (!Facts.Hidden || Facts.Fixed || Facts.ReadOnly)
+    if (!G->hasLocalLinkage() || Facts.Fixed || Facts.ReadOnly)
       continue;
     auto Home = find_if(Input.Objects, [&, Key = globalKey(*G)](const auto &O) {
       return O.Global == Key;
@@ -288,8 +288,8 @@ Outcome PairExperiment::run(const Witness &Input, uint64_t MaxSteps) {
     BadRead = "after the pass, " + quote(*Read->first.first) +
               " breaks a promise: " + Read->second;
   }
-  // A pass that sees the whole module may know which values such a global can
-  // have. Only its initializer is sure to be among them.
+  // A pass that sees the whole module may know which values an internal global
+  // can have. Only its initializer is sure to be among them.
   if (auto First = Found ? firstCall(Before, Input) : std::nullopt) {
     Outcome Again = run(*First, MaxSteps);
     return Again.Broken

@@ -23,7 +23,7 @@ class Program::Decoder {
 public:
   explicit Decoder(Program &P) : P(P), DL(P.layout()) {}
 
-  Error run(const Program *Original) {
+  Error run(Program *Original) {
     reach(*P.Entry);
     if (Original)
       for (const GlobalVariable &G : P.Entry->getParent()->globals())
@@ -39,7 +39,7 @@ public:
     P.CallsSeeMemory = Original ? Original->CallsSeeMemory
                                 : HasReadingCall && !P.MakesPromises;
     if (Original)
-      inheritFacts(*Original);
+      shareFacts(*Original);
     return Refused.empty() ? Error::success() : createStringError(Refused);
   }
 
@@ -50,16 +50,20 @@ private:
   }
 
   /// Both sides of a pair start in one world, even if the pass has removed the
-  /// last store to a global, or the use that let its address out.
-  void inheritFacts(const Program &Original) {
-    StringMap<GlobalFacts> Known;
-    for (const auto &[G, Facts] : Original.Globals)
-      Known[globalKey(*G)] = Facts;
+  /// last store to a global. An address that seemed to get out did not, if the
+  /// pass could do without that use: else the two will be seen to differ there.
+  void shareFacts(Program &Original) {
+    StringMap<GlobalFacts *> Kept;
     for (auto &[G, Facts] : P.Globals)
-      if (auto Old = Known.find(globalKey(*G)); Old != Known.end()) {
-        Facts.Hidden = Old->second.Hidden;
-        Facts.Fixed = Old->second.Fixed;
+      Kept[globalKey(*G)] = &Facts;
+    for (auto &[G, Old] : Original.Globals) {
+      GlobalFacts *New = Kept.lookup(globalKey(*G));
+      Old.Hidden |= G->hasLocalLinkage() && (!New || New->Hidden);
+      if (New) {
+        New->Hidden = Old.Hidden;
+        New->Fixed = Old.Fixed;
       }
+    }
   }
 
   void reach(const Function &F) {
@@ -280,8 +284,7 @@ private:
   DenseMap<const BasicBlock *, uint32_t> FirstOp;
 };
 
-Expected<Program> Program::decode(const Function &Entry,
-                                  const Program *Original) {
+Expected<Program> Program::decode(const Function &Entry, Program *Original) {
   Program P;
   P.Entry = &Entry;
   if (Error E = Decoder(P).run(Original))

@@ -57,9 +57,9 @@ class Program {
 public:
   /// The error names a construct that is not modelled.
   /// The globals of \p Original are included even if \p Entry no longer uses
-  /// them.
+  /// them, and the two programs end up with the same facts about them.
   static llvm::Expected<Program> decode(const llvm::Function &Entry,
-                                        const Program *Original = nullptr);
+                                        Program *Original = nullptr);
 
   const llvm::Function &entry() const { return *Entry; }
   const llvm::DataLayout &layout() const { return Entry->getDataLayout(); }
