@@ -188,6 +188,23 @@ void Machine::endCall() {
     take(Now->Edges[0]);
 }
 
+// `tail` promises that the callee leaves the caller's allocas alone. Where it
+// could reach one, nothing here would make it.
+void Machine::checkTailCall(const CallBase &Call) {
+  if (Options.Part == Role::After || !Call.isTailCall() ||
+      Call.isLifetimeStartOrEnd())
+    return;
+  CallRights Rights(Call);
+  for (ObjectId Id : Frames.back().Allocas) {
+    bool Reaches = Mem[Id].Escaped && isModOrRefSet(Rights.elsewhere());
+    for (auto [I, Operand] : enumerate(Arguments))
+      Reaches |= isModOrRefSet(Rights.through(I)) && !Call.isByValArgument(I) &&
+                 Operand[0].Object == Id;
+    if (Reaches)
+      return stop(Status::Doubtful, "a tail call can reach an alloca");
+  }
+}
+
 void Machine::call(const Op &O) {
   const auto &Call = cast<CallBase>(*O.Inst);
   if (O.Call == CallKind::Marker) {
@@ -221,6 +238,7 @@ void Machine::call(const Op &O) {
   }
   if (Callee && Callee->getCallingConv() != Call.getCallingConv())
     undefined("the calling conventions differ");
+  checkTailCall(Call);
   if (!running())
     return;
 

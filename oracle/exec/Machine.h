@@ -265,6 +265,7 @@ private:
   void call(const Op &O);
   void enter(const llvm::Function &F, llvm::ArrayRef<OwnedRow> Actuals);
   void leave(OwnedRow Returned);
+  void checkTailCall(const llvm::CallBase &Call);
   void endCall();
   void bindPointer(const llvm::Argument &A, Scalar &Pointer);
   void touchWritable(const llvm::Argument &A, const Scalar &Pointer);

@@ -71,10 +71,10 @@ void Machine::opaque(const CallBase &Call) {
   if (!running())
     return;
   State = Status::AtCall;
-  if (CallRights(Call).ordered())
-    publish(Call);
-  else
-    finishCall(effect());
+  if (!CallRights(Call).ordered())
+    return finishCall(effect());
+  publish(Call);
+  checkTailCall(Call);
 }
 
 Witness::Call Machine::identify(const CallBase &Call, uint64_t &Key,

@@ -169,6 +169,42 @@ define i8 @tgt_published_wrong(ptr %p) {
   ret i8 77
 }
 
+; A tail call leaves the allocas of its caller alone.
+; CHECK-LABEL: @src_tail: pair: {{tested|bounded|proved}}
+define i8 @src_tail(ptr %p, i1 %c) {
+  %a = alloca i8
+  %q = select i1 %c, ptr %a, ptr %p
+  store i8 77, ptr %a
+  tail call void @use(ptr %q)
+  %v = load i8, ptr %a
+  ret i8 %v
+}
+define i8 @tgt_tail(ptr %p, i1 %c) {
+  %a = alloca i8
+  %q = select i1 %c, ptr %a, ptr %p
+  store i8 77, ptr %a
+  tail call void @use(ptr %q)
+  ret i8 77
+}
+
+; CHECK-LABEL: @src_tail_wrong: pair: unsound
+; CHECK: cause: load-value-wrong
+define i8 @src_tail_wrong(ptr %p, i1 %c) {
+  %a = alloca i8
+  %q = select i1 %c, ptr %a, ptr %p
+  store i8 77, ptr %a
+  call void @use(ptr %q)
+  %v = load i8, ptr %a
+  ret i8 %v
+}
+define i8 @tgt_tail_wrong(ptr %p, i1 %c) {
+  %a = alloca i8
+  %q = select i1 %c, ptr %a, ptr %p
+  store i8 77, ptr %a
+  call void @use(ptr %q)
+  ret i8 77
+}
+
 ; It cannot reach an internal global whose address never left.
 ; CHECK-LABEL: @src_internal: pair: {{tested|bounded|proved}}
 define i8 @src_internal() {
