@@ -1,43 +1,130 @@
+// A few concrete runs come first: they are cheap, and find most of what is
+// wrong. Then Z3 has its turn. Whatever it does not prove gets the other runs.
+
 #include "oracle/Oracle.h"
 #include "oracle/exec/ClaimExperiment.h"
 #include "oracle/exec/PairExperiment.h"
 #include "oracle/exec/Search.h"
 #include "oracle/ir/Markers.h"
-#include "oracle/smt/Solver.h"
+#include "oracle/smt/Prover.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 
 namespace ptrfuzz {
 
-Oracle::Oracle(const OracleOptions &Options) : Options(Options) {}
+static constexpr unsigned EarlyRuns = 8;
+
+namespace {
+/// The concrete runs of one experiment.
+class Runs {
+public:
+  Runs(const exec::Program &P, exec::Experiment &E,
+       const OracleOptions &Options)
+      : Inputs(P, Options), E(E) {}
+
+  void continueTo(unsigned Count) {
+    for (; Tried < Count; ++Tried) {
+      std::optional<Witness> Input = Inputs.next();
+      exec::Outcome Run = Input ? E.run(*Input, Inputs.stepLimit())
+                                : exec::Outcome{.Reason = Inputs.reason()};
+      if (!Run.Conclusive) {
+        Reason = Run.Reason;
+        continue;
+      }
+      Inputs.keepLast();
+      ++Conclusive;
+      Shortest = std::min(Shortest.value_or(UINT64_MAX), Run.LongestLoop);
+      if (Run.Broken)
+        ShortestBroken = std::min(ShortestBroken, Run.LongestLoop);
+    }
+  }
+
+  unsigned Conclusive = 0;
+  /// Of the runs, and of those that broke the claim: the least iterations that
+  /// the longest loop made.
+  std::optional<uint64_t> Shortest;
+  uint64_t ShortestBroken = UINT64_MAX;
+  /// Why the latest run that told nothing did not.
+  std::string Reason = "--inputs is 0";
+
+private:
+  exec::Search Inputs;
+  exec::Experiment &E;
+  unsigned Tried = 0;
+};
+} // namespace
+
+Oracle::Oracle(const OracleOptions &Options)
+    : Options(Options), Z3(std::make_unique<smt::Solver>()) {}
+
 Oracle::~Oracle() = default;
 
 bool hasClaims(const Function &F) {
   return any_of(instructions(F), isMarkerCall);
 }
 
-static Judgement test(const exec::Program &P, exec::Experiment &E,
-                      const OracleOptions &Options) {
-  exec::Search Inputs(P, Options);
-  Judgement J;
-  for (unsigned I = 0; I < Options.Inputs; ++I)
-    if (std::optional<Witness> Input = Inputs.next();
-        Input && E.run(*Input, Inputs.stepLimit()).Conclusive) {
-      Inputs.keepLast();
-      ++J.Runs;
-    }
-  J.Findings = std::move(E.Findings);
-  J.Result = !J.Findings.empty() ? Verdict::Unsound
-             : J.Runs            ? Verdict::Tested
-                                 : Verdict::Unknown;
-  J.Detail = formatv("{0} runs", J.Runs);
+static Judgement decide(smt::Solver &Z3, const OracleOptions &Options,
+                        const exec::Program &P, exec::Experiment &E,
+                        smt::Prover::Asker Ask, bool Summarize) {
+  Runs Concrete(P, E, Options);
+  // To be checked by the runs, Z3 must not know what they find.
+  if (!Options.CrossCheck)
+    Concrete.continueTo(std::min(EarlyRuns, Options.Inputs));
+
+  Judgement J = Judgement::of(Verdict::Tested);
+  if (Options.SolverBudget) {
+    auto Start = std::chrono::steady_clock::now();
+    J = smt::Prover(Z3, Options, E, Ask, Concrete.Shortest).run(Summarize);
+    J.SolverSeconds =
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - Start)
+            .count();
+  }
+  bool Cleared = E.Findings.empty();
+  if (J.Result != Verdict::Proved || Options.CrossCheck)
+    Concrete.continueTo(Options.Inputs);
+  J.Runs = Concrete.Conclusive;
+
+  if (!E.Findings.empty()) {
+    if (Cleared &&
+        (J.Result == Verdict::Proved ||
+         (J.Result == Verdict::Bounded && Concrete.ShortestBroken <= J.Bound)))
+      J.Disagreement = "a concrete run breaks what Z3 has proved";
+    J.Result = Verdict::Unsound;
+    J.Findings = std::move(E.Findings);
+    J.Detail.clear();
+    J.Bound = 0;
+  } else if (J.Result == Verdict::Tested || J.Result == Verdict::Unknown) {
+    std::string Tried =
+        J.Runs ? formatv("{0} runs", J.Runs)
+               : "no run ended well: " + Concrete.Reason;
+    J.Detail = J.Detail.empty() ? Tried : Tried + "; " + J.Detail;
+    if (!J.Runs)
+      J.Result = Verdict::Unknown;
+  }
   return J;
 }
 
+static std::optional<Judgement> refuseLarge(const Function &F,
+                                            const OracleOptions &Options) {
+  if (F.getInstructionCount() <= Options.MaxInstructions)
+    return std::nullopt;
+  return Judgement::of(Verdict::Unknown,
+                       formatv("{0} instructions are more than "
+                               "--max-instructions={1}",
+                               F.getInstructionCount(), Options.MaxInstructions));
+}
+
+static LoopInfo loopsOf(const Function &F) {
+  return LoopInfo(DominatorTree(const_cast<Function &>(F)));
+}
+
 Expected<Judgement> Oracle::judgeClaims(const Function &F) {
-  LoopInfo LI{DominatorTree(const_cast<Function &>(F))};
+  if (std::optional<Judgement> Refusal = refuseLarge(F, Options))
+    return *Refusal;
+  LoopInfo LI = loopsOf(F);
   Expected<Claims> All = Claims::read(F, LI);
   if (!All)
     return All.takeError();
@@ -45,21 +132,46 @@ Expected<Judgement> Oracle::judgeClaims(const Function &F) {
   if (!P)
     return Judgement::of(Verdict::Unsupported, toString(P.takeError()));
   exec::ClaimExperiment E(*P, LI, *All);
-  return test(*P, E, Options);
+  return decide(
+      *Z3, Options, *P, E,
+      [&](unsigned Unroll) {
+        return smt::askClaims(*P, LI, *All, Options, Unroll);
+      },
+      /*Summarize=*/!LI.empty());
 }
 
 Expected<Judgement> Oracle::judgeRefinement(const Function &Before,
                                             const Function &After) {
-  LoopInfo OldLoops{DominatorTree(const_cast<Function &>(Before))};
-  LoopInfo NewLoops{DominatorTree(const_cast<Function &>(After))};
+  if (Before.getFunctionType() != After.getFunctionType())
+    return createStringError(formatv("the types differ: {0} and {1}",
+                                     *Before.getFunctionType(),
+                                     *After.getFunctionType()));
+  if (Before.getDataLayout() != After.getDataLayout())
+    return createStringError("the data layouts differ");
+  for (const Function *Side : {&Before, &After})
+    if (std::optional<Judgement> Refusal = refuseLarge(*Side, Options))
+      return *Refusal;
+
   Expected<exec::Program> Old = exec::Program::decode(Before);
   if (!Old)
     return Judgement::of(Verdict::Unsupported, toString(Old.takeError()));
   Expected<exec::Program> New = exec::Program::decode(After, &*Old);
   if (!New)
     return Judgement::of(Verdict::Unsupported, toString(New.takeError()));
+  // A pass may rely on that promise, and no run is held to it.
+  if (Old->HasParallelLoop)
+    return Judgement::of(Verdict::Unsupported, "a loop that is marked parallel");
+
+  LoopInfo OldLoops = loopsOf(Before);
+  LoopInfo NewLoops = loopsOf(After);
   exec::PairExperiment E(*Old, *New, OldLoops, NewLoops);
-  return test(*Old, E, Options);
+  return decide(
+      *Z3, Options, *Old, E,
+      [&](unsigned Unroll) {
+        return smt::askRefinement(*Old, OldLoops, *New, NewLoops, Options,
+                                  Unroll);
+      },
+      /*Summarize=*/false);
 }
 
 } // namespace ptrfuzz

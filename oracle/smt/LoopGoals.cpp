@@ -1,0 +1,218 @@
+// The ways to break the bounds and independence claims of a loop, cause by
+// cause as the interpreter's LoopMonitor tells them apart.
+
+#include "oracle/ir/Markers.h"
+#include "oracle/smt/Encoder.h"
+#include "oracle/smt/Question.h"
+
+using namespace llvm;
+
+namespace ptrfuzz::smt {
+
+namespace {
+class LoopGoals : public Listener {
+public:
+  LoopGoals(Question &Q, const Claims &All, bool Summary)
+      : Q(Q), W(Q.W), All(All), Summary(Summary) {
+    for (StringRef Cause :
+         {cause::RangeWraps, cause::BelowLow, cause::AboveHigh,
+          cause::PoisonBound, cause::PairNotChecked, cause::DifferenceTooWeak})
+      Q.Goals.push_back({W.T.truth(false), Cause});
+  }
+
+  void onMarker(const CallBase &Call, Term, ArrayRef<Row> Operands) override {
+    Row &Values = Markers[&Call];
+    Values.clear();
+    for (const Row &Operand : Operands)
+      Values.push_back(Operand[0]);
+  }
+
+  Focus onEntry(const Loop &L, Term Reached) override {
+    auto Found =
+        find_if(All.Loops, [&](const LoopClaim &C) { return C.Loop == &L; });
+    if (Found == All.Loops.end())
+      return {};
+    Claim = &*Found;
+    Seen.clear();
+    readChecks(Reached);
+    Focus Wanted{Claim->Lanes > 1 ? 2U : 1U};
+    for (const CallBase *Hint : Claim->Hints)
+      Wanted.Hints.push_back(Markers[Hint][0].Bits);
+    return Wanted;
+  }
+
+  void onAccess(const Touch &Access) override {
+    if (!Claim)
+      return;
+    auto Site = find_if(Claim->Accesses, [&](const LoopAccess &A) {
+      return A.Inst == Access.Inst;
+    });
+    if (Site == Claim->Accesses.end())
+      return;
+    Visit Now{Access, unsigned(Site - Claim->Accesses.begin()),
+              W.T.truth(false)};
+    if (Site->Within) {
+      const Scalar &Flag = Markers[Site->Within][0];
+      Now.Claimed = !Flag.Poison && Flag.Bits;
+    }
+    // In a summary, the first iteration that is shown stands for all.
+    if (!Summary || Seen.empty() || Seen[0].What.Iteration == Access.Iteration)
+      checkBounds(Now);
+    for (const Visit &Earlier : Seen)
+      if (Earlier.What.Iteration != Access.Iteration &&
+          Claim->mustNotMeet(Now.Index, Earlier.Index))
+        checkOrder(Earlier, Now);
+    Seen.push_back(std::move(Now));
+  }
+
+private:
+  struct Bounds {
+    Term Low;
+    Term High;
+  };
+  struct Visit {
+    Touch What;
+    unsigned Index;
+    /// Whether it is claimed to stay within its groups.
+    Term Claimed;
+  };
+
+  void add(StringRef Cause, Term Broken) {
+    Goal &G = *find_if(Q.Goals, [&](const Goal &G) { return G.Cause == Cause; });
+    G.Broken = G.Broken || Broken;
+  }
+
+  void readChecks(Term Reached) {
+    Term Given = Reached;
+    for (const CallBase *Marker : Claim->Givens) {
+      const Scalar &Holds = Markers[Marker][0];
+      Given = Given && !Holds.Poison && Holds.Bits;
+    }
+    Applies = Given;
+    Groups.clear();
+    for (auto [Group, Range] : enumerate(Claim->Ranges)) {
+      const Row &Operands = Markers[Range];
+      Groups.push_back({Operands[1].address(), Operands[2].address()});
+      Term Poison = Operands[1].Poison || Operands[2].Poison;
+      Applies = Applies && !Poison;
+      if (Claim->isChecked(Group))
+        add(cause::PoisonBound, Given && Poison);
+    }
+    ChecksPass = W.T.truth(true);
+    for (auto [G, H] : Claim->Checks)
+      ChecksPass = ChecksPass && !(slt(Groups[G].Low, Groups[H].High) &&
+                                   slt(Groups[H].Low, Groups[G].High));
+  }
+
+  Term isCovered(const Visit &V, Term Address) const {
+    Term Covered = !V.Claimed;
+    for (unsigned G : Claim->Accesses[V.Index].Groups)
+      Covered = Covered || inRange(Address, Groups[G].Low, Groups[G].High);
+    return Covered;
+  }
+
+  void checkBounds(const Visit &V) {
+    if (V.Claimed.isZero())
+      return;
+    // The first byte that no group has is the first of the access, or the High
+    // of some group.
+    ArrayRef<unsigned> Own = Claim->Accesses[V.Index].Groups;
+    Term First = V.What.At.Address;
+    Term Strays = !isCovered(V, First);
+    Term Wraps = W.T.truth(false);
+    Term Below = W.T.truth(true);
+    for (unsigned G : Own) {
+      auto [Low, High] = Groups[G];
+      Strays = Strays || (inRange(High, First, First + V.What.Size) &&
+                          !isCovered(V, High));
+      Wraps = Wraps || sle(High, Low);
+      Below = Below && slt(First, Low);
+    }
+    Strays = Applies && V.What.Reached && Strays;
+    add(cause::RangeWraps, Strays && Wraps);
+    add(cause::BelowLow, Strays && !Wraps && Below);
+    add(cause::AboveHigh, Strays && !Wraps && !Below);
+  }
+
+  Term differencesPass(Term Lanes) {
+    Term Pass = W.T.truth(!Claim->Differences.empty());
+    for (const CallBase *Check : Claim->Differences) {
+      const Row &Operands = Markers[Check];
+      Pass = Pass && !Operands[0].Poison && !Operands[1].Poison &&
+             sle(Lanes * W.exact(numberOf(*Check, 2)),
+                 zext(Operands[1].Bits - Operands[0].Bits, Exact));
+    }
+    return Pass;
+  }
+
+  bool areAllChecked(const LoopAccess &A, const LoopAccess &B) const {
+    return all_of(A.Groups, [&](unsigned G) {
+      return all_of(B.Groups, [&](unsigned H) {
+        return is_contained(Claim->Checks, std::pair(G, H)) ||
+               is_contained(Claim->Checks, std::pair(H, G));
+      });
+    });
+  }
+
+  void checkOrder(const Visit &Earlier, const Visit &Later) {
+    const Touch &A = Earlier.What;
+    const Touch &B = Later.What;
+    Term Lanes = B.Iteration - A.Iteration + 1;
+    Term Reordered = Applies && A.Reached && B.Reached &&
+                     sle(Lanes, W.exact(Claim->Lanes)) &&
+                     W.overlap(A.At, A.Size, B.At, B.Size);
+    if (Reordered.isZero())
+      return;
+
+    // A check that passes because a bound is wrong is reported as that.
+    const LoopAccess &First = Claim->Accesses[Earlier.Index];
+    const LoopAccess &Second = Claim->Accesses[Later.Index];
+    Term Common =
+        ite(slt(A.At.Address, B.At.Address), B.At.Address, A.At.Address);
+    Term ByRanges = ChecksPass;
+    if (areAllChecked(First, Second))
+      ByRanges = ByRanges && !(Earlier.Claimed && Later.Claimed);
+    for (const Visit *V : {&Earlier, &Later})
+      for (Term Byte : {Common, V->What.At.Address,
+                        V->What.At.Address + V->What.Size + -1})
+        ByRanges = ByRanges && isCovered(*V, Byte);
+
+    Term ByDifferences = differencesPass(Lanes);
+    if (Claim->covers(First, Second))
+      add(cause::DifferenceTooWeak, Reordered && !ByRanges && ByDifferences);
+    else
+      ByRanges = ByRanges || ByDifferences;
+    add(cause::PairNotChecked, Reordered && ByRanges);
+  }
+
+  Question &Q;
+  World &W;
+  const Claims &All;
+  bool Summary;
+  DenseMap<const CallBase *, Row> Markers;
+
+  // About the latest visit to a loop with claims.
+  const LoopClaim *Claim = nullptr;
+  Term Applies;
+  Term ChecksPass;
+  SmallVector<Bounds, 4> Groups;
+  std::vector<Visit> Seen;
+};
+} // namespace
+
+Expected<std::unique_ptr<Question>>
+askClaims(const exec::Program &P, const LoopInfo &LI, const Claims &All,
+          const OracleOptions &Options, unsigned Unroll) {
+  auto Q = std::make_unique<Question>(&P, Options);
+  LoopGoals Goals(*Q, All, Unroll == 0);
+  Expected<Trace> Run =
+      Encoder::encode(Q->W, Q->H, P, LI, {.Unroll = Unroll, .Watcher = &Goals});
+  if (!Run)
+    return Run.takeError();
+  Q->Run = std::move(*Run);
+  Q->Freezes = Q->Run.Freezes;
+  Q->assumeDefined();
+  return Q;
+}
+
+} // namespace ptrfuzz::smt

@@ -1,0 +1,44 @@
+// Turns terms into Z3's. Only this folder's Solver.cpp and the lowerings see
+// Z3.
+
+#ifndef PTRFUZZ_ORACLE_SMT_LOWERING_H
+#define PTRFUZZ_ORACLE_SMT_LOWERING_H
+
+#include "oracle/smt/Term.h"
+
+#include <memory>
+#include <z3++.h>
+
+namespace ptrfuzz::smt {
+
+class Lowering {
+public:
+  /// Definitions of the variables that it introduces are added to \p Out.
+  explicit Lowering(z3::solver &Out) : Out(Out), Z3(Out.ctx()) {}
+  virtual ~Lowering() = default;
+
+  virtual z3::expr formula(Term Truth) = 0;
+
+  /// The applications that Z3 has been told of, and what stands for each. Z3
+  /// takes them for arbitrary functions, whether they have a meaning or not.
+  std::vector<std::pair<Term, z3::expr>> Applications;
+
+protected:
+  z3::expr apply(const std::string &Name, const z3::expr_vector &Arguments,
+                 const z3::sort &Result) {
+    z3::sort_vector Domain(Z3);
+    for (const z3::expr &Argument : Arguments)
+      Domain.push_back(Argument.get_sort());
+    return Z3.function(Name.c_str(), Domain, Result)(Arguments);
+  }
+
+  z3::solver &Out;
+  z3::context &Z3;
+};
+
+std::unique_ptr<Lowering> lowerToIntegers(z3::solver &Out);
+std::unique_ptr<Lowering> lowerToBitVectors(z3::solver &Out);
+
+} // namespace ptrfuzz::smt
+
+#endif

@@ -1,0 +1,129 @@
+#include "oracle/smt/Question.h"
+
+using namespace llvm;
+
+namespace ptrfuzz::smt {
+
+void Question::assumeDefined() {
+  Facts = W.facts();
+  append_range(Facts, Run.Facts);
+  for (Term Bad : llvm::concat<const Term>(Run.Undefined, Run.Cuts))
+    Facts.push_back(!Bad);
+  for (Term Bad : make_second_range(Run.BadReads))
+    Facts.push_back(!Bad);
+  SeldomFacts = W.separation();
+  for (Term Bad : Run.Misaligned)
+    SeldomFacts.push_back(!Bad);
+}
+
+namespace {
+class WitnessReader {
+public:
+  WitnessReader(Question &Q, Model &M) : Q(Q), M(M) {}
+
+  Witness read() {
+    for (const World::Root &R : Q.W.Roots)
+      if (R.Named && R.Named->What == Source::Kind::Global)
+        objectOf(R.Object, globalKey(*cast<GlobalValue>(R.Named->Definition)));
+    for (const Row &Argument : Q.W.Arguments)
+      Result.Arguments.push_back(data(Argument));
+    for (const CallEvent &Call : Q.Run.Calls)
+      if (M.holds(Call.Reached))
+        addCall(Call);
+    addCells(Term(), Result.Memory);
+    for (auto [Happens, Value] : Q.Freezes)
+      if (M.holds(Happens))
+        Result.Frozen.push_back({M.value(Value)});
+
+    // What the model says of other addresses would only confuse.
+    auto Stray = [&](const Witness::Cell &C) {
+      return none_of(Result.Objects, [&](const Witness::Object &O) {
+        return C.Address - O.Base < O.Size;
+      });
+    };
+    erase_if(Result.Memory, Stray);
+    for (Witness::Call &Call : Result.Calls)
+      erase_if(Call.Writes, Stray);
+    return std::move(Result);
+  }
+
+private:
+  ObjectId objectOf(const Provenance &P, const std::string &Global = "") {
+    if (!P.exists())
+      return NoObject;
+    uint64_t Base = M.number(P.Low);
+    uint64_t End = M.number(P.High);
+    if (Global.empty() && End <= Base)
+      return NoObject;
+    for (auto [Index, O] : enumerate(Result.Objects))
+      if (Global.empty() && O.Base == Base && O.Size == End - Base)
+        return Index + 1;
+    Result.Objects.push_back({Base, End - Base, Global});
+    return Result.Objects.size();
+  }
+
+  Witness::Data data(const Row &Values) {
+    Witness::Data Data;
+    for (const Scalar &S : Values)
+      Data.push_back(
+          {M.value(S.allBits()), objectOf(S.From), M.holds(S.Poison)});
+    return Data;
+  }
+
+  /// Adds what call \p Event writes, or without one, what memory first holds.
+  void addCells(Term Event, std::vector<Witness::Cell> &Cells) {
+    // Pointers come last, since bytes that overwrite one take its provenance.
+    for (bool Pointers : {false, true})
+      for (const Heap::Input &In : Q.H.Inputs) {
+        const Contents &Value = In.Value;
+        if (Value.From.exists() != Pointers ||
+            In.Event.exists() != Event.exists())
+          continue;
+        if (Event.exists()
+                ? M.value(In.Event) != M.value(Event) || !M.holds(In.Changed)
+                : !M.decides(Value.Bits) && !Pointers &&
+                      M.value(Value.Poison).isZero())
+          continue;
+        bool Known = Pointers && any_of(Q.W.Roots, [&](const World::Root &R) {
+                       return !R.Named &&
+                              M.value(R.Object.Low) == M.value(Value.From.Low) &&
+                              M.value(R.Object.High) == M.value(Value.From.High);
+                     });
+        Witness::Cell C{M.number(In.Address),
+                        {M.value(Value.Bits),
+                         Known ? objectOf(Value.From) : NoObject,
+                         !M.value(Value.Poison).isZero() &&
+                             Q.W.Options.PoisonInputs}};
+        erase_if(Cells, [&](const Witness::Cell &Old) {
+          return Old.Address == C.Address &&
+                 Old.Content.Bits.getBitWidth() <= C.Content.Bits.getBitWidth();
+        });
+        Cells.push_back(std::move(C));
+      }
+  }
+
+  void addCall(const CallEvent &Call) {
+    Witness::Call Entry{.Callee = calleeKey(Call.Inst->getCalledFunction()),
+                        .Returns = !M.holds(Call.Halts),
+                        .Result = data(Call.Result)};
+    if (CallRights(*Call.Inst).ordered())
+      Entry.Ordinal = M.number(Call.Event);
+    else
+      for (auto [Index, Argument] : enumerate(Call.Arguments))
+        if (!Call.Inst->getArgOperand(Index)->getType()->isPointerTy() ||
+            !Call.Inst->doesNotCapture(Index))
+          for (const Scalar &S : Argument)
+            Entry.Arguments.push_back({M.value(S.allBits())});
+    addCells(Call.Event, Entry.Writes);
+    Result.Calls.push_back(std::move(Entry));
+  }
+
+  Question &Q;
+  Model &M;
+  Witness Result;
+};
+} // namespace
+
+Witness Question::witness(Model &M) { return WitnessReader(*this, M).read(); }
+
+} // namespace ptrfuzz::smt

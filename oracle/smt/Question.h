@@ -1,0 +1,56 @@
+// "Can the claim break?" as formulas, and the way back from a model of them to
+// a witness.
+
+#ifndef PTRFUZZ_ORACLE_SMT_QUESTION_H
+#define PTRFUZZ_ORACLE_SMT_QUESTION_H
+
+#include "oracle/Verdict.h"
+#include "oracle/ir/Claims.h"
+#include "oracle/smt/Solver.h"
+#include "oracle/smt/Trace.h"
+
+namespace ptrfuzz::smt {
+
+/// One way to break the claim. A finding with that cause, or with none given
+/// one that shows in that way, makes it old news.
+struct Goal {
+  Term Broken;
+  llvm::StringRef Cause;
+  Shows How = Shows::Claim;
+};
+
+struct Question {
+  Question(llvm::ArrayRef<const exec::Program *> Sides,
+           const OracleOptions &Options)
+      : W(Sides, Options), H(W) {}
+
+  /// Fills in the facts: Run is a run without UB, within the unroll bound.
+  void assumeDefined();
+  Witness witness(Model &M);
+
+  World W;
+  Heap H;
+  Trace Run;
+  /// The `freeze`s whose choices a witness lists.
+  std::vector<std::pair<Term, Term>> Freezes;
+  std::vector<Term> Facts;
+  std::vector<Term> SeldomFacts;
+  std::vector<Goal> Goals;
+  /// If set, the goals are cheap ones that hold too often. It makes them exact.
+  std::function<void()> Sharpen;
+};
+
+/// These fail with the name of what the encoder does not model. With \p Unroll
+/// 0, loops are summarized.
+llvm::Expected<std::unique_ptr<Question>>
+askClaims(const exec::Program &P, const llvm::LoopInfo &LI, const Claims &All,
+          const OracleOptions &Options, unsigned Unroll);
+
+llvm::Expected<std::unique_ptr<Question>>
+askRefinement(const exec::Program &Before, const llvm::LoopInfo &BeforeLoops,
+              const exec::Program &After, const llvm::LoopInfo &AfterLoops,
+              const OracleOptions &Options, unsigned Unroll);
+
+} // namespace ptrfuzz::smt
+
+#endif

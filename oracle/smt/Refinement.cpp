@@ -1,0 +1,200 @@
+// The ways in which a pass's output can do what the original cannot: new UB,
+// other calls, another result, or other memory. Memory is compared at one
+// address that the solver picks.
+
+#include "oracle/smt/Encoder.h"
+#include "oracle/smt/Question.h"
+
+using namespace llvm;
+
+namespace ptrfuzz::smt {
+
+namespace {
+class Comparison {
+public:
+  Comparison(Question &Q, const Function &Before)
+      : Q(Q), W(Q.W), Old(Q.Run), Before(Before) {}
+
+  /// With \p Coarse, a read that breaks a promise is taken for UB.
+  void run(const Trace &New, bool Coarse) {
+    Q.Freezes = New.Freezes;
+    Q.Goals.clear();
+    for (Shows How : {Shows::Value, Shows::UB, Shows::Poison, Shows::Provenance})
+      Q.Goals.push_back({W.T.truth(false), "", How});
+
+    DenseSet<const Node *> RuledOut;
+    for (Term Fact : llvm::concat<const Term>(Q.Facts, Q.SeldomFacts))
+      RuledOut.insert((!Fact).node());
+    auto Undefined = [&](Term Bad) {
+      if (!RuledOut.contains(Bad.node()))
+        add(Shows::UB, Bad);
+      return !RuledOut.contains(Bad.node());
+    };
+    for_each(llvm::concat<const Term>(New.Undefined, New.Misaligned, New.Cuts),
+             Undefined);
+    W.Approximate |= !New.Cuts.empty();
+    HasBadReads = Coarse && count_if(make_second_range(New.BadReads), Undefined);
+
+    compareStores(New);
+    compareCalls(New);
+    add(Shows::Value, !eq(Old.Returns, New.Returns));
+    for (auto [A, B] : zip(Old.Result, New.Result))
+      compare(Old.Returns, A, B);
+    compareMemory(Old.MemorySeen, Old.End, New.End, [&](const Place &At) {
+      return !W.isIn(
+          At, [](const Source &S) { return S.What == Source::Kind::Alloca; });
+    });
+  }
+
+  bool HasBadReads = false;
+
+private:
+  void add(Shows How, Term Broken) {
+    Goal &G = Q.Goals[static_cast<size_t>(How)];
+    G.Broken = G.Broken || Broken;
+  }
+
+  void compare(Term When, const Scalar &A, const Scalar &B) {
+    When = When && !A.Poison;
+    add(Shows::Poison, When && B.Poison);
+    add(Shows::Value, When && !B.Poison && !eq(A.allBits(), B.allBits()));
+    compare(When && !B.Poison, A.From, B.From);
+  }
+
+  void compare(Term When, const Provenance &A, const Provenance &B) {
+    if (A.exists())
+      add(Shows::Provenance, When && !eq(A.Low, B.Low) && !isZero(A.Low) &&
+                                 !W.isWild(A) && !W.isWild(B));
+  }
+
+  void compareMemory(Term When, const State &A, const State &B,
+                     function_ref<Term(const Place &)> Visible) {
+    if (A.Memory == B.Memory || When.isZero())
+      return;
+    Term Address = W.T.apply("probe", Exact, {}, UINT64_MAX);
+    Place At{Address, Address, W.anyObject(0)};
+    When = When && Visible(At);
+    Contents X = Q.H.read(A.Memory, At, 1, nullptr);
+    Contents Y = Q.H.read(B.Memory, At, 1, nullptr);
+    compare(When, Scalar{X.Bits, X.Poison}, Scalar{Y.Bits, Y.Poison});
+    for (Type *Pointer : Q.H.StoredPointers) {
+      unsigned Bytes = W.DL.getTypeStoreSize(Pointer);
+      X = Q.H.read(A.Memory, At, Bytes, Pointer);
+      Y = Q.H.read(B.Memory, At, Bytes, Pointer);
+      compare(When && isZero(X.Poison) && !X.Outside, X.From, Y.From);
+    }
+  }
+
+  /// An object from outside may be read-only, unless the original writes to it
+  /// or a parameter says that it is not.
+  void compareStores(const Trace &New) {
+    for (const Touch &Store : New.Accesses) {
+      if (!Store.Write)
+        continue;
+      const Provenance &Object = Store.At.From;
+      Term Writable = W.isWild(Object) ||
+                      W.isIn(Store.At, [](const Source &) { return true; });
+      for (auto [A, Value] : zip(Before.args(), W.Arguments))
+        if (A.hasAttribute(Attribute::Writable) || A.hasStructRetAttr())
+          Writable = Writable || eq(Value[0].From.Low, Object.Low);
+      for (const Touch &Other : Old.Accesses) {
+        if (!Other.Write)
+          continue;
+        Term Reached =
+            Other.Reached == Store.Reached ? W.T.truth(true) : Other.Reached;
+        Writable = Writable || (Reached && (W.isWild(Other.At.From) ||
+                                            eq(Other.At.From.Low, Object.Low)));
+      }
+      add(Shows::UB, Store.Reached && !Writable);
+    }
+  }
+
+  /// Whether \p Call may look at \p At. It may not if the original writes there
+  /// in a way that a promise keeps from the call.
+  Term isVisible(const CallEvent &Call, const Place &At) {
+    Term Visible = W.reaches(Call.Reads, At);
+    for (const Touch &Store : Old.Accesses)
+      if (Store.Write)
+        Visible = Visible &&
+                  !(Store.Reached &&
+                    !Encoder::mayUse(W, Before, Call.Reads, Store.At) &&
+                    inRange(At.Address, Store.At.Address,
+                            Store.At.Address + Store.Size));
+    for (const auto &[Slot, Is] : Call.Before.Slots)
+      if (Slot.first == State::Kind::Dormant)
+        Visible = Visible && !(Is && W.isIn(At, W.Sources[Slot.second]));
+    return Visible;
+  }
+
+  void compareCalls(const Trace &New) {
+    add(Shows::Value, !eq(Old.End.get(W.T, State::Kind::Calls),
+                          New.End.get(W.T, State::Kind::Calls)));
+    auto IsOrdered = [](const CallEvent &E) {
+      return CallRights(*E.Inst).ordered();
+    };
+    for (const CallEvent &A : make_filter_range(Old.Calls, IsOrdered))
+      for (const CallEvent &B : make_filter_range(New.Calls, IsOrdered)) {
+        Term Meet = A.Reached && B.Reached && eq(A.Event, B.Event);
+        if (Meet.isZero())
+          continue;
+        if (calleeKey(A.Inst->getCalledFunction()) !=
+                calleeKey(B.Inst->getCalledFunction()) ||
+            !llvm::equal(A.Inst->args(), B.Inst->args(),
+                         [](const Use &X, const Use &Y) {
+                           return X->getType() == Y->getType();
+                         })) {
+          add(Shows::Value, Meet);
+          continue;
+        }
+        for (auto [Left, Right] : zip(A.Arguments, B.Arguments))
+          for (auto [X, Y] : zip(Left, Right))
+            compare(Meet, X, Y);
+        if (!A.Reads.empty())
+          compareMemory(Meet, A.Before, B.Before,
+                        [&](const Place &At) { return isVisible(A, At); });
+      }
+  }
+
+  Question &Q;
+  World &W;
+  const Trace &Old;
+  const Function &Before;
+  };
+} // namespace
+
+Expected<std::unique_ptr<Question>>
+askRefinement(const exec::Program &Before, const LoopInfo &BeforeLoops,
+              const exec::Program &After, const LoopInfo &AfterLoops,
+              const OracleOptions &Options, unsigned Unroll) {
+  auto Q = std::make_unique<Question>(ArrayRef({&Before, &After}), Options);
+  Expected<Trace> Old =
+      Encoder::encode(Q->W, Q->H, Before, BeforeLoops, {.Unroll = Unroll});
+  if (!Old)
+    return Old.takeError();
+  Q->Run = std::move(*Old);
+  EncodeOptions Second{.Unroll = Unroll, .Original = &Q->Run};
+  Expected<Trace> New = Encoder::encode(Q->W, Q->H, After, AfterLoops, Second);
+  if (!New)
+    return New.takeError();
+
+  Q->assumeDefined();
+  Comparison Both(*Q, Before.entry());
+  Both.run(*New, /*Coarse=*/true);
+  // The comparison may have met more objects.
+  Q->assumeDefined();
+  if (!Both.HasBadReads)
+    return Q;
+  Second.PoisonedReads = std::move(New->BadReads);
+  Q->Sharpen = [&Q = *Q, &Before, &After, &AfterLoops, Second] {
+    // Poison can lead to other addresses, through `freeze`.
+    Q.W.Approximate = true;
+    Expected<Trace> Again = Encoder::encode(Q.W, Q.H, After, AfterLoops, Second);
+    if (Again)
+      Comparison(Q, Before.entry()).run(*Again, /*Coarse=*/false);
+    else
+      consumeError(Again.takeError());
+  };
+  return Q;
+}
+
+} // namespace ptrfuzz::smt
