@@ -26,6 +26,17 @@ struct Ranged {
   Number Most;
 };
 
+/// An integer that is brought into [Least, Least + Modulus).
+struct Wrap {
+  Ranged Raw;
+  z3::expr Result;
+  Number Least;
+  Number Modulus;
+  unsigned Corrections = 0;
+};
+
+static int knob(const char *N, unsigned D) { return getenv(N) ? atoi(getenv(N)) : D; }
+
 class IntegerLowering : public Lowering {
 public:
   using Lowering::Lowering;
@@ -103,11 +114,69 @@ private:
     Number Most = Least + Modulus - 1;
     if (A.Least >= Least && A.Most <= Most)
       return A;
-    Ranged Wraps =
-        divide(Signed ? add(A, exactly(Least), Number(-1)) : A, Modulus);
-    Ranged Result = add(A, Wraps, -Modulus);
-    return {Result.Value, std::max(Result.Least, Least),
-            std::min(Result.Most, Most)};
+    std::tuple Key(A.Value.id(), T.width(), Signed);
+    if (auto Known = Reduced.find(Key); Known != Reduced.end())
+      return {Known->second.second, Least, Most};
+
+    Wrap New{A, A.Value, Least, Modulus};
+    Number First = floorDiv(A.Least - Least, Modulus);
+    Number Last = floorDiv(A.Most - Least, Modulus);
+    if (First == Last)
+      return add(A, exactly(First), -Modulus);
+    if (Last - First <= knob("CASES", 2)) {
+      New.Result = shifted(New, First);
+      for (Number K = First + 1; K <= Last; ++K)
+        New.Result = z3::ite(A.Value >= numeral(Least + K * Modulus),
+                             shifted(New, K), New.Result);
+    } else {
+      z3::expr_vector Argument(Z3);
+      Argument.push_back(A.Value);
+      New.Result = apply((Signed ? "signed" : "unsigned") + std::to_string(T.width()),
+                         Argument, Z3.int_sort());
+      confine(New.Result, Least, Most);
+      if (T.width() >= 8) {
+        addCase(New, Number(0));
+        if (knob("NEAR", 0)) { addCase(New, Number(1)); addCase(New, Number(-1)); }
+      }
+      Wraps.push_back(New);
+    }
+    Reduced.emplace(Key, std::pair(A.Value, New.Result));
+    return {New.Result, Least, Most};
+  }
+
+  z3::expr shifted(const Wrap &W, const Number &Times) {
+    return Times == 0 ? W.Raw.Value : W.Raw.Value - numeral(Times * W.Modulus);
+  }
+
+  z3::expr addCase(const Wrap &W, const Number &Times) {
+    Number From = W.Least + Times * W.Modulus;
+    z3::expr Here =
+        W.Raw.Value >= numeral(From) && W.Raw.Value < numeral(From + W.Modulus);
+    Out.add(z3::implies(Here, W.Result == shifted(W, Times)));
+    return Here;
+  }
+
+  static Number valueIn(const z3::model &Chosen, const z3::expr &E) {
+    z3::expr Value = Chosen.eval(E, /*model_completion=*/true);
+    StringRef Digits = Z3_get_numeral_string(E.ctx(), Value);
+    return Number(APInt(APInt::getSufficientBitsNeeded(Digits, 10) + 1, Digits, 10));
+  }
+
+  bool correct(const z3::model &Chosen, std::vector<z3::expr> &Pins) override {
+    bool Wrong = false;
+    for (Wrap &W : Wraps) {
+      Number Raw = valueIn(Chosen, W.Raw.Value);
+      Number Times = floorDiv(Raw - W.Least, W.Modulus);
+      if (valueIn(Chosen, W.Result) == Raw - Times * W.Modulus)
+        continue;
+      Wrong = true;
+      Pins.push_back(addCase(W, Times));
+      if (++W.Corrections == (unsigned)knob("CORR", 3)) {
+        Ranged Count = divide(add(W.Raw, exactly(W.Least), Number(-1)), W.Modulus);
+        Out.add(W.Result == add(W.Raw, Count, -W.Modulus).Value);
+      }
+    }
+    return Wrong;
   }
 
   const Ranged &congruent(Term T) {
@@ -269,6 +338,8 @@ private:
   std::map<unsigned, z3::expr> Formulas;
   std::map<unsigned, Ranged> Integers;
   std::map<Number, z3::expr> Numerals;
+std::map<std::tuple<unsigned, unsigned, bool>, std::pair<z3::expr, z3::expr>> Reduced;
+std::vector<Wrap> Wraps;
   std::map<std::pair<unsigned, Number>, std::pair<z3::expr, Ranged>> Quotients;
 };
 } // namespace

@@ -19,6 +19,10 @@ public:
 
   virtual z3::expr formula(Term Truth) = 0;
 
+  /// Corrects what the lowering left out and \p Chosen gets wrong, if anything.
+  /// Adds to \p Pins the cases in which it did.
+  virtual bool correct(const z3::model &, std::vector<z3::expr> &) { return false; }
+
   /// The applications that Z3 has been told of, and what stands for each. Z3
   /// takes them for arbitrary functions, whether they have a meaning or not.
   std::vector<std::pair<Term, z3::expr>> Applications;

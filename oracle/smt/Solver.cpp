@@ -60,8 +60,9 @@ public:
     return map_to_vector<3>(T->Operands, [&](Term X) { return evaluate(X); });
   }
 
-private:
-  Term ask(Term T, const z3::expr &E) const {
+z3::model Chosen;
+
+private: Term ask(Term T, const z3::expr &E) const {
     z3::expr Value = Chosen.eval(E, /*model_completion=*/true);
     if (Value.is_bool())
       return T->Owner->truth(Value.is_true());
@@ -89,7 +90,6 @@ private:
     return T.like(0);
   }
 
-  z3::model Chosen;
   const Lowering &Lowered;
   DenseMap<const Node *, size_t> Positions;
   DenseMap<const Node *, Term> Values;
@@ -118,7 +118,7 @@ public:
     Left = Q.Limits.Units;
     z3::expr_vector Wanted(Engine.ctx());
     if (Incremental) {
-      Wanted.push_back(literalFor(Goal));
+      Wanted.push_back(literalFor(Lowered->formula(Goal)));
     } else {
       add(Goal);
       addLeftOut();
@@ -151,10 +151,10 @@ private:
       Engine.add(Lowered->formula(Fact));
   }
 
-  z3::expr literalFor(Term Fact) {
-    std::string Name = "wanted" + std::to_string(Fact->Id);
+  z3::expr literalFor(const z3::expr &Fact) {
+    std::string Name = "wanted" + std::to_string(Literals++);
     z3::expr Literal = Engine.ctx().bool_const(Name.c_str());
-    Engine.add(z3::implies(Literal, Lowered->formula(Fact)));
+    Engine.add(z3::implies(Literal, Fact));
     return Literal;
   }
 
@@ -224,12 +224,16 @@ private:
         Same = Same && eq(std::exchange(In[I], Values[I]), Values[I]);
       Lessons.emplace_back(Same, eq(T, S.Meaning(In)));
     }
+    std::vector<z3::expr> Pins;
+    bool Corrected = Lowered->correct(Found.Chosen, Pins);
     for (auto [Same, Lesson] : Lessons) {
       add(implies(Same, Lesson));
-      if (Incremental && !Same.isTrue())
-        Wanted.push_back(literalFor(Same));
+      if (Incremental)
+        Pins.push_back(Lowered->formula(Same));
     }
-    return !Lessons.empty();
+    for (const z3::expr &Pin : Pins)
+      Wanted.push_back(literalFor(Pin));
+    return Corrected || !Lessons.empty();
   }
 
   const Query &Q;
@@ -238,7 +242,7 @@ private:
   std::unique_ptr<Lowering> Lowered;
   uint64_t Left = 0;
   bool HasSeldom = false;
-  size_t Defined = 0;
+  size_t Defined = 0; unsigned Literals = 0;
 };
 
 Query::Query(Solver &Z3, const Budget &Limits, ArrayRef<Term> Facts,
