@@ -30,7 +30,7 @@ struct OracleOptions {
   unsigned MaxInstructions = 100'000;
   /// --solver-budget: Z3's resource units for one query. Unlike a time limit,
   /// it gives the same verdict on a busy machine. 0 turns Z3 off.
-  unsigned SolverBudget = 2'000'000;
+  unsigned SolverBudget = 1'000'000;
   /// --solver-timeout: the seconds that Z3 may take on one function in all.
   /// It only stops the queries on which Z3 overruns its budget.
   unsigned SolverSeconds = 20;

@@ -97,9 +97,8 @@ static Judgement decide(smt::Solver &Z3, const OracleOptions &Options,
     J.Detail.clear();
     J.Bound = 0;
   } else if (J.Result == Verdict::Tested || J.Result == Verdict::Unknown) {
-    std::string Tried =
-        J.Runs ? formatv("{0} runs", J.Runs)
-               : "no run ended well: " + Concrete.Reason;
+    std::string Tried = J.Runs ? formatv("{0} runs", J.Runs)
+                               : "no run ended well: " + Concrete.Reason;
     J.Detail = J.Detail.empty() ? Tried : Tried + "; " + J.Detail;
     if (!J.Runs)
       J.Result = Verdict::Unknown;
@@ -114,7 +113,8 @@ static std::optional<Judgement> refuseLarge(const Function &F,
   return Judgement::of(Verdict::Unknown,
                        formatv("{0} instructions are more than "
                                "--max-instructions={1}",
-                               F.getInstructionCount(), Options.MaxInstructions));
+                               F.getInstructionCount(),
+                               Options.MaxInstructions));
 }
 
 static LoopInfo loopsOf(const Function &F) {
@@ -160,7 +160,8 @@ Expected<Judgement> Oracle::judgeRefinement(const Function &Before,
     return Judgement::of(Verdict::Unsupported, toString(New.takeError()));
   // A pass may rely on that promise, and no run is held to it.
   if (Old->HasParallelLoop)
-    return Judgement::of(Verdict::Unsupported, "a loop that is marked parallel");
+    return Judgement::of(Verdict::Unsupported,
+                         "a loop that is marked parallel");
 
   LoopInfo OldLoops = loopsOf(Before);
   LoopInfo NewLoops = loopsOf(After);

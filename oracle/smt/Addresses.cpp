@@ -47,7 +47,8 @@ Scalar Encoder::gep(const GEPOperator &G, ArrayRef<Scalar> In) {
     SignedWrap = SignedWrap || !fits(Offset, Width, true) ||
                  !fits(SignedOffset, Width, true) ||
                  !fits(Base + SignedOffset, Width, false);
-    Inside = Inside && inRange(Base + SignedOffset, Object.Low, Object.High + 1);
+    Inside =
+        Inside && inRange(Base + SignedOffset, Object.Low, Object.High + 1);
   }
 
   Term Broken = T.truth(false);

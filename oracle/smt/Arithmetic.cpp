@@ -238,6 +238,18 @@ Term extract(Term A, unsigned Low, unsigned Width) {
       return T.constant(C->value().extractBits(Width, Low));
     });
 
+  if (A->What == Kind::Apply && A->Function->Slice)
+    if (Term Part = A->Function->Slice(A->Operands, Low, Width); Part.exists())
+      return Part;
+  if (A->What == Kind::Ite && A->Composite) {
+    std::tuple Key(A.node(), Low, Width);
+    if (Term Known = T.Slices.lookup(Key); Known.exists())
+      return Known;
+    Term Then = extract(A->Operands[1], Low, Width);
+    Term Result =
+        ite(A->Operands[0], Then, extract(A->Operands[2], Low, Width));
+    return T.Slices[Key] = Result;
+  }
   if (A->What == Kind::Extract)
     return extract(A->Operands[0], Low + A->value().getZExtValue(), Width);
   if (A->What == Kind::ZExt || A->What == Kind::SExt) {
@@ -255,6 +267,8 @@ Term extract(Term A, unsigned Low, unsigned Width) {
       return extract(A->Operands[1], Low, Width);
     if (Low >= Split)
       return extract(A->Operands[0], Low - Split, Width);
+    Term Below = extract(A->Operands[1], Low, Split - Low);
+    return concat(extract(A->Operands[0], 0, Low + Width - Split), Below);
   }
   if (A->What == Kind::Sum && Low == 0) {
     Term Total = T.constant(A->value().trunc(Width));
@@ -271,12 +285,33 @@ Term concat(Term High, Term Low) {
     return zext(Low, Width);
   if (High.isConstant() && Low.isConstant())
     return Low->Owner->constant(High->value().concat(Low->value()));
+  if (High->Function && Low->Function && High->Function->Join)
+    if (Term Whole = High->Function->Join(High, Low); Whole.exists())
+      return Whole;
   if (High->What == Kind::Extract && High->value().uge(Low.width())) {
     unsigned Start = High->value().getZExtValue() - Low.width();
     if (extract(High->Operands[0], Start, Low.width()) == Low)
       return extract(High->Operands[0], Start, Width);
   }
   return Low->Owner->intern({{}, Kind::Concat, Width, {High, Low}});
+}
+
+std::optional<std::array<Term, 3>> splitOnChoice(Term A) {
+  if (A->What == Kind::Ite)
+    return std::array{A->Operands[0], A->Operands[1], A->Operands[2]};
+  auto Choice = find_if(reverse(A->Operands),
+                        [](Term X) { return X->What == Kind::Ite; });
+  if (A->What != Kind::Sum || Choice == A->Operands.rend())
+    return std::nullopt;
+  std::array<Term, 3> Result{(*Choice)->Operands[0]};
+  for (unsigned Arm : {1, 2}) {
+    SmallVector<Term, 3> Chosen = A->Operands;
+    for (Term &X : Chosen)
+      if (X->What == Kind::Ite && X->Operands[0] == Result[0])
+        X = X->Operands[Arm];
+    Result[Arm] = rebuild(A, Chosen);
+  }
+  return Result;
 }
 
 Term fits(Term A, unsigned Width, bool Signed) {

@@ -45,7 +45,8 @@ void Encoder::assume(const AssumeInst &I, const Scalar &Condition) {
       Term Address = In[0].Bits;
       if (In.size() > 2)
         Address = Address - zext(In[2].Bits, Address.width());
-      undefinedIf(!isAligned(Address, Align(In[1].Bits->value().getZExtValue())));
+      undefinedIf(
+          !isAligned(Address, Align(In[1].Bits->value().getZExtValue())));
     } else if (Name != "noundef") {
       refuse("the assumption \"" + Name + "\"");
     }
@@ -184,8 +185,8 @@ static Scalar integerLane(Intrinsic::ID ID, ArrayRef<Scalar> In) {
   case Intrinsic::fshl:
   case Intrinsic::fshr: {
     Term Both = concat(A, In[1].Bits);
-    Term Shift = zext(binary(Instruction::URem, In[2].Bits, A.like(Width)),
-                      2 * Width);
+    Term Shift =
+        zext(binary(Instruction::URem, In[2].Bits, A.like(Width)), 2 * Width);
     Result.Bits =
         ID == Intrinsic::fshl
             ? extract(binary(Instruction::Shl, Both, Shift), Width, Width)
@@ -210,7 +211,8 @@ Row Encoder::arithmetic(const IntrinsicInst &I, ArrayRef<Row> In) {
 
   Row Result;
   Row Overflows;
-  for (size_t Lane = 0; !Reduces && !In.empty() && Lane < In[0].size(); ++Lane) {
+  for (size_t Lane = 0; !Reduces && !In.empty() && Lane < In[0].size();
+       ++Lane) {
     SmallVector<Scalar, 3> Operands;
     for (const Row &Operand : In)
       Operands.push_back(lane(Operand, Lane));

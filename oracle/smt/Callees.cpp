@@ -71,8 +71,8 @@ Row Encoder::opaque(const CallBase &Call, ArrayRef<Row> In) {
     Provenance From;
     if (Leaf->isPointerTy())
       From = W.foreign(Name, E.Event, Leaf->getPointerAddressSpace(), Held);
-    E.Result.push_back(
-        W.scalar(Leaf, T.apply(Name, widthOf(Leaf, DL), E.Event), Poison, From));
+    E.Result.push_back(W.scalar(Leaf, T.apply(Name, widthOf(Leaf, DL), E.Event),
+                                Poison, From));
     if (From.exists() && !Options.Original && !Call.getReturnedArgOperand())
       Out.Facts.push_back(implies(Reached, W.isPlausible(E.Result.back())));
   }
@@ -114,7 +114,9 @@ Row Encoder::call(const CallBase &Call) {
   } else if (Kind == CallKind::Intrinsic) {
     Result = intrinsic(cast<IntrinsicInst>(Call), In);
   } else if (Kind == CallKind::Opaque && Call.getCalledFunction()) {
-    Result = opaque(Call, In); if (const auto *Math = dyn_cast<FPMathOperator>(&Call)) applyFastMath(*Math, Result);
+    Result = opaque(Call, In);
+    if (const auto *Math = dyn_cast<FPMathOperator>(&Call))
+      applyFastMath(*Math, Result);
   } else {
     refuse(Callee ? "a call to " + nameOf(*Callee) : "an indirect call");
   }

@@ -39,8 +39,8 @@ Term Encoder::mayUse(World &W, const Function &F, const Footprint &Call,
   if (Call.Elsewhere) {
     Result = !isRestricted(W, F, At.From);
     for (auto [Index, Has] : Call.Escaped)
-      Result = Result ||
-               (Has && eq(At.From.Origin, W.Sources[Index].Pointer.From.Origin));
+      Result = Result || (Has && eq(At.From.Origin,
+                                    W.Sources[Index].Pointer.From.Origin));
   }
   for (const Scalar &Pointer : Call.Through) {
     Term Forbidden = W.isBasedOn(Pointer.From, [&](const Source &S) {
@@ -65,19 +65,23 @@ void Encoder::badRead(size_t Access, Term Condition) {
     Known->second = Known->second || Condition;
 }
 
-/// Whether metadata keeps \p A from overlapping \p B, which runs in state \p At.
+/// Whether metadata keeps \p A from overlapping \p B, which runs in state \p
+/// At.
 Term Encoder::excludes(const Touch &A, const Instruction &B, const State &At) {
   if (promisesConstant(*A.Inst) || promisesConstant(B) ||
       typesExclude(*A.Inst, B))
     return T.truth(true);
   Term Result = T.truth(false);
   for (const ScopeSet &Set : scopesExcluding(*A.Inst, B)) {
-    W.Approximate |= any_of(Set, [&](const MDNode *Scope) { return A.Before.get(T, State::Kind::Declared, numberOf(Scope)) != At.get(T, State::Kind::Declared, numberOf(Scope)); });
- Term SameInstances = T.truth(true); for (const MDNode *Scope : Set)
-      SameInstances =
-          SameInstances &&
-          eq(A.Before.get(T, State::Kind::Epoch, numberOf(Scope)),
-             At.get(T, State::Kind::Epoch, numberOf(Scope)));
+    W.Approximate |= any_of(Set, [&](const MDNode *Scope) {
+      return A.Before.get(T, State::Kind::Declared, numberOf(Scope)) !=
+             At.get(T, State::Kind::Declared, numberOf(Scope));
+    });
+    Term SameInstances = T.truth(true);
+    for (const MDNode *Scope : Set)
+      SameInstances = SameInstances &&
+                      eq(A.Before.get(T, State::Kind::Epoch, numberOf(Scope)),
+                         At.get(T, State::Kind::Epoch, numberOf(Scope)));
     Result = Result || SameInstances;
   }
   return Result;
@@ -108,9 +112,12 @@ void Encoder::findConflicts() {
     if (A.Background)
       continue;
     for (const Touch &B : ArrayRef(Out.Accesses).take_front(Index)) {
-      if (B.Background || (!A.Write && !B.Write) ) continue; Term Promised = differInBasis(W, F, A.At.From, B.At.From);
- // Metadata sets instructions apart, not the read and the write of one.
- if (A.Step != B.Step) Promised = Promised || excludes(B, *A.Inst, A.Before);
+      if (B.Background || (!A.Write && !B.Write))
+        continue;
+      Term Promised = differInBasis(W, F, A.At.From, B.At.From);
+      // Metadata sets instructions apart, not the read and the write of one.
+      if (A.Step != B.Step)
+        Promised = Promised || excludes(B, *A.Inst, A.Before);
       if (!Promised.isZero())
         Blame(A.Write ? B : A, A.Reached && B.Reached && Promised &&
                                    SameLife(A, B.Before) &&

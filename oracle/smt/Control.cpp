@@ -93,9 +93,8 @@ Encoder::Edge Encoder::arrive(const BasicBlock &Block) {
   if (Ways.empty())
     return {T.truth(false)};
   // The order of the blocks must not matter, as a pass may have changed it.
-  sort(Ways, [](const Edge &A, const Edge &B) {
-    return A.Taken->Id > B.Taken->Id;
-  });
+  sort(Ways,
+       [](const Edge &A, const Edge &B) { return A.Taken->Id > B.Taken->Id; });
   Edge Merged = std::move(Ways.front());
   for (const Edge &Way : drop_begin(Ways)) {
     Merged.Taken = Way.Taken || Merged.Taken;
@@ -168,12 +167,13 @@ void Encoder::step(const Instruction &I) {
     return refuse("a function of this size");
   if (I.isVolatile() || I.hasMetadata(LLVMContext::MD_invariant_group) ||
       isa<AtomicRMWInst, AtomicCmpXchgInst, LandingPadInst>(I))
-    return refuse(I.isVolatile()   ? "a volatile access"
+    return refuse(I.isVolatile() ? "a volatile access"
                   : I.isAtomic() || I.isEHPad()
                       ? Twine("the instruction ") + I.getOpcodeName()
                       : "!invariant.group");
   W.Approximate |= I.hasMetadata(LLVMContext::MD_tbaa_struct);
- if (I.isTerminator()) return terminator(I);
+  if (I.isTerminator())
+    return terminator(I);
 
   Row Result;
   if (const auto *Call = dyn_cast<CallBase>(&I)) {
@@ -203,8 +203,11 @@ void Encoder::runBlock(const BasicBlock &Block) {
     return;
   Reached = Way.Taken;
   Now = std::move(Way.Then);
-  for (auto [Phi, Value] : zip(Block.phis(), Way.Phis))
-    { if (const auto *Math = dyn_cast<FPMathOperator>(&Phi)) applyFastMath(*Math, Value); Values[&Phi] = std::move(Value); }
+  for (auto [Phi, Value] : zip(Block.phis(), Way.Phis)) {
+    if (const auto *Math = dyn_cast<FPMathOperator>(&Phi))
+      applyFastMath(*Math, Value);
+    Values[&Phi] = std::move(Value);
+  }
   for (const Instruction &I : make_range(Block.getFirstNonPHIIt(), Block.end()))
     if (Refused.empty())
       step(I);

@@ -69,7 +69,7 @@ private:
     State Then;
     llvm::SmallVector<Row, 2> Phis;
   };
-  
+
   struct Recurrence;
   struct Summary;
 
@@ -117,8 +117,8 @@ private:
                        const Scalar &B);
   Scalar floating(const llvm::Operator &O, llvm::ArrayRef<Scalar> In);
   void applyFastMath(const llvm::FPMathOperator &O, Row &Result);
-Scalar freeze(llvm::Type *Leaf, const Scalar &A);
- static Term overflows(unsigned Opcode, Term A, Term B, bool Signed);
+  Scalar freeze(llvm::Type *Leaf, const Scalar &A);
+  static Term overflows(unsigned Opcode, Term A, Term B, bool Signed);
   Row rearrange(const llvm::Operator &O, llvm::ArrayRef<Row> In);
   Row recast(const Row &In, unsigned Width, size_t Lanes);
 
@@ -189,7 +189,7 @@ Scalar freeze(llvm::Type *Leaf, const Scalar &A);
   State Now;
   Term Iteration;
   bool Background = false;
- bool HasLeft = false;
+  bool HasLeft = false;
 };
 
 } // namespace ptrfuzz::smt

@@ -51,7 +51,7 @@ const Layer *Heap::unknown(Term Key) {
 
 const Layer *Heap::store(const Layer *Below, const Place &At,
                          const Scalar &Value) {
-  
+
   return add({.What = Layer::Kind::Store,
               .Below = Below,
               .At = At,
@@ -106,30 +106,63 @@ Contents Heap::plain(Term Bits, Term Poison, const Request &R) {
   return Result;
 }
 
+// What a function of an address gives for Count bytes, as one value.
+Term Heap::bytewise(const std::string &Name, unsigned Unit, unsigned Count,
+                    ArrayRef<Term> Key) {
+  bool Big = W.DL.isBigEndian();
+  auto From = [=, this](ArrayRef<Term> In, unsigned Offset, unsigned Bytes) {
+    SmallVector<Term, 2> Next(In);
+    Next[0] = In[0] + Offset;
+    return bytewise(Name, Unit, Bytes, Next);
+  };
+  Symbol Word{.Name = Name, .Width = Unit * Count};
+  Word.Join = [=](Term High, Term Low) {
+    Term First = Big ? High : Low;
+    Term Second = Big ? Low : High;
+    if (!First->Function->Join || !Second->Function->Join ||
+        First.width() % Unit != 0 || Second.width() % Unit != 0 ||
+        First->Operands.size() != High->Operands.size())
+      return Term();
+    unsigned Ahead = First.width() / Unit;
+    unsigned Behind = Second.width() / Unit;
+    return From(First->Operands, 0, Ahead) == First &&
+                   From(First->Operands, Ahead, Behind) == Second
+               ? From(First->Operands, 0, Ahead + Behind)
+               : Term();
+  };
+  if (Count == 1)
+    return W.T.apply(std::move(Word), Key);
+  // Joining the bytes would give the word back.
+  Word.Meaning = [=](ArrayRef<Term> In) {
+    Term Whole = From(In, 0, 1);
+    for (unsigned I = 1; I < Count; ++I) {
+      Term Next = From(In, I, 1);
+      Whole = Whole->Owner->intern({{},
+                                    Kind::Concat,
+                                    Whole.width() + Unit,
+                                    {Big ? Whole : Next, Big ? Next : Whole}});
+    }
+    return Whole;
+  };
+  Word.Slice = [=](ArrayRef<Term> In, unsigned Low, unsigned Width) {
+    if (Low % Unit != 0 || Width % Unit != 0)
+      return Term();
+    return From(In, Big ? Count - (Low + Width) / Unit : Low / Unit,
+                Width / Unit);
+  };
+  return W.T.apply(std::move(Word), Key);
+}
+
 Contents Heap::readOutside(const Layer &L, const Request &R) {
   bool Initial = L.What == Layer::Kind::Initial;
   std::string Name = Initial ? "memory" : "unknown";
   SmallVector<Term, 2> Key{R.At.Address};
   if (!Initial)
     Key.push_back(L.Key);
-  auto Bytewise = [&](const std::string &Unit, unsigned Width) {
-    auto Meaning = [=, this, Count = R.Bytes](ArrayRef<Term> In) {
-      return join(W.DL.isBigEndian(), Count, [&](unsigned I) {
-        SmallVector<Term, 2> Next(In);
-        Next[0] = In[0] + I;
-        return W.T.apply(Unit, Width, Next);
-      });
-    };
-    return R.Bytes == 1 ? Meaning(Key)
-                        : W.T.apply({.Name = Unit,
-                                     .Width = Width * R.Bytes,
-                                     .Meaning = Meaning},
-                                    Key);
-  };
-  Contents Result{Bytewise(Name, 8),
+  Contents Result{bytewise(Name, 8, R.Bytes, Key),
                   Initial && !W.Options.PoisonInputs
                       ? W.T.constant(R.Bytes, 0)
-                      : Bytewise(Name + ".poison", 1),
+                      : bytewise(Name + ".poison", 1, R.Bytes, Key),
                   {},
                   W.T.truth(Initial)};
   if (R.Pointer) {
@@ -165,8 +198,11 @@ Term Heap::splice(Term Distance, Term Stored, Term Old, unsigned Unit) {
         Result = Result.exists() ? ite(Here, At(Offset), Result) : At(Offset);
     return Result;
   };
-  if (Distance.isConstant())
-    return Meaning({Distance, Stored, Old});
+  if (Distance->Table)
+    return mapChoices(Distance, [&](Term Offset) {
+      Term Result = Meaning({Offset, Stored, Old});
+      return Result.exists() ? Result : Old;
+    });
   if (Stored.isZero() && Old.isZero())
     return Old;
   return W.T.apply({.Name = "splice" + std::to_string(Unit),
@@ -212,9 +248,9 @@ Contents Heap::readStore(const Layer &L, const Request &R) {
                          Old.Poison, 1),
                   Old.Poison)
             : splice(Distance, sext(Value.Poison, Written), Old.Poison, 1);
-    Result = ite(Overlaps,
-                 plain(splice(Distance, Value.Bits, Old.Bits, 8), Poison, R),
-                 Old);
+    Result =
+        ite(Overlaps,
+            plain(splice(Distance, Value.Bits, Old.Bits, 8), Poison, R), Old);
   }
   return Covered.isZero() ? Result : ite(Covered, Whole(), Result);
 }
@@ -242,7 +278,9 @@ Contents Heap::readRange(const Layer &L, const Request &R) {
     SmallVector<Contents, 8> Bytes;
     for (unsigned I = 0; I < R.Bytes; ++I) {
       Contents Old{slice(Big, Result.Bits, 8, I),
-                   slice(Big, Result.Poison, 1, I), {}, W.T.truth(false)};
+                   slice(Big, Result.Poison, 1, I),
+                   {},
+                   W.T.truth(false)};
       Term Here = inRange(Distance + I, W.exact(0), L.Size);
       Bytes.push_back(Here.isZero() ? Old
                                     : ite(Here, Inside(I, 1, nullptr), Old));
@@ -274,8 +312,8 @@ Term Heap::isChanged(Term Event, Term Address, unsigned Bytes) {
 
 Contents Heap::readCall(const Layer &L, const Request &R) {
   Contents Old = read(L.Below, R.At, R.Bytes, R.Pointer);
-  Term Changed = W.reaches(L.Reach, R.At) &&
-                 isChanged(L.Key, R.At.Address, R.Bytes);
+  Term Changed =
+      W.reaches(L.Reach, R.At) && isChanged(L.Key, R.At.Address, R.Bytes);
   if (Changed.isZero())
     return Old;
 
@@ -344,8 +382,8 @@ Term Heap::version(const Layer *State,
   auto Visit = [&](auto &Self, const Layer *L, bool All) -> Term {
     if (auto Known = Done.find({L, All}); Known != Done.end())
       return Known->second;
-    Term Below = L->Below ? Self(Self, L->Below, All)
-                          : W.T.constant(VersionWidth, 0);
+    Term Below =
+        L->Below ? Self(Self, L->Below, All) : W.T.constant(VersionWidth, 0);
     Term Other = L->Other
                      ? Self(Self, L->Other, All || L->What == Layer::Kind::Copy)
                      : Term();

@@ -16,7 +16,15 @@ namespace ptrfuzz::smt {
 
 /// One write, over the state below it.
 struct Layer {
-  enum class Kind : uint8_t { Initial, Unknown, Store, Fill, Copy, Call, Merge };
+  enum class Kind : uint8_t {
+    Initial,
+    Unknown,
+    Store,
+    Fill,
+    Copy,
+    Call,
+    Merge
+  };
 
   Kind What;
   const Layer *Below = nullptr;
@@ -78,7 +86,7 @@ public:
   };
   std::vector<Input> Inputs;
   /// The types of the pointers that have been stored.
-llvm::SmallSetVector<llvm::Type *, 1> StoredPointers;
+  llvm::SmallSetVector<llvm::Type *, 1> StoredPointers;
 
 private:
   struct Request {
@@ -94,6 +102,8 @@ private:
   Contents readStore(const Layer &L, const Request &R);
   Contents readRange(const Layer &L, const Request &R);
   Contents readCall(const Layer &L, const Request &R);
+  Term bytewise(const std::string &Name, unsigned Unit, unsigned Count,
+                llvm::ArrayRef<Term> Key);
   Contents plain(Term Bits, Term Poison, const Request &R);
   Term splice(Term Distance, Term Stored, Term Old, unsigned Unit);
 

@@ -1,9 +1,12 @@
 // Bit-vectors as integers, with wrap-around written out.
 //
-// A term of W bits becomes an integer that equals it modulo 2^W, and an interval
-// that holds that integer. Sums and truncations need no more. Only a comparison
-// or an extension brings the integer into range: for free if the interval
-// allows no wrap, by cases if it allows few, and else with a quotient.
+// A term of W bits becomes an integer that equals it modulo 2^W, and an
+// interval that holds that integer. Sums and truncations need no more. Only a
+// comparison or an extension brings the integer into range: for free if the
+// interval allows no wrap, and by cases if it allows few. A quotient by 2^64
+// sends Z3's branch and bound astray, so with many wraps the result is at first
+// known only where there is none. Other cases are added as models call for
+// them.
 
 #include "oracle/smt/Lowering.h"
 #include "llvm/ADT/DynamicAPInt.h"
@@ -28,6 +31,7 @@ struct Ranged {
 
 /// An integer that is brought into [Least, Least + Modulus).
 struct Wrap {
+  Term Of;
   Ranged Raw;
   z3::expr Result;
   Number Least;
@@ -35,11 +39,10 @@ struct Wrap {
   unsigned Corrections = 0;
 };
 
-static int knob(const char *N, unsigned D) { return getenv(N) ? atoi(getenv(N)) : D; }
-
 class IntegerLowering : public Lowering {
 public:
-  using Lowering::Lowering;
+  IntegerLowering(z3::solver &Out, const Presolver &Learnt)
+      : Lowering(Out), Learnt(Learnt) {}
 
   z3::expr formula(Term T) override {
     auto Known = Formulas.find(T->Id);
@@ -51,6 +54,10 @@ public:
 private:
   /// Up to this many wraps are told apart by cases.
   static constexpr int MaxCases = 2;
+  static constexpr unsigned MaxSplits = 3;
+  static constexpr size_t MaxAnchors = 16;
+  /// After this many cases of one wrap, it gets a quotient.
+  static constexpr unsigned MaxCorrections = 4;
 
   static Number power(unsigned Bits) {
     return Number(APInt::getOneBitSet(Bits + 2, Bits));
@@ -107,41 +114,73 @@ private:
     return Q;
   }
 
-  Ranged inRange(Term T, bool Signed) {
-    Ranged A = congruent(T);
-    Number Modulus = power(T.width());
-    Number Least = Signed ? -power(T.width() - 1) : Number(0);
-    Number Most = Least + Modulus - 1;
-    if (A.Least >= Least && A.Most <= Most)
-      return A;
-    std::tuple Key(A.Value.id(), T.width(), Signed);
-    if (auto Known = Reduced.find(Key); Known != Reduced.end())
-      return {Known->second.second, Least, Most};
+  Ranged inRange(Term T, bool Signed, unsigned Splits = MaxSplits) {
+    std::pair Key(T->Id, Signed);
+    auto Known = Reduced.find(Key);
+    if (Known == Reduced.end())
+      Known = Reduced.emplace(Key, reduce(T, Signed, Splits)).first;
+    return Known->second;
+  }
 
-    Wrap New{A, A.Value, Least, Modulus};
-    Number First = floorDiv(A.Least - Least, Modulus);
-    Number Last = floorDiv(A.Most - Least, Modulus);
+  /// Brings W.Raw into range, if there are few ways for it to wrap.
+  std::optional<Ranged> byCases(const Wrap &W) {
+    Number First = floorDiv(W.Raw.Least - W.Least, W.Modulus);
+    Number Last = floorDiv(W.Raw.Most - W.Least, W.Modulus);
+    if (Last - First > MaxCases)
+      return std::nullopt;
+    z3::expr Value = shifted(W, First);
     if (First == Last)
-      return add(A, exactly(First), -Modulus);
-    if (Last - First <= knob("CASES", 2)) {
-      New.Result = shifted(New, First);
-      for (Number K = First + 1; K <= Last; ++K)
-        New.Result = z3::ite(A.Value >= numeral(Least + K * Modulus),
-                             shifted(New, K), New.Result);
-    } else {
-      z3::expr_vector Argument(Z3);
-      Argument.push_back(A.Value);
-      New.Result = apply((Signed ? "signed" : "unsigned") + std::to_string(T.width()),
-                         Argument, Z3.int_sort());
-      confine(New.Result, Least, Most);
-      if (T.width() >= 8) {
-        addCase(New, Number(0));
-        if (knob("NEAR", 0)) { addCase(New, Number(1)); addCase(New, Number(-1)); }
-      }
-      Wraps.push_back(New);
+      return Ranged{Value, W.Raw.Least - First * W.Modulus,
+                    W.Raw.Most - First * W.Modulus};
+    for (Number K = First + 1; K <= Last; ++K)
+      Value = z3::ite(W.Raw.Value >= numeral(W.Least + K * W.Modulus),
+                      shifted(W, K), Value);
+    return Ranged{Value, W.Least, W.Least + W.Modulus - 1};
+  }
+
+  Ranged reduce(Term T, bool Signed, unsigned Splits) {
+    const Ranged &Raw = congruent(T);
+    Wrap New{T, Raw, Raw.Value, Signed ? -power(T.width() - 1) : Number(0),
+             power(T.width())};
+    Number Most = New.Least + New.Modulus - 1;
+    if (std::optional<Ranged> Easy = byCases(New))
+      return *Easy;
+
+    // Each arm of a fork may lie near a value that has wrapped already.
+    if (auto Choice = Splits ? splitOnChoice(T) : std::nullopt) {
+      auto [Condition, Then, Else] = *Choice;
+      z3::expr First = inRange(Then, Signed, Splits - 1).Value;
+      z3::expr Second = inRange(Else, Signed, Splits - 1).Value;
+      return {z3::ite(formula(Condition), First, Second), New.Least, Most};
     }
-    Reduced.emplace(Key, std::pair(A.Value, New.Result));
-    return {New.Result, Least, Most};
+    // Wrapping at a few bits, as for alignment, is the rule and no exception.
+    bool Rare = T.width() >= 8;
+    for (size_t I = 0; Rare && I < std::min(Wraps.size(), MaxAnchors); ++I) {
+      Wrap Near = Wraps[Wraps.size() - 1 - I];
+      if (Near.Modulus != New.Modulus)
+        continue;
+      const Ranged &Gap = congruent(T - Near.Of);
+      if ((Gap.Most - Gap.Least) * 4 > New.Modulus)
+        continue;
+      Near.Raw = add({Near.Result, Near.Least, Near.Least + Near.Modulus - 1},
+                     Gap, Number(1));
+      Near.Least = New.Least;
+      if (std::optional<Ranged> Easy = byCases(Near)) {
+        New.Result = Easy->Value;
+        addCase(New, Number(0));
+        return *Easy;
+      }
+    }
+
+    z3::expr_vector Argument(Z3);
+    Argument.push_back(Raw.Value);
+    New.Result =
+        apply((Signed ? "signed" : "unsigned") + std::to_string(T.width()),
+              Argument, Z3.int_sort());
+    if (Rare)
+      addCase(New, Number(0));
+    Wraps.push_back(New);
+    return confine(New.Result, New.Least, Most);
   }
 
   z3::expr shifted(const Wrap &W, const Number &Times) {
@@ -157,26 +196,24 @@ private:
   }
 
   static Number valueIn(const z3::model &Chosen, const z3::expr &E) {
-    z3::expr Value = Chosen.eval(E, /*model_completion=*/true);
-    StringRef Digits = Z3_get_numeral_string(E.ctx(), Value);
-    return Number(APInt(APInt::getSufficientBitsNeeded(Digits, 10) + 1, Digits, 10));
+    return Number(numberIn(Chosen.eval(E, /*model_completion=*/true)));
   }
 
-  bool correct(const z3::model &Chosen, std::vector<z3::expr> &Pins) override {
-    bool Wrong = false;
+  void correct(const z3::model &Chosen, std::vector<z3::expr> &Pins) override {
+
     for (Wrap &W : Wraps) {
       Number Raw = valueIn(Chosen, W.Raw.Value);
       Number Times = floorDiv(Raw - W.Least, W.Modulus);
       if (valueIn(Chosen, W.Result) == Raw - Times * W.Modulus)
         continue;
-      Wrong = true;
+
       Pins.push_back(addCase(W, Times));
-      if (++W.Corrections == (unsigned)knob("CORR", 3)) {
-        Ranged Count = divide(add(W.Raw, exactly(W.Least), Number(-1)), W.Modulus);
+      if (++W.Corrections == MaxCorrections) {
+        Ranged Count =
+            divide(add(W.Raw, exactly(W.Least), Number(-1)), W.Modulus);
         Out.add(W.Result == add(W.Raw, Count, -W.Modulus).Value);
       }
     }
-    return Wrong;
   }
 
   const Ranged &congruent(Term T) {
@@ -219,6 +256,9 @@ private:
     if (S.Opcode == Instruction::Mul)
       return product(T);
     z3::expr Value = application(T, Z3.int_sort());
+    if (std::optional<Interval> Range = Learnt.boundsOf(T))
+      return confine(Value, Number(toAPInt(Range->Least, 128)),
+                     Number(toAPInt(Range->Most, 128)));
     if (S.Max)
       return confine(Value, Number(0), Number(APInt(65, *S.Max)));
     if (!is_contained({Instruction::And, Instruction::LShr, Instruction::UDiv,
@@ -335,17 +375,19 @@ private:
     }
   }
 
+  const Presolver &Learnt;
   std::map<unsigned, z3::expr> Formulas;
   std::map<unsigned, Ranged> Integers;
   std::map<Number, z3::expr> Numerals;
-std::map<std::tuple<unsigned, unsigned, bool>, std::pair<z3::expr, z3::expr>> Reduced;
-std::vector<Wrap> Wraps;
+  std::map<std::pair<unsigned, bool>, Ranged> Reduced;
+  std::vector<Wrap> Wraps;
   std::map<std::pair<unsigned, Number>, std::pair<z3::expr, Ranged>> Quotients;
 };
 } // namespace
 
-std::unique_ptr<Lowering> lowerToIntegers(z3::solver &Out) {
-  return std::make_unique<IntegerLowering>(Out);
+std::unique_ptr<Lowering> lowerToIntegers(z3::solver &Out,
+                                          const Presolver &Known) {
+  return std::make_unique<IntegerLowering>(Out, Known);
 }
 
 } // namespace ptrfuzz::smt

@@ -91,8 +91,10 @@ void Encoder::write(const Place &At, Type *Ty, const Row &Values) {
   for (const Field &Part : fieldsOf(Ty, DL)) {
     Scalar Whole = recast(Row(Rest.take_front(Part.Lanes)), Part.Bits, 1)[0];
     Rest = Rest.drop_front(Part.Lanes);
-    if (Part.Leaf->isPointerTy()) H.StoredPointers.insert(Part.Leaf);
-Term Bits = Whole.allBits(); if (unsigned Padding = Part.bytes() * 8 - Part.Bits) {
+    if (Part.Leaf->isPointerTy())
+      H.StoredPointers.insert(Part.Leaf);
+    Term Bits = Whole.allBits();
+    if (unsigned Padding = Part.bytes() * 8 - Part.Bits) {
       W.Approximate = true;
       Bits = concat(T.apply("padding", Padding, Bits), Bits);
     }

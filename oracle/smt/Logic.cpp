@@ -101,8 +101,7 @@ static Term equalsConstant(Term A, Term Constant) {
                ? eq(A->Operands[0], zext(Constant, Width))
                : T.truth(false);
   }
-  if (A->What != Kind::Ite ||
-      !(A->Operands[1]->Table || A->Operands[2]->Table))
+  if (A->What != Kind::Ite || !(A->Operands[1]->Table || A->Operands[2]->Table))
     return predicate(Kind::Equal, {A, Constant});
   std::pair Key(A.node(), Constant.node());
   if (Term Known = T.Comparisons.lookup(Key); Known.exists())
@@ -141,6 +140,10 @@ Term slt(Term A, Term B) {
   assert(A.width() == B.width() && "the sides differ in width");
   if (A.isConstant() && B.isConstant())
     return A->Owner->truth(A->value().slt(B->value()));
+  if (A.isConstant() && B->Table)
+    return mapChoices(B, [&](Term X) { return slt(A, X); });
+  if (B.isConstant() && A->Table)
+    return mapChoices(A, [&](Term X) { return slt(X, B); });
   if (A == B)
     return A->Owner->truth(false);
   return A.width() == 1 ? A && !B : predicate(Kind::SLess, {A, B});

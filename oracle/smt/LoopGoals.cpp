@@ -13,11 +13,28 @@ namespace {
 class LoopGoals : public Listener {
 public:
   LoopGoals(Question &Q, const Claims &All, bool Summary)
-      : Q(Q), W(Q.W), All(All), Summary(Summary) {
+      : Q(Q), W(Q.W), All(All), Summary(Summary) {}
+
+  /// Turns what was seen in the latest visit to a loop into goals.
+  void finishVisit() {
+    if (!Claim)
+      return;
+    Term Alone = Applies;
+    Term InOrder = Applies;
+    if (Summary && !Seen.empty() && !Seen.back().What.Iteration.isConstant() &&
+        Seen.back().What.Iteration != Seen[0].What.Iteration) {
+      // A bound is broken in one iteration, so the second may be left out.
+      Alone = Alone && isZero(Seen.back().What.Iteration);
+      InOrder =
+          InOrder && slt(Seen[0].What.Iteration, Seen.back().What.Iteration);
+    }
     for (StringRef Cause :
-         {cause::RangeWraps, cause::BelowLow, cause::AboveHigh,
-          cause::PoisonBound, cause::PairNotChecked, cause::DifferenceTooWeak})
-      Q.Goals.push_back({W.T.truth(false), Cause});
+         {cause::RangeWraps, cause::BelowLow, cause::AboveHigh})
+      Q.Goals.push_back(
+          {Strays && brokenBy(Cause), Cause, Shows::Claim, Alone});
+    for (StringRef Cause : {cause::PairNotChecked, cause::DifferenceTooWeak})
+      Q.Goals.push_back({brokenBy(Cause), Cause, Shows::Claim, InOrder});
+    Claim = nullptr;
   }
 
   void onMarker(const CallBase &Call, Term, ArrayRef<Row> Operands) override {
@@ -32,12 +49,17 @@ public:
         find_if(All.Loops, [&](const LoopClaim &C) { return C.Loop == &L; });
     if (Found == All.Loops.end())
       return {};
+    finishVisit();
     Claim = &*Found;
     Seen.clear();
-    readChecks(Reached);
+    Broken.clear();
+    Strays = W.T.truth(false);
     Focus Wanted{Claim->Lanes > 1 ? 2U : 1U};
     for (const CallBase *Hint : Claim->Hints)
-      Wanted.Hints.push_back(Markers[Hint][0].Bits);
+      if (Term Count = Markers[Hint][0].Bits;
+          Summary && Count.width() > 1 && Count.width() <= 64)
+        Wanted.Hints.push_back(nameCount(Count));
+    readChecks(Reached);
     return Wanted;
   }
 
@@ -65,6 +87,8 @@ public:
     Seen.push_back(std::move(Now));
   }
 
+  std::vector<Term> Definitions;
+
 private:
   struct Bounds {
     Term Low;
@@ -77,9 +101,49 @@ private:
     Term Claimed;
   };
 
-  void add(StringRef Cause, Term Broken) {
-    Goal &G = *find_if(Q.Goals, [&](const Goal &G) { return G.Cause == Cause; });
-    G.Broken = G.Broken || Broken;
+  Term brokenBy(StringRef Cause) const {
+    Term Known = Broken.lookup(Cause);
+    return Known.exists() ? Known : W.T.truth(false);
+  }
+
+  void add(StringRef Cause, Term Way) {
+    Term Either = brokenBy(Cause) || Way;
+    Broken[Cause] = Either;
+  }
+
+  /// Gives the hinted trip count a variable, and restates the checks in it.
+  /// They then differ from the addresses in the loop by a multiple of that
+  /// variable.
+  Term nameCount(Term Count) {
+    if (Count.isConstant())
+      return Count;
+    Term Name = W.T.fresh(Count.width(), maxUIntN(Count.width()));
+    Definitions.push_back(eq(Name, Count));
+    Term Atom = Count;
+    Term Value = Name;
+    if (Count->What == Kind::Sum) {
+      const APInt &Factor = Count->Numbers.back();
+      if (!Factor.abs().isOne())
+        return Name;
+      Atom = Count->Operands.back();
+      Value = Atom + (Name - Count) * Factor;
+    }
+    DenseMap<const Node *, Term> Done{{Atom.node(), Value}};
+    auto Restate = [&](auto &Self, Term X) -> Term {
+      if (Term Known = Done.lookup(X.node());
+          Known.exists() || X->Id < Atom->Id)
+        return Known.exists() ? Known : X;
+      SmallVector<Term, 3> In;
+      for (Term Operand : X->Operands)
+        In.push_back(Self(Self, Operand));
+      Term Result = rebuild(X, In);
+      return Done[X.node()] = Result;
+    };
+    for (const CallBase *Marker :
+         llvm::concat<const CallBase *const>(Claim->Ranges, Claim->Givens))
+      for (Scalar &Operand : Markers[Marker])
+        Operand.Bits = Restate(Restate, Operand.Bits);
+    return Name;
   }
 
   void readChecks(Term Reached) {
@@ -89,6 +153,7 @@ private:
       Given = Given && !Holds.Poison && Holds.Bits;
     }
     Applies = Given;
+    Term Unfrozen = W.T.truth(false);
     Groups.clear();
     for (auto [Group, Range] : enumerate(Claim->Ranges)) {
       const Row &Operands = Markers[Range];
@@ -96,8 +161,9 @@ private:
       Term Poison = Operands[1].Poison || Operands[2].Poison;
       Applies = Applies && !Poison;
       if (Claim->isChecked(Group))
-        add(cause::PoisonBound, Given && Poison);
+        Unfrozen = Unfrozen || Poison;
     }
+    Q.Goals.push_back({Unfrozen, cause::PoisonBound, Shows::Claim, Given});
     ChecksPass = W.T.truth(true);
     for (auto [G, H] : Claim->Checks)
       ChecksPass = ChecksPass && !(slt(Groups[G].Low, Groups[H].High) &&
@@ -118,20 +184,25 @@ private:
     // of some group.
     ArrayRef<unsigned> Own = Claim->Accesses[V.Index].Groups;
     Term First = V.What.At.Address;
-    Term Strays = !isCovered(V, First);
+    Term Outside = !isCovered(V, First);
     Term Wraps = W.T.truth(false);
     Term Below = W.T.truth(true);
     for (unsigned G : Own) {
       auto [Low, High] = Groups[G];
-      Strays = Strays || (inRange(High, First, First + V.What.Size) &&
-                          !isCovered(V, High));
+      Outside = Outside || (inRange(High, First, First + V.What.Size) &&
+                            !isCovered(V, High));
       Wraps = Wraps || sle(High, Low);
       Below = Below && slt(First, Low);
     }
-    Strays = Applies && V.What.Reached && Strays;
-    add(cause::RangeWraps, Strays && Wraps);
-    add(cause::BelowLow, Strays && !Wraps && Below);
-    add(cause::AboveHigh, Strays && !Wraps && !Below);
+    // With one group, that is simpler to say.
+    if (Own.size() == 1)
+      Outside =
+          V.Claimed && (Below || slt(Groups[Own[0]].High, First + V.What.Size));
+    Outside = V.What.Reached && Outside;
+    Strays = Strays || Outside;
+    add(cause::RangeWraps, Outside && Wraps);
+    add(cause::BelowLow, Outside && !Wraps && Below);
+    add(cause::AboveHigh, Outside && !Wraps && !Below);
   }
 
   Term differencesPass(Term Lanes) {
@@ -158,7 +229,7 @@ private:
     const Touch &A = Earlier.What;
     const Touch &B = Later.What;
     Term Lanes = B.Iteration - A.Iteration + 1;
-    Term Reordered = Applies && A.Reached && B.Reached &&
+    Term Reordered = A.Reached && B.Reached &&
                      sle(Lanes, W.exact(Claim->Lanes)) &&
                      W.overlap(A.At, A.Size, B.At, B.Size);
     if (Reordered.isZero())
@@ -173,8 +244,8 @@ private:
     if (areAllChecked(First, Second))
       ByRanges = ByRanges && !(Earlier.Claimed && Later.Claimed);
     for (const Visit *V : {&Earlier, &Later})
-      for (Term Byte : {Common, V->What.At.Address,
-                        V->What.At.Address + V->What.Size + -1})
+      for (Term Byte :
+           {Common, V->What.At.Address, V->What.At.Address + V->What.Size + -1})
         ByRanges = ByRanges && isCovered(*V, Byte);
 
     Term ByDifferences = differencesPass(Lanes);
@@ -197,6 +268,8 @@ private:
   Term ChecksPass;
   SmallVector<Bounds, 4> Groups;
   std::vector<Visit> Seen;
+  Term Strays;
+  StringMap<Term> Broken;
 };
 } // namespace
 
@@ -209,7 +282,9 @@ askClaims(const exec::Program &P, const LoopInfo &LI, const Claims &All,
       Encoder::encode(Q->W, Q->H, P, LI, {.Unroll = Unroll, .Watcher = &Goals});
   if (!Run)
     return Run.takeError();
+  Goals.finishVisit();
   Q->Run = std::move(*Run);
+  append_range(Q->Run.Facts, Goals.Definitions);
   Q->Freezes = Q->Run.Freezes;
   Q->assumeDefined();
   return Q;

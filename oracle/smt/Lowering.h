@@ -4,7 +4,7 @@
 #ifndef PTRFUZZ_ORACLE_SMT_LOWERING_H
 #define PTRFUZZ_ORACLE_SMT_LOWERING_H
 
-#include "oracle/smt/Term.h"
+#include "oracle/smt/Presolver.h"
 
 #include <memory>
 #include <z3++.h>
@@ -19,9 +19,9 @@ public:
 
   virtual z3::expr formula(Term Truth) = 0;
 
-  /// Corrects what the lowering left out and \p Chosen gets wrong, if anything.
-  /// Adds to \p Pins the cases in which it did.
-  virtual bool correct(const z3::model &, std::vector<z3::expr> &) { return false; }
+  /// Tells Z3 of what the lowering left out and a model gets wrong. Lists the
+  /// cases that it has told of.
+  virtual void correct(const z3::model &, std::vector<z3::expr> &) {}
 
   /// The applications that Z3 has been told of, and what stands for each. Z3
   /// takes them for arbitrary functions, whether they have a meaning or not.
@@ -40,7 +40,14 @@ protected:
   z3::context &Z3;
 };
 
-std::unique_ptr<Lowering> lowerToIntegers(z3::solver &Out);
+/// The value of a numeral, with room for a sign.
+inline llvm::APInt numberIn(const z3::expr &Numeral) {
+  llvm::StringRef Digits = Z3_get_numeral_string(Numeral.ctx(), Numeral);
+  return {llvm::APInt::getSufficientBitsNeeded(Digits, 10) + 1, Digits, 10};
+}
+
+std::unique_ptr<Lowering> lowerToIntegers(z3::solver &Out,
+                                          const Presolver &Known);
 std::unique_ptr<Lowering> lowerToBitVectors(z3::solver &Out);
 
 } // namespace ptrfuzz::smt

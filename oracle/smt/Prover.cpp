@@ -36,43 +36,65 @@ bool Prover::replay(Question &Q, Model &M, uint64_t Iterations) {
   for (Fill Background : {Fill::Zeros, Fill::Ones, Fill::SmallWords}) {
     Input.Background = Background;
     LastReplay = Replay.run(Input, Steps);
-    if (getenv("TRACE")) { errs() << "replay: " << LastReplay.Broken << " " << LastReplay.Reason << "\n"; if (getenv("WIT")) errs() << toJSON(Input) << "\n"; }
-    if (LastReplay.Broken || Q.Run.Counters.empty() ||
-        LastReplay.OutOfSteps)
+    if (LastReplay.Broken || Q.Run.Counters.empty() || LastReplay.OutOfSteps)
       break;
   }
   return LastReplay.Broken;
 }
 
-Prover::Result Prover::hunt(Question &Q, Query &Z, Term Within,
-                            uint64_t Longest) {
+bool Prover::isSettled(const Goal &G) const {
+  return is_contained(Settled, std::pair(G.Cause, G.How)) ||
+         any_of(Replay.Findings, [&](const Finding &F) {
+           return G.Cause.empty() ? F.How == G.How : F.Cause == G.Cause;
+         });
+}
+
+Prover::Result Prover::huntAmong(Question &Q, Query &Z, ArrayRef<Goal> Goals,
+                                 Term Within, uint64_t Longest) {
   while (true) {
     Term Any = Q.W.T.truth(false);
-    for (auto [Index, G] : enumerate(Q.Goals)) {
-      if (any_of(Replay.Findings, [&](const Finding &F) {
-            return G.Cause.empty() ? F.How == G.How : F.Cause == G.Cause;
-          }))
-        Settled |= 1U << Index;
-      if (!(Settled >> Index & 1))
-        Any = Any || G.Broken;
-    }
+    for (const Goal &G : reverse(Goals))
+      if (!isSettled(G))
+        Any = G.Broken || Any;
 
-    uint32_t Before = Settled;
+    size_t Before = Settled.size();
     Result Answer = Z.check(Within && Any, [&](Model &M) {
       uint64_t Iterations = 0;
       for (Term Counter : Q.Run.Counters)
         Iterations = std::max(Iterations, M.number(Counter));
       if (Iterations >= Longest)
-        return true;
+        return M.holds(Any);
+      size_t Found = Replay.Findings.size();
       if (!replay(Q, M, Iterations))
         return false;
-      for (auto [Index, G] : enumerate(Q.Goals))
-        Settled |= uint32_t(M.holds(G.Broken)) << Index;
-      return true;
+      for (const Goal &G : Goals)
+        if (M.holds(G.Broken) &&
+            !is_contained(Settled, std::pair(G.Cause, G.How)))
+          Settled.emplace_back(G.Cause, G.How);
+      return Settled.size() > Before || Replay.Findings.size() > Found;
     });
-    if (Settled == Before)
+    if (Settled.size() == Before)
       return Answer;
   }
+}
+
+Prover::Result Prover::hunt(Question &Q, Query &Z, Term Within,
+                            uint64_t Longest) {
+  Result Worst = Result::Impossible;
+  for (MutableArrayRef<Goal> Rest = Q.Goals; !Rest.empty();) {
+    Term Premise = Rest[0].Premise;
+    MutableArrayRef<Goal> Goals =
+        Rest.take_while([&](const Goal &G) { return G.Premise == Premise; });
+    Rest = Rest.drop_front(Goals.size());
+    Result Answer = huntAmong(
+        Q, Z, Goals, Premise.exists() ? Within && Premise : Within, Longest);
+    Worst = std::max(Worst, Answer);
+    // What is impossible without a bound need not be asked again.
+    if (Answer == Result::Impossible && Within.isTrue())
+      for (Goal &G : Goals)
+        G.Broken = Q.W.T.truth(false);
+  }
+  return Worst;
 }
 
 // A bound within which the program always has UB, or never ends, says nothing.

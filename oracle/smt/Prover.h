@@ -32,6 +32,9 @@ private:
   /// Looks for one new cause after another. A model with a loop of more than
   /// \p Longest iterations is not replayed, and ends the hunt as Accepted.
   Result hunt(Question &Q, Query &Z, Term Within, uint64_t Longest);
+  Result huntAmong(Question &Q, Query &Z, llvm::ArrayRef<Goal> Goals,
+                   Term Within, uint64_t Longest);
+  bool isSettled(const Goal &G) const;
   bool replay(Question &Q, Model &M, uint64_t Iterations);
   bool hasRunWithin(Query &Z, Term Within, uint64_t Bound);
 
@@ -42,8 +45,8 @@ private:
   std::optional<uint64_t> ShortestRun;
   Budget Limits;
   exec::Outcome LastReplay;
-  /// The goals, by position, for which a model has replayed.
-  uint32_t Settled = 0;
+  /// The kinds of goal for which a model has replayed.
+  llvm::SmallVector<std::pair<llvm::StringRef, Shows>> Settled;
 };
 
 } // namespace ptrfuzz::smt

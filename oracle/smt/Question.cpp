@@ -84,16 +84,16 @@ private:
                 : !M.decides(Value.Bits) && !Pointers &&
                       M.value(Value.Poison).isZero())
           continue;
-        bool Known = Pointers && any_of(Q.W.Roots, [&](const World::Root &R) {
-                       return !R.Named &&
-                              M.value(R.Object.Low) == M.value(Value.From.Low) &&
-                              M.value(R.Object.High) == M.value(Value.From.High);
-                     });
-        Witness::Cell C{M.number(In.Address),
-                        {M.value(Value.Bits),
-                         Known ? objectOf(Value.From) : NoObject,
-                         !M.value(Value.Poison).isZero() &&
-                             Q.W.Options.PoisonInputs}};
+        bool Known =
+            Pointers && any_of(Q.W.Roots, [&](const World::Root &R) {
+              return !R.Named &&
+                     M.value(R.Object.Low) == M.value(Value.From.Low) &&
+                     M.value(R.Object.High) == M.value(Value.From.High);
+            });
+        Witness::Cell C{
+            M.number(In.Address),
+            {M.value(Value.Bits), Known ? objectOf(Value.From) : NoObject,
+             !M.value(Value.Poison).isZero() && Q.W.Options.PoisonInputs}};
         erase_if(Cells, [&](const Witness::Cell &Old) {
           return Old.Address == C.Address &&
                  Old.Content.Bits.getBitWidth() <= C.Content.Bits.getBitWidth();

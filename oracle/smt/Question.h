@@ -17,6 +17,9 @@ struct Goal {
   Term Broken;
   llvm::StringRef Cause;
   Shows How = Shows::Claim;
+  /// Goals with the same premise are asked for together, and under it. The more
+  /// it says, the more the presolver can do.
+  Term Premise;
 };
 
 struct Question {

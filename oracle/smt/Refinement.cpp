@@ -19,7 +19,8 @@ public:
   void run(const Trace &New, bool Coarse) {
     Q.Freezes = New.Freezes;
     Q.Goals.clear();
-    for (Shows How : {Shows::Value, Shows::UB, Shows::Poison, Shows::Provenance})
+    for (Shows How :
+         {Shows::Value, Shows::UB, Shows::Poison, Shows::Provenance})
       Q.Goals.push_back({W.T.truth(false), "", How});
 
     DenseSet<const Node *> RuledOut;
@@ -33,7 +34,8 @@ public:
     for_each(llvm::concat<const Term>(New.Undefined, New.Misaligned, New.Cuts),
              Undefined);
     W.Approximate |= !New.Cuts.empty();
-    HasBadReads = Coarse && count_if(make_second_range(New.BadReads), Undefined);
+    HasBadReads =
+        Coarse && count_if(make_second_range(New.BadReads), Undefined);
 
     compareStores(New);
     compareCalls(New);
@@ -115,11 +117,11 @@ private:
     Term Visible = W.reaches(Call.Reads, At);
     for (const Touch &Store : Old.Accesses)
       if (Store.Write)
-        Visible = Visible &&
-                  !(Store.Reached &&
-                    !Encoder::mayUse(W, Before, Call.Reads, Store.At) &&
-                    inRange(At.Address, Store.At.Address,
-                            Store.At.Address + Store.Size));
+        Visible =
+            Visible && !(Store.Reached &&
+                         !Encoder::mayUse(W, Before, Call.Reads, Store.At) &&
+                         inRange(At.Address, Store.At.Address,
+                                 Store.At.Address + Store.Size));
     for (const auto &[Slot, Is] : Call.Before.Slots)
       if (Slot.first == State::Kind::Dormant)
         Visible = Visible && !(Is && W.isIn(At, W.Sources[Slot.second]));
@@ -159,7 +161,7 @@ private:
   World &W;
   const Trace &Old;
   const Function &Before;
-  };
+};
 } // namespace
 
 Expected<std::unique_ptr<Question>>
@@ -188,7 +190,8 @@ askRefinement(const exec::Program &Before, const LoopInfo &BeforeLoops,
   Q->Sharpen = [&Q = *Q, &Before, &After, &AfterLoops, Second] {
     // Poison can lead to other addresses, through `freeze`.
     Q.W.Approximate = true;
-    Expected<Trace> Again = Encoder::encode(Q.W, Q.H, After, AfterLoops, Second);
+    Expected<Trace> Again =
+        Encoder::encode(Q.W, Q.H, After, AfterLoops, Second);
     if (Again)
       Comparison(Q, Before.entry()).run(*Again, /*Coarse=*/false);
     else

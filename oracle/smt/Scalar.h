@@ -52,7 +52,8 @@ inline Provenance ite(Term C, const Provenance &A, const Provenance &B) {
 
 inline Scalar ite(Term C, const Scalar &A, const Scalar &B) {
   return {ite(C, A.Bits, B.Bits), ite(C, A.Poison, B.Poison),
-          ite(C, A.From, B.From), A.Top.exists() ? ite(C, A.Top, B.Top) : Term()};
+          ite(C, A.From, B.From),
+          A.Top.exists() ? ite(C, A.Top, B.Top) : Term()};
 }
 
 inline Row ite(Term C, const Row &A, const Row &B) {

@@ -1,5 +1,6 @@
 #include "oracle/smt/Solver.h"
 #include "oracle/smt/Lowering.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/Instruction.h"
 
@@ -10,22 +11,20 @@ namespace ptrfuzz::smt {
 /// Z3 keeps some memory for each query, so it is started anew after this many.
 static constexpr unsigned QueriesPerContext = 500;
 /// How often one try may go back to Z3 with what it has learnt.
-static constexpr unsigned MaxRounds = 40;
-
-static unsigned knob(const char *N, unsigned D) { return getenv(N) ? atoi(getenv(N)) : D; }
+static constexpr unsigned MaxRounds = 60;
 
 struct Solver::State {
-  State() : Incremental(Context, z3::solver::simple()) {
+  State() : Integers(Context, z3::solver::simple()) {
     z3::params Settings(Context);
-    Settings.set("arith.solver", knob("ARITH", 2));
-    Settings.set("relevancy", knob("RELEV", 0));
+    // The older arithmetic decides as much here, in a third of the time.
+    Settings.set("arith.solver", 2U);
     Settings.set("auto_config", false);
     Settings.set("ctrl_c", false);
-    Incremental.set(Settings);
+    Integers.set(Settings);
   }
 
   z3::context Context;
-  z3::solver Incremental;
+  z3::solver Integers;
   unsigned Queries = 0;
 };
 
@@ -35,23 +34,24 @@ Solver::~Solver() = default;
 namespace {
 class Z3Model : public Model {
 public:
-  Z3Model(const z3::model &Chosen, const Lowering &Lowered)
-      : Chosen(Chosen), Lowered(Lowered) {
+  Z3Model(const z3::model &Chosen, const Lowering &Lowered,
+          const Presolver &Known)
+      : Chosen(Chosen), Lowered(Lowered), Known(Known) {
     for (auto [Index, Entry] : enumerate(Lowered.Applications))
       Positions[Entry.first.node()] = Index;
   }
 
   APInt value(Term T) override { return evaluate(T)->value(); }
 
-  bool decides(Term Application) const override {
-    return Positions.contains(Application.node());
+  bool decides(Term Application) override {
+    return Application->What == Kind::Apply && twinOf(Application).exists();
   }
 
   Term evaluate(Term T) {
     if (T.isConstant())
       return T;
-    if (Term Known = Values.lookup(T.node()); Known.exists())
-      return Known;
+    if (Term Value = Values.lookup(T.node()); Value.exists())
+      return Value;
     Term Result = evaluateNew(T);
     return Values[T.node()] = Result;
   }
@@ -60,103 +60,102 @@ public:
     return map_to_vector<3>(T->Operands, [&](Term X) { return evaluate(X); });
   }
 
-z3::model Chosen;
+  z3::model Chosen;
 
-private: Term ask(Term T, const z3::expr &E) const {
+private:
+  /// An application that Z3 knows, with the function and values of \p T.
+  Term twinOf(Term T) {
+    if (Positions.contains(T.node()))
+      return T;
+    SmallVector<Term, 3> In = operandsOf(T);
+    for (const auto &[Other, Value] : Lowered.Applications)
+      if (Other->Function == T->Function && operandsOf(Other) == In)
+        return Other;
+    return {};
+  }
+
+  Term ask(Term T, const z3::expr &E) const {
     z3::expr Value = Chosen.eval(E, /*model_completion=*/true);
     if (Value.is_bool())
       return T->Owner->truth(Value.is_true());
-    StringRef Digits = Z3_get_numeral_string(Value.ctx(), Value);
-    APInt Number(std::max(T.width(), APInt::getSufficientBitsNeeded(Digits, 10)),
-                 Digits, 10);
-    return T->Owner->constant(Number.zextOrTrunc(T.width()));
+    return T->Owner->constant(numberIn(Value).sextOrTrunc(T.width()));
   }
 
   Term evaluateNew(Term T) {
     if (T->What == Kind::Ite)
       return evaluate(T->Operands[holds(T->Operands[0]) ? 1 : 2]);
-    if (auto Known = Positions.find(T.node()); Known != Positions.end())
-      return ask(T, Lowered.Applications[Known->second].second);
-    SmallVector<Term, 3> In = operandsOf(T);
     if (T->What != Kind::Apply)
-      return rebuild(T, In);
+      return rebuild(T, operandsOf(T));
+    if (auto Position = Positions.find(T.node()); Position != Positions.end())
+      return ask(T, Lowered.Applications[Position->second].second);
+    if (Term Value = Known.definitionOf(T); Value.exists())
+      return evaluate(Value);
+    if (std::optional<Interval> Range = Known.boundsOf(T))
+      return T->Owner->constant(toAPInt(
+          std::clamp<Integer>(0, Range->Least, Range->Most), T.width()));
     if (T->Function->Meaning)
-      if (Term Meant = T->Function->Meaning(In); Meant.exists())
+      if (Term Meant = T->Function->Meaning(operandsOf(T)); Meant.exists())
         return evaluate(Meant);
-    for (const auto &[Other, Value] : Lowered.Applications)
-      if (Other->Function == T->Function && decides(Other) &&
-          operandsOf(Other) == In)
-        return evaluate(Other);
-    return T.like(0);
+    Term Twin = twinOf(T);
+    return Twin.exists() ? evaluate(Twin) : T.like(0);
   }
 
   const Lowering &Lowered;
+  const Presolver &Known;
   DenseMap<const Node *, size_t> Positions;
   DenseMap<const Node *, Term> Values;
 };
-} // namespace
 
-/// The tries in one theory.
-class Query::Attempt {
+/// One try, with one of Z3's solvers.
+class Attempt {
 public:
-  Attempt(const Query &Q, const z3::solver &Engine, bool Incremental)
-      : Q(Q), Engine(Engine), Incremental(Incremental) {
-    if (Incremental)
-      this->Engine.push();
-    Lowered = Incremental ? lowerToIntegers(this->Engine)
-                          : lowerToBitVectors(this->Engine);
-    for (Term Fact : Q.Facts)
+  Attempt(z3::solver &Engine, Lowering &Lowered, Presolver &Known,
+          const Budget &Limits, bool Incremental)
+      : Engine(Engine), Lowered(Lowered), Known(Known), Limits(Limits),
+        Left(Limits.Units), Incremental(Incremental) {}
+
+  Query::Result run(ArrayRef<Term> Facts, ArrayRef<Term> SeldomFacts,
+                    function_ref<bool(Model &)> Accept) {
+    Seldom = SeldomFacts;
+    for (Term Fact : Facts)
       add(Fact);
-  }
-
-  ~Attempt() {
-    if (Incremental)
-      Z3_solver_pop(Engine.ctx(), Engine, 1);
-  }
-
-  Result check(Term Goal, function_ref<bool(Model &)> Accept) {
-    Left = Q.Limits.Units;
-    z3::expr_vector Wanted(Engine.ctx());
-    if (Incremental) {
-      Wanted.push_back(literalFor(Lowered->formula(Goal)));
-    } else {
-      add(Goal);
+    if (!Incremental)
       addLeftOut();
-    }
-    const unsigned Unpinned = Wanted.size();
+    z3::expr_vector Pins(Engine.ctx());
     for (unsigned Round = 0; Round < MaxRounds; ++Round) {
-      z3::check_result Answer = solve(Wanted);
+      z3::check_result Answer = solve(Pins);
       if (Answer == z3::unknown)
         break;
       if (Answer == z3::unsat) {
-        if (Wanted.size() == Unpinned)
-          return Result::Impossible;
-        Wanted.resize(Unpinned);
+        if (Pins.empty())
+          return Query::Result::Impossible;
+        Pins.resize(0);
         continue;
       }
       if (addLeftOut())
         continue;
-      Z3Model Found(Engine.get_model(), *Lowered);
+      Z3Model Found(Engine.get_model(), Lowered, Known);
       if (Accept(Found))
-        return Result::Accepted;
-      if (!learn(Found, Wanted))
-        return Result::Rejected;
+        return Query::Result::Accepted;
+      if (learn(Found, Pins))
+        continue;
+      // Z3 4.8 can hand out a model that is none.
+      auto Holds = [&](Term Fact) { return Found.holds(Fact); };
+      if (all_of(Facts, Holds) && all_of(SeldomFacts, Holds))
+        return Query::Result::Rejected;
+      break;
     }
-    return Result::GaveUp;
+    return Query::Result::GaveUp;
   }
 
 private:
   void add(Term Fact) {
     if (!Fact.isTrue())
-      Engine.add(Lowered->formula(Fact));
+      Engine.add(Lowered.formula(Fact));
   }
 
-  z3::expr literalFor(const z3::expr &Fact) {
-    std::string Name = "wanted" + std::to_string(Literals++);
-    z3::expr Literal = Engine.ctx().bool_const(Name.c_str());
-    Engine.add(z3::implies(Literal, Fact));
-    return Literal;
-  }
+  /// Wide sums help integers, and only burden bit-vectors.
+  Term simpler(Term T) { return Incremental ? Known.rewrite(T) : T; }
 
   uint64_t unitsSpent() const {
     z3::stats Figures = Engine.statistics();
@@ -167,34 +166,32 @@ private:
     return 0;
   }
 
-  z3::check_result solve(const z3::expr_vector &Wanted) {
+  z3::check_result solve(const z3::expr_vector &Pins) {
     auto Time = std::chrono::duration_cast<std::chrono::milliseconds>(
-        Q.Limits.Deadline - std::chrono::steady_clock::now());
+        Limits.Deadline - std::chrono::steady_clock::now());
     if (Time.count() <= 0 || Left == 0)
       return z3::unknown;
     // Setting these on the solver would make it read all its settings again.
-    Engine.ctx().set("rlimit", std::to_string(Left).c_str());
-    Engine.ctx().set("timeout", std::to_string(Time.count()).c_str());
+    z3::context &Context = Engine.ctx();
+    Context.set("rlimit", std::to_string(Left).c_str());
+    Context.set("timeout", std::to_string(Time.count()).c_str());
     uint64_t Before = unitsSpent();
-    auto T0 = std::chrono::steady_clock::now();
     z3::check_result Answer =
-        Wanted.empty() ? Engine.check() : Engine.check(Wanted);
-    if (getenv("TRACE")) errs() << (Incremental ? "int " : "bv ") << Answer << " units " << unitsSpent() - Before << " us " << std::chrono::duration_cast<std::chrono::microseconds>(std::chrono::steady_clock::now() - T0).count() << " pins " << Wanted.size() << "\n";
-    if (getenv("DUMP")) errs() << Engine.to_smt2();
+        Pins.empty() ? Engine.check() : Engine.check(Pins);
     Left -= std::min(Left, unitsSpent() - Before);
+    Context.set("rlimit", "0");
     return Answer;
   }
 
   /// Adds the seldom facts, and the meanings that need no pivot.
   bool addLeftOut() {
-    bool Added = !HasSeldom && !Q.Seldom.empty();
-    if (!std::exchange(HasSeldom, true))
-      for (Term Fact : Q.Seldom)
-        add(Fact);
-    for (; Defined < Lowered->Applications.size(); ++Defined) {
-      Term T = Lowered->Applications[Defined].first;
+    bool Added = !Seldom.empty();
+    for (Term Fact : std::exchange(Seldom, {}))
+      add(simpler(Fact));
+    for (; Defined < Lowered.Applications.size(); ++Defined) {
+      Term T = Lowered.Applications[Defined].first;
       if (T->Function->Meaning && T->Function->Pivots == 0) {
-        add(eq(T, T->Function->Meaning(T->Operands)));
+        add(eq(T, simpler(T->Function->Meaning(T->Operands))));
         Added = true;
       }
     }
@@ -202,10 +199,10 @@ private:
   }
 
   /// Teaches Z3 the functions that \p Found gets wrong. It would rather move on
-  /// to other arguments than honour that, so it is first asked to keep them.
-  bool learn(Z3Model &Found, z3::expr_vector &Wanted) {
+  /// to other arguments than honour that, so it is first pinned to these.
+  bool learn(Z3Model &Found, z3::expr_vector &Pins) {
     SmallVector<std::pair<Term, Term>> Lessons;
-    for (const auto &[T, Value] : Lowered->Applications) {
+    for (const auto &[T, Value] : Lowered.Applications) {
       const Symbol &S = *T->Function;
       if (!S.Pivots)
         continue;
@@ -224,49 +221,68 @@ private:
         Same = Same && eq(std::exchange(In[I], Values[I]), Values[I]);
       Lessons.emplace_back(Same, eq(T, S.Meaning(In)));
     }
-    std::vector<z3::expr> Pins;
-    bool Corrected = Lowered->correct(Found.Chosen, Pins);
+
+    std::vector<z3::expr> Cases;
+    Lowered.correct(Found.Chosen, Cases);
     for (auto [Same, Lesson] : Lessons) {
       add(implies(Same, Lesson));
-      if (Incremental)
-        Pins.push_back(Lowered->formula(Same));
+      Cases.push_back(Lowered.formula(Same));
     }
-    for (const z3::expr &Pin : Pins)
-      Wanted.push_back(literalFor(Pin));
-    return Corrected || !Lessons.empty();
+    for (const z3::expr &Case : Incremental ? Cases : decltype(Cases)()) {
+      std::string Name = "pin" + std::to_string(PinCount++);
+      Pins.push_back(Engine.ctx().bool_const(Name.c_str()));
+      Engine.add(z3::implies(Pins.back(), Case));
+    }
+    return !Cases.empty();
   }
 
-  const Query &Q;
-  z3::solver Engine;
+  z3::solver &Engine;
+  Lowering &Lowered;
+  Presolver &Known;
+  const Budget &Limits;
+  uint64_t Left;
   bool Incremental;
-  std::unique_ptr<Lowering> Lowered;
-  uint64_t Left = 0;
-  bool HasSeldom = false;
-  size_t Defined = 0; unsigned Literals = 0;
+  ArrayRef<Term> Seldom;
+  size_t Defined = 0;
+  unsigned PinCount = 0;
 };
+} // namespace
 
 Query::Query(Solver &Z3, const Budget &Limits, ArrayRef<Term> Facts,
              ArrayRef<Term> Seldom, Theory Use)
     : Z3(Z3), Limits(Limits), Facts(Facts), Seldom(Seldom), Use(Use) {}
 
-Query::~Query() = default;
+Solver::State &Query::engines() {
+  if (!Z3.Z3 || ++Z3.Z3->Queries == QueriesPerContext)
+    Z3.Z3 = std::make_unique<Solver::State>();
+  return *Z3.Z3;
+}
 
 Query::Result Query::check(Term Goal, function_ref<bool(Model &)> Accept) {
   if (Goal.isZero())
     return Result::Impossible;
-  if (!Integers && (!Z3.Z3 || ++Z3.Z3->Queries == QueriesPerContext))
-    Z3.Z3 = std::make_unique<Solver::State>();
+  std::vector<Term> All{Goal};
+  append_range(All, Facts);
 
   if (Use != Theory::BitVectors) {
-    if (!Integers)
-      Integers = std::make_unique<Attempt>(*this, Z3.Z3->Incremental, true);
-    Result Answer = Integers->check(Goal, Accept);
-    if (Answer != Result::GaveUp || Use == Theory::Integers || knob("NOBV", 0))
+    Presolver Known(*Goal->Owner);
+    std::vector<Term> Simpler = Known.simplify(All);
+    if (any_of(Simpler, std::mem_fn(&Term::isZero)))
+      return Result::Impossible;
+    z3::solver &Engine = engines().Integers;
+    Engine.push();
+    scope_exit Pop([&] { Engine.pop(); });
+    Result Answer =
+        Attempt(Engine, *lowerToIntegers(Engine, Known), Known, Limits, true)
+            .run(Simpler, Seldom, Accept);
+    if (Answer != Result::GaveUp || Use == Theory::Integers)
       return Answer;
   }
-  z3::solver Once(Z3.Z3->Context, "QF_UFBV");
+  z3::solver Once(engines().Context, "QF_UFBV");
   Once.set("ctrl_c", false);
-  return Attempt(*this, Once, false).check(Goal, Accept);
+  Presolver Nothing(*Goal->Owner);
+  return Attempt(Once, *lowerToBitVectors(Once), Nothing, Limits, false)
+      .run(All, Seldom, Accept);
 }
 
 } // namespace ptrfuzz::smt

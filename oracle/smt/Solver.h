@@ -1,9 +1,9 @@
 // Asks Z3 whether formulas can hold.
 //
-// The first try is cheap and leaves things out: it uses integers, takes
-// functions for arbitrary, and lacks the facts that seldom matter. Whatever it
-// finds impossible is impossible. After a model, what was left out is added bit
-// by bit. If that leads nowhere, the last try uses bit-vectors.
+// The first try is cheap and leaves things out: it is presolved, uses integers,
+// takes functions for arbitrary, and lacks the facts that seldom matter.
+// Whatever it finds impossible is impossible. After a model, what was left out
+// is added bit by bit. If that leads nowhere, the last try uses bit-vectors.
 
 #ifndef PTRFUZZ_ORACLE_SMT_SOLVER_H
 #define PTRFUZZ_ORACLE_SMT_SOLVER_H
@@ -21,7 +21,7 @@ public:
   virtual ~Model() = default;
   virtual llvm::APInt value(Term T) = 0;
   /// Whether Z3 chose the value of this application.
-  virtual bool decides(Term Application) const = 0;
+  virtual bool decides(Term Application) = 0;
 
   uint64_t number(Term T) { return value(T).getLimitedValue(); }
   bool holds(Term T) { return value(T).isOne(); }
@@ -61,20 +61,18 @@ public:
   /// Both lists of facts hold. Those in \p Seldom are rarely needed.
   Query(Solver &Z3, const Budget &Limits, llvm::ArrayRef<Term> Facts,
         llvm::ArrayRef<Term> Seldom = {}, Theory Use = Theory::Both);
-  ~Query();
 
   /// \p Accept may also be shown models that get a function wrong.
   Result check(Term Goal, llvm::function_ref<bool(Model &)> Accept);
 
 private:
-  class Attempt;
+  Solver::State &engines();
 
   Solver &Z3;
   Budget Limits;
   std::vector<Term> Facts;
   std::vector<Term> Seldom;
   Theory Use;
-  std::unique_ptr<Attempt> Integers;
 };
 
 } // namespace ptrfuzz::smt

@@ -54,7 +54,8 @@ Scalar Encoder::anything(Type *Leaf, const Twine &Name, ArrayRef<Term> Key) {
   if (!Leaf->isPointerTy())
     return S;
   S.From = W.unknownObject(Name, Key, Leaf->getPointerAddressSpace());
-  if (unsigned Index = DL.getIndexTypeSizeInBits(Leaf); Index < S.Bits.width()) {
+  if (unsigned Index = DL.getIndexTypeSizeInBits(Leaf);
+      Index < S.Bits.width()) {
     S.Top = T.apply(Name + ".top", S.Bits.width() - Index, Key);
     S.Bits = T.apply(Name, Index, Key);
   }
@@ -122,7 +123,10 @@ Term Encoder::poisonAt(const Recurrence &R, const Scalar &Start, Term Number) {
     Term From = SignedStart ? sext(Start.Bits, Wide) : zext(Start.Bits, Wide);
     return isa<SubOperator>(R.Increment) ? From - Distance : From + Distance;
   };
-  Term Poison = computeLane(*R.Increment, {Start, R.Operands[1]}).Poison;
+  Term Moved = !isZero(Number);
+  Term Poison =
+      Start.Poison ||
+      (Moved && computeLane(*R.Increment, {Start, R.Operands[1]}).Poison);
   if (const auto *G = dyn_cast<GEPOperator>(R.Increment)) {
     Term Address = End(false, R.Step, true);
     if (G->hasNoUnsignedWrap())
@@ -130,10 +134,10 @@ Term Encoder::poisonAt(const Recurrence &R, const Scalar &Start, Term Number) {
     if (G->hasNoUnsignedSignedWrap())
       Poison = Poison || !fits(Address, Width, false);
     if (G->isInBounds())
-      Poison = Poison ||
-               (!isZero(R.Step) &&
-                (!inRange(Address, Start.From.Low, Start.From.High + 1) ||
-                 (W.isWild(Start.From) && T.fresh(1))));
+      Poison =
+          Poison || (Moved && !isZero(R.Step) &&
+                     (!inRange(Address, Start.From.Low, Start.From.High + 1) ||
+                      (W.isWild(Start.From) && T.fresh(1))));
     return Poison;
   }
   const auto *Flags = cast<OverflowingBinaryOperator>(R.Increment);
@@ -157,7 +161,8 @@ Encoder::Edge Encoder::startOf(const Summary &S, Term Number, Term Active) {
   for (auto [Slot, Width] : S.ChangingSlots)
     Start.Then.Slots[Slot] =
         ite(First, S.Entry.Then.get(T, Slot.first, Slot.second),
-            T.apply(formatv("{0}.slot{1}.{2}", Name, static_cast<unsigned>(Slot.first), Slot.second),
+            T.apply(formatv("{0}.slot{1}.{2}", Name,
+                            static_cast<unsigned>(Slot.first), Slot.second),
                     Width, Number));
 
   for (auto [Index, Phi, Value, Recurrences] :
@@ -166,15 +171,15 @@ Encoder::Edge Encoder::startOf(const Summary &S, Term Number, Term Active) {
          enumerate(leafTypes(Phi.getType()), Value, Recurrences)) {
       Scalar Later =
           anything(Leaf, formatv("{0}.phi{1}.{2}", Name, Index, Lane), Number);
-      if (R.Increment)
-        Later.Poison = poisonAt(R, Now, Number);
-      else if (R.KeepsPoison)
+      if (R.KeepsPoison)
         Later.Poison = Now.Poison;
       if (R.KeepsObject) {
         Later.From = Now.From;
         Later.Top = Now.Top;
       }
       Later = ite(First, Now, Later);
+      if (R.Increment)
+        Later.Poison = poisonAt(R, Now, Number);
       if (R.Step.exists())
         Later.Bits = Now.Bits + R.Step * zext(Number, R.Step.width());
       Now = Later;
@@ -183,7 +188,8 @@ Encoder::Edge Encoder::startOf(const Summary &S, Term Number, Term Active) {
 }
 
 /// Runs iteration \p Number if \p Active, and returns whether it comes back.
-/// Only if it \p Leaves do its exits and values count for the code that follows.
+/// Only if it \p Leaves do its exits and values count for the code that
+/// follows.
 Term Encoder::sample(const Summary &S, Term Number, Term Active, bool Leaves,
                      bool Shown) {
   auto Exits = Leaves ? decltype(Pending)() : Pending;
@@ -218,15 +224,14 @@ void Encoder::confineWalks(const Summary &S, size_t FirstAccess) {
     Term Start = Bits - Number * Stride;
     if (Stride.isZero() || !S.isInvariant(Start))
       continue;
-    Term Small =
-        slt(A.At.From.High - A.At.From.Low,
-            T.constant(APInt::getOneBitSet(Exact, Bits.width() - 1)));
+    Term Small = slt(A.At.From.High - A.At.From.Low,
+                     T.constant(APInt::getOneBitSet(Exact, Bits.width() - 1)));
     for (const Touch &B : Accesses)
       if (B.Inst == A.Inst)
-        Out.Facts.push_back(implies(
-            B.Reached && Small,
-            eq(B.At.Address,
-               zext(Start, Exact) + B.Iteration * Stride.sext(Exact))));
+        Out.Facts.push_back(
+            implies(B.Reached && Small,
+                    fits(zext(Start, Exact) + B.Iteration * Stride.sext(Exact),
+                         Bits.width(), false)));
   }
 }
 
@@ -241,7 +246,6 @@ void Encoder::summarize(const Loop &L, const Edge &Entry,
   Term Last = Variable();
   Out.Counters.push_back(Last);
   auto Pick = [&](Term Number, Term Active, bool Shown) {
-    Active = Active && sle(Number, Last);
     Term Back = sample(S, Number, Active, false, Shown);
     Out.Facts.push_back(
         implies(Entry.Taken && Active, eq(Back, slt(Number, Last))));
@@ -263,12 +267,22 @@ void Encoder::summarize(const Loop &L, const Edge &Entry,
   Pick(Earlier, Always, true);
   if (Focus.Iterations > 1) {
     Term Later = Variable();
+    Out.Facts.push_back(sle(Later, Last));
     Pick(Later, slt(Earlier, Later), true);
   }
   Pick(W.exact(0), Always, false);
   Pick(Previous, !isZero(Last), false);
-  for (Term Hint : Focus.Hints)
-    Pick(zext(zext(Hint, std::min(64U, Hint.width())), Exact), Always, false);
+  for (Term Hint : Focus.Hints) {
+    // All that counts here is whether the loop can get past it.
+    Term Number = zext(Hint, Exact);
+
+    Term Back;
+    {
+      SaveAndRestore Discarded(Out);
+      Back = sample(S, Number, Always, false, false);
+    }
+    Out.Facts.push_back(Back || !Entry.Taken || sle(Last, Number));
+  }
   Out.Facts.push_back(!sample(S, Last, Always, true, false));
   confineWalks(S, FirstAccess);
 }

@@ -36,6 +36,10 @@ Term Terms::intern(Node Draft) {
   Draft.Table = Draft.What == Kind::Constant ||
                 (Draft.What == Kind::Ite && Draft.Operands[1]->Table &&
                  Draft.Operands[2]->Table);
+  Draft.Composite =
+      Draft.What == Kind::Concat || (Draft.Function && Draft.Function->Slice) ||
+      (Draft.What == Kind::Ite &&
+       (Draft.Operands[1]->Composite || Draft.Operands[2]->Composite));
   Node &Made = Nodes.emplace_back(std::move(Draft));
   Known.InsertNode(&Made, Position);
   return &Made;

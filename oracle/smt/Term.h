@@ -57,6 +57,11 @@ struct Symbol {
   /// no term where it cannot say, or where the value does not matter.
   std::function<Term(llvm::ArrayRef<Term>)> Meaning;
   unsigned Pivots = 0;
+  /// A simpler term, if there is one, for some bits of the value: from a low
+  /// one up, and so many.
+  std::function<Term(llvm::ArrayRef<Term>, unsigned, unsigned)> Slice;
+  /// Likewise for a high application and a low one together.
+  std::function<Term(Term, Term)> Join;
   /// For an operation that is not linear, its llvm::Instruction opcode. The
   /// arguments are the right operand, then the left.
   unsigned Opcode = 0;
@@ -96,6 +101,8 @@ struct Node : llvm::FoldingSetNode {
   unsigned NewestVariable = 0;
   /// Whether it only chooses among constants.
   bool Table = false;
+  /// Whether it, or something that it chooses, is made of parts.
+  bool Composite = false;
 
   const llvm::APInt &value() const { return Numbers[0]; }
   void Profile(llvm::FoldingSetNodeID &Key) const; // NOLINT: FoldingSet's name
@@ -126,6 +133,8 @@ public:
 
   /// What eq() made of a choice and a constant.
   llvm::DenseMap<std::pair<const Node *, const Node *>, Term> Comparisons;
+  /// What extract() made of a choice.
+  llvm::DenseMap<std::tuple<const Node *, unsigned, unsigned>, Term> Slices;
 
 private:
   std::deque<Node> Nodes;
@@ -157,9 +166,7 @@ Term mapChoices(Term Choice, llvm::function_ref<Term(Term)> Map);
 Term operator+(Term A, Term B);
 Term operator*(Term A, const llvm::APInt &Factor);
 Term operator*(Term A, Term B);
-inline Term operator-(Term A) {
-  return A * llvm::APInt::getAllOnes(A.width());
-}
+inline Term operator-(Term A) { return A * llvm::APInt::getAllOnes(A.width()); }
 inline Term operator-(Term A, Term B) { return A + -B; }
 inline Term operator+(Term A, int64_t B) { return A + A.like(B); }
 /// Any integer operation of LLVM. Where that is poison or UB, so is the result.
@@ -171,6 +178,10 @@ Term extract(Term A, unsigned Low, unsigned Width);
 Term concat(Term High, Term Low);
 /// Whether \p A, read as signed, is in the range of a narrower type.
 Term fits(Term A, unsigned Width, bool Signed);
+
+/// If \p A is a choice, or a sum with one: the condition, and what A is if that
+/// holds and if it does not.
+std::optional<std::array<Term, 3>> splitOnChoice(Term A);
 
 /// The operation of \p Original on other operands.
 Term rebuild(Term Original, llvm::ArrayRef<Term> Operands);

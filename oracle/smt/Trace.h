@@ -78,10 +78,11 @@ struct Trace {
   std::vector<std::pair<Term, Term>> Freezes;
   /// An iteration number for each loop that is summarized.
   std::vector<Term> Counters;
-/// For some of those, whether the loop goes on after that iteration.
-std::vector<Term> Unfinished;
+  /// For some of those, whether the loop goes on after that iteration.
+  std::vector<Term> Unfinished;
 
-  /// A loop goes on past the iterations that are unrolled if any of these holds.
+  /// A loop goes on past the iterations that are unrolled if any of these
+  /// holds.
   std::vector<Term> Cuts;
 
   Term Returns;

@@ -72,8 +72,6 @@ Term Encoder::overflows(unsigned Opcode, Term A, Term B, bool Signed) {
   return !fits(binary(Opcode, Left, Widen(B)), Width, Signed);
 }
 
-
-
 Scalar Encoder::integerBinary(const Operator &O, const Scalar &Left,
                               const Scalar &Right) {
   unsigned Opcode = O.getOpcode();
@@ -114,7 +112,8 @@ Scalar Encoder::integerBinary(const Operator &O, const Scalar &Left,
 
 static Scalar compare(const ICmpInst &I, const Scalar &Left,
                       const Scalar &Right) {
-  Term A = Left.Bits; Term B = Right.Bits;
+  Term A = Left.Bits;
+  Term B = Right.Bits;
   Term Poison = Left.Poison || Right.Poison;
   if (I.hasSameSign())
     Poison = Poison || !eq(slt(A, A.like(0)), slt(B, B.like(0)));
@@ -190,8 +189,8 @@ Scalar Encoder::floating(const Operator &O, ArrayRef<Scalar> In) {
   if (Instruction::isCommutative(Opcode) && Bits[0]->Id > Bits[1]->Id)
     std::swap(Bits[0], Bits[1]);
   if (Opcode == Instruction::FPToSI || Opcode == Instruction::FPToUI)
-    Out.Poison = Out.Poison ||
-                 T.apply(S.Name + ".poison" + Twine(S.Width), 1, Bits);
+    Out.Poison =
+        Out.Poison || T.apply(S.Name + ".poison" + Twine(S.Width), 1, Bits);
   if (Opcode == Instruction::UIToFP && O.hasPoisonGeneratingFlags())
     Out.Poison = Out.Poison || slt(Bits[0], Bits[0].like(0));
   if (!Call && !Instruction::isCast(Opcode) && Opcode != Instruction::FRem) {
@@ -231,7 +230,7 @@ void Encoder::applyFastMath(const FPMathOperator &O, Row &Result) {
 Scalar Encoder::freeze(Type *Leaf, const Scalar &A) {
   if (A.Poison.isZero())
     return A;
-  
+
   Term Chosen = T.apply(labelOf(*Current), widthOf(Leaf, DL));
   W.Approximate |= !Options.Watcher;
   if (!Background)

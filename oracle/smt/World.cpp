@@ -5,15 +5,18 @@ using namespace llvm;
 
 namespace ptrfuzz::smt {
 
+/// How many choices deep a distance is told apart by cases.
+static constexpr unsigned MaxSplits = 4;
+
 /// The first sources are one of each of these kinds.
 static Term originOf(Terms &T, Source::Kind Kind) {
   return T.constant(OriginWidth, static_cast<unsigned>(Kind));
 }
 
 Term isAligned(Term Address, Align Alignment) {
-  return Alignment == 1
-             ? Address->Owner->truth(true)
-             : isZero(zext(Address, std::min(Log2(Alignment), Address.width())));
+  return Alignment == 1 ? Address->Owner->truth(true)
+                        : isZero(zext(Address, std::min(Log2(Alignment),
+                                                        Address.width())));
 }
 
 World::World(ArrayRef<const exec::Program *> Sides,
@@ -25,11 +28,11 @@ World::World(ArrayRef<const exec::Program *> Sides,
   for (const exec::Program *Side : Sides)
     for (const auto &[G, Facts] : Side->Globals) {
       addNamed({.What = Source::Kind::Global,
-                    .Definition = G,
-                    .Private = Facts.Hidden,
-                    .ReadOnly = Facts.ReadOnly},
-                   "@" + globalKey(*G), Facts.Size, Facts.Alignment);
- Approximate |= G->hasAtLeastLocalUnnamedAddr();
+                .Definition = G,
+                .Private = Facts.Hidden,
+                .ReadOnly = Facts.ReadOnly},
+               "@" + globalKey(*G), Facts.Size, Facts.Alignment);
+      Approximate |= G->hasAtLeastLocalUnnamedAddr();
     }
   for (unsigned I = 0; I < Sides[0]->entry().arg_size(); ++I)
     addArgument(Sides, I);
@@ -80,8 +83,8 @@ Scalar World::addNamed(Source S, const Twine &Name, uint64_t Size,
     Term Low = zext(Bits, Exact);
     Provenance Object{Low, Low + exact(Size),
                       T.constant(OriginWidth, Sources.size())};
-    S.Pointer =
-        scalar(Pointer, zext(Bits, widthOf(Pointer, DL)), T.truth(false), Object);
+    S.Pointer = scalar(Pointer, zext(Bits, widthOf(Pointer, DL)),
+                       T.truth(false), Object);
     Roots.push_back({Object, Space, &Sources.emplace_back(S)});
   }
   const Scalar &Pointer = Sources[Entry->second].Pointer;
@@ -228,11 +231,22 @@ Term World::reaches(const Footprint &Call, const Place &P) {
   return Result;
 }
 
+/// \p Difference in those cases of its choices in which it is a constant.
+static Term byCases(Term Difference, Term Otherwise, unsigned Splits) {
+  if (Difference->Table)
+    return sext(Difference, Exact);
+  auto Choice = Splits ? splitOnChoice(Difference) : std::nullopt;
+  if (!Choice)
+    return Otherwise;
+  Term Then = byCases((*Choice)[1], Otherwise, Splits - 1);
+  return ite((*Choice)[0], Then, byCases((*Choice)[2], Otherwise, Splits - 1));
+}
+
 Term World::distance(const Place &A, const Place &B) {
-  if (A.Narrow.width() == B.Narrow.width())
-    if (Term Narrow = A.Narrow - B.Narrow; Narrow.isConstant())
-      return sext(Narrow, Exact);
-  return A.Address - B.Address;
+  Term Otherwise = A.Address - B.Address;
+  return A.Narrow.width() == B.Narrow.width()
+             ? byCases(A.Narrow - B.Narrow, Otherwise, MaxSplits)
+             : Otherwise;
 }
 
 Term World::overlap(const Place &A, Term SizeA, const Place &B, Term SizeB) {
@@ -247,11 +261,10 @@ std::vector<Term> World::facts() {
   std::vector<Term> All = Assumed;
   for (const auto &[Object, Space, Name] : Roots) {
     AddressRange Range = addressRange(Options.Addresses, DL, Space);
-    Term Valid =
-        sle(exact(Range.Low), Object.Low) &&
-        sle(Object.High, exact(Range.High)) &&
-        sle(Object.High - Object.Low,
-            exact(maxIntN(DL.getIndexSizeInBits(Space))));
+    Term Valid = sle(exact(Range.Low), Object.Low) &&
+                 sle(Object.High, exact(Range.High)) &&
+                 sle(Object.High - Object.Low,
+                     exact(maxIntN(DL.getIndexSizeInBits(Space))));
     All.push_back(Name ? Valid
                        : (Valid && slt(Object.Low, Object.High)) ||
                              (isZero(Object.Low) && isZero(Object.High)));

@@ -114,7 +114,6 @@ public:
   bool Approximate = false;
 
 private:
-  
   Scalar addNamed(Source S, const llvm::Twine &Name, uint64_t Size,
                   llvm::Align Alignment);
   void addArgument(llvm::ArrayRef<const exec::Program *> Sides, unsigned Index);
