@@ -9,7 +9,6 @@ namespace ptrfuzz {
 
 Settings fuzzingSettings() {
   Settings Chosen;
-  Chosen.Judging.SolverBudget = 300'000;
   Chosen.Judging.SolverSeconds = 2;
   Chosen.Judging.MaxSteps = 200'000;
   Chosen.Allowed.Seconds = 10;

@@ -13,6 +13,9 @@ static constexpr unsigned QueriesPerContext = 500;
 /// How often one try may go back to Z3 with what it has learnt.
 static constexpr unsigned MaxRounds = 60;
 
+/// Turning more than this into bits takes seconds, which no budget counts.
+static constexpr size_t MaxBitVectorNodes = 300;
+
 struct Solver::State {
   State() : Integers(Context, z3::solver::simple()) {
     z3::params Settings(Context);
@@ -114,7 +117,9 @@ public:
       : Engine(Engine), Lowered(Lowered), Known(Known), Limits(Limits),
         Left(Limits.Units), Incremental(Incremental) {}
 
-  Query::Result run(ArrayRef<Term> Facts, ArrayRef<Term> SeldomFacts,
+  /// \p Facts is what Z3 is told in place of \p Original.
+  Query::Result run(ArrayRef<Term> Facts, ArrayRef<Term> Original,
+                    ArrayRef<Term> SeldomFacts,
                     function_ref<bool(Model &)> Accept) {
     Seldom = SeldomFacts;
     for (Term Fact : Facts)
@@ -141,7 +146,7 @@ public:
         continue;
       // Z3 4.8 can hand out a model that is none.
       auto Holds = [&](Term Fact) { return Found.holds(Fact); };
-      if (all_of(Facts, Holds) && all_of(SeldomFacts, Holds))
+      if (all_of(Original, Holds) && all_of(SeldomFacts, Holds))
         return Query::Result::Rejected;
       break;
     }
@@ -248,6 +253,17 @@ private:
 };
 } // namespace
 
+static size_t countNodes(std::vector<Term> Pending) {
+  DenseSet<const Node *> Seen;
+  while (!Pending.empty()) {
+    Term Next = Pending.back();
+    Pending.pop_back();
+    if (Seen.insert(Next.node()).second)
+      append_range(Pending, Next->Operands);
+  }
+  return Seen.size();
+}
+
 Query::Query(Solver &Z3, const Budget &Limits, ArrayRef<Term> Facts,
              ArrayRef<Term> Seldom, Theory Use)
     : Z3(Z3), Limits(Limits), Facts(Facts), Seldom(Seldom), Use(Use) {}
@@ -274,15 +290,17 @@ Query::Result Query::check(Term Goal, function_ref<bool(Model &)> Accept) {
     scope_exit Pop([&] { Engine.pop(); });
     Result Answer =
         Attempt(Engine, *lowerToIntegers(Engine, Known), Known, Limits, true)
-            .run(Simpler, Seldom, Accept);
+            .run(Simpler, All, Seldom, Accept);
     if (Answer != Result::GaveUp || Use == Theory::Integers)
       return Answer;
   }
+  if (Use == Theory::Both && countNodes(All) > MaxBitVectorNodes)
+    return Result::GaveUp;
   z3::solver Once(engines().Context, "QF_UFBV");
   Once.set("ctrl_c", false);
   Presolver Nothing(*Goal->Owner);
   return Attempt(Once, *lowerToBitVectors(Once), Nothing, Limits, false)
-      .run(All, Seldom, Accept);
+      .run(All, All, Seldom, Accept);
 }
 
 } // namespace ptrfuzz::smt
