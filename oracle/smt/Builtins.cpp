@@ -85,10 +85,14 @@ void Encoder::lifetime(const IntrinsicInst &I, const Scalar &Pointer) {
   Now.Slots[{State::Kind::Dormant,
              Pointer.From.Origin->value().getZExtValue()}] = T.truth(Ends);
   increment(State::Kind::Births, 0, T.truth(true));
-  if (Ends)
-    return;
-  // Initial memory far from any object stands for what is uninitialised.
   Place At = Place::of(Pointer);
+  if (Ends) {
+    // This is what a call finds there.
+    Now.Memory = H.fill(Now.Memory, At, At.From.High - At.From.Low,
+                        {T.constant(8, 0), T.truth(true)});
+    return;
+  }
+  // Initial memory far from any object stands for what is uninitialised.
   Term Far = T.apply(labelOf(*cast<Instruction>(I.getArgOperand(0))), Exact, {},
                      UINT64_MAX) +
              T.constant(APInt::getOneBitSet(Exact, 65));

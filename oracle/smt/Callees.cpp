@@ -19,8 +19,11 @@ Term Encoder::eventOf(const CallEvent &E) {
     return Ordinal;
   SmallVector<Term> Key;
   for (const Row &Argument : E.Arguments)
-    for (const Scalar &S : Argument)
+    for (const Scalar &S : Argument) {
       Key.push_back(S.allBits());
+      if (S.From.exists())
+        Key.push_back(S.From.Low);
+    }
   if (Rights.readsHiddenState())
     Key.push_back(Ordinal);
   if (!E.Reads.empty())
@@ -37,13 +40,13 @@ Row Encoder::opaque(const CallBase &Call, ArrayRef<Row> In) {
   W.Approximate = true;
   CallRights Rights(Call);
   CallEvent E{.Inst = &Call, .Reached = Reached, .Arguments{In}};
-  Term PassesPoison = T.truth(false);
+  SmallVector<Term> Poisons;
   State Kept = Now;
   for (auto [Index, Argument] : enumerate(In)) {
     if (Call.isByValArgument(Index))
       refuse("a byval argument");
     for (const Scalar &S : Argument) {
-      PassesPoison = PassesPoison || S.Poison;
+      Poisons.push_back(S.Poison);
       if (!Call.doesNotCapture(Index))
         escape(S);
     }
@@ -55,7 +58,13 @@ Row Encoder::opaque(const CallBase &Call, ArrayRef<Row> In) {
   Escapes Held = Now.escapes();
   E.Reads.Elsewhere = isRefSet(Rights.elsewhere());
   E.Writes.Elsewhere = isModSet(Rights.elsewhere());
-  E.Reads.Escaped = E.Writes.Escaped = Held;
+  E.Reads.Escaped = Held;
+  // A tail call promises to leave the caller's allocas alone.
+  if (Call.isTailCall())
+    erase_if(E.Reads.Escaped, [&](const auto &Entry) {
+      return W.Sources[Entry.first].What == Source::Kind::Alloca;
+    });
+  E.Writes.Escaped = E.Reads.Escaped;
   E.Writes.Writes = true;
   // A call that writes nothing can only give a pointer back.
   if (!Rights.ordered() && E.Writes.empty())
@@ -67,7 +76,9 @@ Row Encoder::opaque(const CallBase &Call, ArrayRef<Row> In) {
     std::string Name = "result" + std::to_string(Index);
     Term Poison = W.poisonInput(Name, E.Event);
     if (!Rights.ordered())
-      Poison = Poison || (PassesPoison && T.apply("spreads", 1, E.Event));
+      for (auto [Position, Passed] : enumerate(Poisons))
+        Poison = Poison ||
+                 (Passed && T.apply("spreads" + Twine(Position), 1, E.Event));
     Provenance From;
     if (Leaf->isPointerTy())
       From = W.foreign(Name, E.Event, Leaf->getPointerAddressSpace(), Held);

@@ -165,6 +165,14 @@ Contents Heap::readOutside(const Layer &L, const Request &R) {
                       : bytewise(Name + ".poison", 1, R.Bytes, Key),
                   {},
                   W.T.truth(Initial)};
+  // No one value behaves as undef does, so a pair must also agree if an alloca
+  // starts out as poison.
+  if (Initial && W.Paired)
+    for (const Source &S : W.Sources)
+      if (S.What == Source::Kind::Alloca)
+        Result.Poison = ite(W.isIn(R.At, S) && W.T.apply("uninitialized", 1,
+                                                         S.Pointer.From.Origin),
+                            Result.Poison.like(-1), Result.Poison);
   if (R.Pointer) {
     // A witness cannot hold pointers that overlap.
     W.Approximate = true;
@@ -391,7 +399,7 @@ Term Heap::version(const Layer *State,
       return Done[{L, All}] = ite(L->Key, Other, Below);
     SmallVector<Term, 8> Parts{Below};
     for (Term Part : {Other, L->Key, L->At.Address, L->Size, L->Value.Bits,
-                      L->Value.From.Low, L->From.Address})
+                      L->Value.Poison, L->Value.From.Low, L->From.Address})
       if (Part.exists())
         Parts.push_back(Part);
     Term Next = W.T.apply("version" + Twine(static_cast<unsigned>(L->What)),

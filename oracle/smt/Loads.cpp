@@ -20,11 +20,13 @@ void Encoder::initialize(const Place &At, const Constant &C) {
 }
 
 // The attributes of the function, and of the parameter that the pointer is
-// based on, must allow the access. Reading what may be written is let pass.
+// based on, must allow the access. The original may read what it may write.
 Term Encoder::isPermitted(const Place &At, bool Write) {
   auto Allows = [&](ModRefInfo Allowed) {
     W.Approximate |= !Write && Allowed == ModRefInfo::Mod;
-    return Write ? isModSet(Allowed) : isModOrRefSet(Allowed);
+    if (Write)
+      return isModSet(Allowed);
+    return Options.Original ? isRefSet(Allowed) : isModOrRefSet(Allowed);
   };
   ModRefInfo Elsewhere = F.getMemoryEffects().getModRef(IRMemLocation::Other);
   Term Forbidden = W.isBasedOn(At.From, [&](const Source &S) {

@@ -3,6 +3,7 @@
 // address that the solver picks.
 
 #include "oracle/smt/Encoder.h"
+#include "oracle/smt/NewPromises.h"
 #include "oracle/smt/Question.h"
 
 using namespace llvm;
@@ -12,8 +13,9 @@ namespace ptrfuzz::smt {
 namespace {
 class Comparison {
 public:
-  Comparison(Question &Q, const Function &Before)
-      : Q(Q), W(Q.W), Old(Q.Run), Before(Before) {}
+  Comparison(Question &Q, const exec::Program &Original)
+      : Q(Q), W(Q.W), Old(Q.Run), Original(Original), Before(Original.entry()) {
+  }
 
   /// With \p Coarse, a read that breaks a promise is taken for UB.
   void run(const Trace &New, bool Coarse) {
@@ -60,13 +62,19 @@ private:
     When = When && !A.Poison;
     add(Shows::Poison, When && B.Poison);
     add(Shows::Value, When && !B.Poison && !eq(A.allBits(), B.allBits()));
-    compare(When && !B.Poison, A.From, B.From);
+    compare(When && !B.Poison, A.Bits, A.From, B.From);
   }
 
-  void compare(Term When, const Provenance &A, const Provenance &B) {
-    if (A.exists())
-      add(Shows::Provenance, When && !eq(A.Low, B.Low) && !isZero(A.Low) &&
-                                 !W.isWild(A) && !W.isWild(B));
+  /// A pointer from an integer may become one to any object, but not to none.
+  void compare(Term When, Term Bits, const Provenance &A, const Provenance &B) {
+    if (!A.exists())
+      return;
+    Term Emptied = W.isBasedOn(
+        B, [](const Source &S) { return S.What == Source::Kind::Nothing; });
+    add(Shows::Provenance,
+        When && ite(W.isWild(A), Emptied && !isZero(Bits),
+                    !(eq(A.Low, B.Low) && eq(A.High, B.High)) &&
+                        !eq(A.Low, A.High) && !W.isWild(B)));
   }
 
   void compareMemory(Term When, const State &A, const State &B,
@@ -75,7 +83,11 @@ private:
       return;
     Term Address = W.T.apply("probe", Exact, {}, UINT64_MAX);
     Place At{Address, Address, W.anyObject(0)};
-    When = When && Visible(At);
+    // Only the side that uses a constant has written its initializer.
+    When = When && Visible(At) && !W.isIn(At, [&](const Source &S) {
+      return S.ReadOnly &&
+             !Original.Globals.contains(cast<GlobalObject>(S.Definition));
+    });
     Contents X = Q.H.read(A.Memory, At, 1, nullptr);
     Contents Y = Q.H.read(B.Memory, At, 1, nullptr);
     compare(When, Scalar{X.Bits, X.Poison}, Scalar{Y.Bits, Y.Poison});
@@ -83,7 +95,8 @@ private:
       unsigned Bytes = W.DL.getTypeStoreSize(Pointer);
       X = Q.H.read(A.Memory, At, Bytes, Pointer);
       Y = Q.H.read(B.Memory, At, Bytes, Pointer);
-      compare(When && isZero(X.Poison) && !X.Outside, X.From, Y.From);
+      compare(When && isZero(X.Poison) && !(X.Outside && Y.Outside), X.Bits,
+              X.From, Y.From);
     }
   }
 
@@ -94,8 +107,7 @@ private:
       if (!Store.Write)
         continue;
       const Provenance &Object = Store.At.From;
-      Term Writable = W.isWild(Object) ||
-                      W.isIn(Store.At, [](const Source &) { return true; });
+      Term Writable = W.isIn(Store.At, [](const Source &) { return true; });
       for (auto [A, Value] : zip(Before.args(), W.Arguments))
         if (A.hasAttribute(Attribute::Writable) || A.hasStructRetAttr())
           Writable = Writable || eq(Value[0].From.Low, Object.Low);
@@ -104,8 +116,13 @@ private:
           continue;
         Term Reached =
             Other.Reached == Store.Reached ? W.T.truth(true) : Other.Reached;
-        Writable = Writable || (Reached && (W.isWild(Other.At.From) ||
-                                            eq(Other.At.From.Low, Object.Low)));
+        Term SameObject = eq(Other.At.From.Low, Object.Low);
+        if (Term Wild = W.isWild(Object) || W.isWild(Other.At.From);
+            !Wild.isZero())
+          SameObject =
+              ite(Wild, W.overlap(Store.At, Store.Size, Other.At, Other.Size),
+                  SameObject);
+        Writable = Writable || (Reached && SameObject);
       }
       add(Shows::UB, Store.Reached && !Writable);
     }
@@ -128,12 +145,35 @@ private:
     return Visible;
   }
 
+  /// A call without side effects may still have UB, so the original must make
+  /// it too, with arguments that are no better defined.
+  void requireInOriginal(const CallEvent &B) {
+    if (B.Inst->hasFnAttr(Attribute::Speculatable))
+      return;
+    Term Made = W.T.truth(false);
+    for (const CallEvent &A : Old.Calls) {
+      if (calleeKey(A.Inst->getCalledFunction()) !=
+              calleeKey(B.Inst->getCalledFunction()) ||
+          promisesMore(*B.Inst, *A.Inst))
+        continue;
+      Term Same = eq(A.Event, B.Event);
+      for (auto [Left, Right] : zip(A.Arguments, B.Arguments))
+        for (auto [X, Y] : zip(Left, Right))
+          Same = Same && implies(Y.Poison, X.Poison);
+      Made = Made || (A.Reached == B.Reached ? Same : A.Reached && Same);
+    }
+    add(Shows::UB, B.Reached && !Made);
+  }
+
   void compareCalls(const Trace &New) {
     add(Shows::Value, !eq(Old.End.get(W.T, State::Kind::Calls),
                           New.End.get(W.T, State::Kind::Calls)));
     auto IsOrdered = [](const CallEvent &E) {
       return CallRights(*E.Inst).ordered();
     };
+    for (const CallEvent &B : New.Calls)
+      if (!IsOrdered(B))
+        requireInOriginal(B);
     for (const CallEvent &A : make_filter_range(Old.Calls, IsOrdered))
       for (const CallEvent &B : make_filter_range(New.Calls, IsOrdered)) {
         Term Meet = A.Reached && B.Reached && eq(A.Event, B.Event);
@@ -148,6 +188,8 @@ private:
           add(Shows::Value, Meet);
           continue;
         }
+        if (promisesMore(*B.Inst, *A.Inst))
+          add(Shows::UB, Meet);
         for (auto [Left, Right] : zip(A.Arguments, B.Arguments))
           for (auto [X, Y] : zip(Left, Right))
             compare(Meet, X, Y);
@@ -160,6 +202,7 @@ private:
   Question &Q;
   World &W;
   const Trace &Old;
+  const exec::Program &Original;
   const Function &Before;
 };
 } // namespace
@@ -168,6 +211,8 @@ Expected<std::unique_ptr<Question>>
 askRefinement(const exec::Program &Before, const LoopInfo &BeforeLoops,
               const exec::Program &After, const LoopInfo &AfterLoops,
               const OracleOptions &Options, unsigned Unroll) {
+  if (Error E = refuseNewPromises(Before, After))
+    return E;
   auto Q = std::make_unique<Question>(ArrayRef({&Before, &After}), Options);
   Expected<Trace> Old =
       Encoder::encode(Q->W, Q->H, Before, BeforeLoops, {.Unroll = Unroll});
@@ -180,7 +225,7 @@ askRefinement(const exec::Program &Before, const LoopInfo &BeforeLoops,
     return New.takeError();
 
   Q->assumeDefined();
-  Comparison Both(*Q, Before.entry());
+  Comparison Both(*Q, Before);
   Both.run(*New, /*Coarse=*/true);
   // The comparison may have met more objects.
   Q->assumeDefined();
@@ -193,7 +238,7 @@ askRefinement(const exec::Program &Before, const LoopInfo &BeforeLoops,
     Expected<Trace> Again =
         Encoder::encode(Q.W, Q.H, After, AfterLoops, Second);
     if (Again)
-      Comparison(Q, Before.entry()).run(*Again, /*Coarse=*/false);
+      Comparison(Q, Before).run(*Again, /*Coarse=*/false);
     else
       consumeError(Again.takeError());
   };

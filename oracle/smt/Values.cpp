@@ -51,6 +51,10 @@ Row Encoder::constant(const Constant &C) {
     Bits = T.constant(Float->getValue().bitcastToAPInt());
   } else if (isa<UndefValue>(C)) {
     W.Approximate = true;
+    // Each use may see other bits. Poison covers that and one value does not,
+    // but only a pass's output may be taken for worse than it is.
+    if (Options.Original)
+      return poison(Ty);
     Bits = T.fresh(Bits.width());
   } else if (NullPointerIsDefined(&F, Ty->getPointerAddressSpace())) {
     W.Approximate = true;

@@ -19,9 +19,18 @@ Term isAligned(Term Address, Align Alignment) {
                                                         Address.width())));
 }
 
+/// Whether \p V is declared like `extern int a[];`, so that its size is
+/// unknown.
+static bool isOpenEnded(const Value &V, const DataLayout &DL) {
+  const auto *G = dyn_cast<GlobalVariable>(&V);
+  return G && G->isDeclaration() &&
+         (!G->getValueType()->isSized() ||
+          DL.getTypeAllocSize(G->getValueType()).isZero());
+}
+
 World::World(ArrayRef<const exec::Program *> Sides,
              const OracleOptions &Options)
-    : DL(Sides[0]->layout()), Options(Options) {
+    : DL(Sides[0]->layout()), Options(Options), Paired(Sides.size() > 1) {
   for (auto Kind :
        {Source::Kind::Nothing, Source::Kind::Integer, Source::Kind::Foreign})
     Sources.push_back({Kind});
@@ -83,6 +92,11 @@ Scalar World::addNamed(Source S, const Twine &Name, uint64_t Size,
     Term Low = zext(Bits, Exact);
     Provenance Object{Low, Low + exact(Size),
                       T.constant(OriginWidth, Sources.size())};
+    if (isOpenEnded(*S.Definition, DL)) {
+      Approximate = true;
+      Object.High =
+          Object.High + T.apply(Name + ".more", Exact, {}, Range.High);
+    }
     S.Pointer = scalar(Pointer, zext(Bits, widthOf(Pointer, DL)),
                        T.truth(false), Object);
     Roots.push_back({Object, Space, &Sources.emplace_back(S)});
@@ -266,7 +280,7 @@ std::vector<Term> World::facts() {
                  sle(Object.High - Object.Low,
                      exact(maxIntN(DL.getIndexSizeInBits(Space))));
     All.push_back(Name ? Valid
-                       : (Valid && slt(Object.Low, Object.High)) ||
+                       : (Valid && sle(Object.Low, Object.High)) ||
                              (isZero(Object.Low) && isZero(Object.High)));
   }
   return All;

@@ -109,6 +109,8 @@ public:
   std::deque<Source> Sources;
   std::vector<Root> Roots;
   std::vector<Row> Arguments;
+  /// Whether two functions are compared in it.
+  const bool Paired;
   /// Whether the terms allow more than can really happen, so that a model may
   /// fail to replay.
   bool Approximate = false;
