@@ -1,11 +1,12 @@
 ; The rules of bytes.ll that turn around on a big-endian target.
 ; RUN: exits 1 ptrfuzz check --cross-check %s 2>&1 \
 ; RUN:   | FileCheck %s --implicit-check-not=disagree
+; RUN: exits 1 ptrfuzz check --strict --inputs 0 %s 2>&1 | proves-no-twin %s
 
 target datalayout = "E-i64:64"
 
 ; The first byte is the most significant.
-; CHECK-LABEL: @src_first: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_first: pair: proved
 define i8 @src_first(ptr %p) {
   store i16 258, ptr %p
   %v = load i8, ptr %p
@@ -29,7 +30,7 @@ define i8 @tgt_first_wrong(ptr %p) {
 }
 
 ; Two narrow stores are one wide one.
-; CHECK-LABEL: @src_merge: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_merge: pair: proved
 define void @src_merge(ptr align 2 %p) {
   %q = getelementptr i8, ptr %p, i64 1
   store i8 2, ptr %p
@@ -55,7 +56,7 @@ define void @tgt_merge_wrong(ptr align 2 %p) {
 }
 
 ; A bitcast acts as a store and a load.
-; CHECK-LABEL: @src_bitcast: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_bitcast: pair: proved
 define i16 @src_bitcast() {
   ret i16 513
 }
@@ -75,7 +76,7 @@ define i16 @tgt_bitcast_wrong() {
 }
 
 ; Lanes of one bit follow the same order.
-; CHECK-LABEL: @src_bits: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_bits: pair: proved
 define i8 @src_bits() {
   ret i8 -128
 }
@@ -95,7 +96,7 @@ define i8 @tgt_bits_wrong() {
 }
 
 ; The bits that pad an i12 are in its first byte.
-; CHECK-LABEL: @src_padded: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_padded: pair: unknown
 define void @src_padded(ptr %p) {
   store i12 1, ptr %p, align 1
   ret void

@@ -1,11 +1,12 @@
 ; Memory is bytes, in little-endian order here.
 ; RUN: exits 1 ptrfuzz check --cross-check %s 2>&1 \
 ; RUN:   | FileCheck %s --implicit-check-not=disagree
+; RUN: exits 1 ptrfuzz check --strict --inputs 0 %s 2>&1 | proves-no-twin %s
 
 target datalayout = "e-i64:64"
 
 ; The first byte is the least significant.
-; CHECK-LABEL: @src_first: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_first: pair: proved
 define i8 @src_first(ptr %p) {
   store i16 258, ptr %p
   %v = load i8, ptr %p
@@ -29,7 +30,7 @@ define i8 @tgt_first_wrong(ptr %p) {
 }
 
 ; Two narrow stores are one wide one.
-; CHECK-LABEL: @src_merge: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_merge: pair: proved
 define void @src_merge(ptr align 2 %p) {
   %q = getelementptr i8, ptr %p, i64 1
   store i8 2, ptr %p
@@ -55,7 +56,7 @@ define void @tgt_merge_wrong(ptr align 2 %p) {
 }
 
 ; A bitcast acts as a store and a load.
-; CHECK-LABEL: @src_bitcast: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_bitcast: pair: proved
 define i16 @src_bitcast() {
   ret i16 258
 }
@@ -75,7 +76,7 @@ define i16 @tgt_bitcast_wrong() {
 }
 
 ; Lanes of one bit follow the same order.
-; CHECK-LABEL: @src_bits: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_bits: pair: proved
 define i8 @src_bits() {
   ret i8 1
 }
@@ -95,7 +96,7 @@ define i8 @tgt_bits_wrong() {
 }
 
 ; One poison byte spoils a load that covers it, and no other.
-; CHECK-LABEL: @src_poison: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_poison: pair: proved
 define i8 @src_poison(ptr %p) {
   %q = getelementptr i8, ptr %p, i64 1
   store i8 poison, ptr %q
@@ -126,7 +127,7 @@ define i8 @tgt_poison_wrong(ptr %p) {
 }
 
 ; memset writes exactly its length.
-; CHECK-LABEL: @src_memset: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_memset: pair: proved
 define void @src_memset(ptr dereferenceable(8) %p) {
   store i32 16843009, ptr %p, align 1
   ret void
@@ -148,7 +149,7 @@ define void @tgt_memset_wrong(ptr dereferenceable(8) %p) {
 }
 
 ; memmove reads all before it writes.
-; CHECK-LABEL: @src_memmove: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_memmove: pair: proved
 define void @src_memmove(ptr %p) {
   %q = getelementptr i8, ptr %p, i64 1
   call void @llvm.memmove.p0.p0.i64(ptr %q, ptr %p, i64 2, i1 false)
@@ -183,7 +184,7 @@ define void @tgt_memmove_wrong(ptr %p) {
 
 ; A store is not harmless just because it changes nothing: the object may be
 ; read-only.
-; CHECK-LABEL: @src_invented: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_invented: pair: proved
 define i8 @src_invented(ptr writable dereferenceable(1) %p) {
   %v = load i8, ptr %p
   ret i8 %v
@@ -207,7 +208,7 @@ define i8 @tgt_invented_wrong(ptr dereferenceable(1) %p) {
 }
 
 ; A volatile access must stay.
-; CHECK-LABEL: @src_volatile: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_volatile: pair: proved
 define void @src_volatile(ptr %p) {
   store i8 1, ptr %p
   store i8 2, ptr %p

@@ -1,9 +1,10 @@
 ; What the attributes of a declared function let a pass do with the call itself.
 ; RUN: exits 1 ptrfuzz check --cross-check %s 2>&1 \
 ; RUN:   | FileCheck %s --implicit-check-not=disagree
+; RUN: exits 1 ptrfuzz check --strict --inputs 0 %s 2>&1 | proves-no-twin %s
 
 ; A call without effects may go.
-; CHECK-LABEL: @src_dropped: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_dropped: pair: proved
 define void @src_dropped() {
   call void @any() nounwind willreturn memory(none)
   ret void
@@ -23,7 +24,7 @@ define void @tgt_dropped_wrong() {
 }
 
 ; A call with effects must get the same arguments.
-; CHECK-LABEL: @src_argument: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_argument: pair: proved
 define void @src_argument() {
   call void @take(i8 1)
   ret void
@@ -45,7 +46,7 @@ define void @tgt_argument_wrong() {
 }
 
 ; Two calls that only read agree, if nothing was written in between.
-; CHECK-LABEL: @src_merged: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_merged: pair: proved
 define i8 @src_merged(ptr %p) {
   %a = call i8 @get(ptr %p) nounwind willreturn memory(argmem: read)
   %b = call i8 @get(ptr %p) nounwind willreturn memory(argmem: read)
@@ -71,7 +72,7 @@ define i8 @tgt_merged_wrong(ptr %p) {
 }
 
 ; One that may read anywhere sees every store to an input.
-; CHECK-LABEL: @src_anywhere: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_anywhere: pair: proved
 define i64 @src_anywhere(ptr %p) {
   %a = call i64 @count() nounwind willreturn memory(none)
   store i8 77, ptr %p
@@ -99,7 +100,7 @@ define i64 @tgt_anywhere_wrong(ptr %p) {
 }
 
 ; It does the same to a local wherever that lies.
-; CHECK-LABEL: @src_moved: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_moved: pair: proved
 define i8 @src_moved() {
   %unused = alloca i64
   %a = alloca i8
@@ -135,7 +136,7 @@ define i8 @tgt_moved_wrong() {
 }
 
 ; A call may never return, and so guard what follows.
-; CHECK-LABEL: @src_halts: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_halts: pair: proved
 define void @src_halts(i1 %c) {
   %d = zext i1 %c to i8
   call void @any() nounwind willreturn memory(inaccessiblemem: readwrite)
@@ -165,7 +166,7 @@ define void @tgt_halts_wrong(i1 %c) {
 }
 
 ; If it unwinds, the caller sees memory as it was.
-; CHECK-LABEL: @src_unwinds: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_unwinds: pair: proved
 define void @src_unwinds(ptr %p) {
   store i8 77, ptr %p
   call void @any() nounwind memory(inaccessiblemem: readwrite)
@@ -193,7 +194,7 @@ define void @tgt_unwinds_wrong(ptr %p) {
 }
 
 ; A noalias result is an object that nobody else can see.
-; CHECK-LABEL: @src_fresh: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_fresh: pair: unknown
 define void @src_fresh() {
   %p = call ptr @allocate()
   store i8 77, ptr %p
@@ -217,7 +218,7 @@ define void @tgt_fresh_wrong() {
 }
 
 ; A store to bytes that the callee initializes is dead.
-; CHECK-LABEL: @src_initializes: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_initializes: pair: unknown
 define void @src_initializes(ptr %p) {
   store i8 77, ptr %p
   call void @fill(ptr initializes((0, 1)) %p)
@@ -241,7 +242,7 @@ define void @tgt_initializes_wrong(ptr %p) {
 }
 
 ; A callee that writes through poison might do anything.
-; CHECK-LABEL: @src_poison: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_poison: pair: proved
 define i8 @src_poison(ptr %p) {
   %q = getelementptr inbounds i8, ptr %p, i64 5
   call void @fill(ptr %q)

@@ -1,9 +1,10 @@
 ; A call to a function with a body runs that body, under the promises of both.
 ; RUN: exits 1 ptrfuzz check --cross-check %s 2>&1 \
 ; RUN:   | FileCheck %s --implicit-check-not=disagree
+; RUN: exits 1 ptrfuzz check --strict --inputs 0 %s 2>&1 | proves-no-twin %s
 
 ; The body may take the place of the call.
-; CHECK-LABEL: @src_inlined: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_inlined: pair: tested
 define void @src_inlined(ptr %p) {
   call void @set(ptr %p)
   ret void
@@ -25,7 +26,7 @@ define void @tgt_inlined_wrong(ptr %p) {
 }
 
 ; A byval callee writes only its own copy.
-; CHECK-LABEL: @src_byval: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_byval: pair: tested
 define void @src_byval(ptr %p) {
   call void @set_copy(ptr byval(i8) %p)
   ret void
@@ -45,7 +46,7 @@ define void @tgt_byval_wrong(ptr %p) {
 }
 
 ; noalias may stand on the call alone.
-; CHECK-LABEL: @src_noalias: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_noalias: pair: tested
 define i8 @src_noalias(ptr %p, ptr %q) {
   %v = call i8 @set_both(ptr noalias %p, ptr %q)
   ret i8 %v
@@ -67,7 +68,7 @@ define i8 @tgt_noalias_wrong(ptr %p, ptr %q) {
 }
 
 ; A scope that a pass adds to a callee ends with each call.
-; CHECK-LABEL: @src_twice: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_twice: pair: tested
 define void @src_twice(ptr noalias %p, ptr noalias %q) {
   store i8 2, ptr %p
   store i8 1, ptr %q
@@ -93,7 +94,7 @@ define void @tgt_twice_wrong(ptr noalias %p, ptr noalias %q) {
 }
 
 ; readonly may stand on the call alone.
-; CHECK-LABEL: @src_readonly: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_readonly: pair: tested
 define void @src_readonly(i1 %c, ptr %p) {
   br i1 %c, label %then, label %exit
 then:
@@ -121,7 +122,7 @@ define void @tgt_readonly_wrong(i1 %c, ptr %p) {
 }
 
 ; The scopes of a call cover the accesses of its callee.
-; CHECK-LABEL: @src_scope: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_scope: pair: tested
 define i8 @src_scope(ptr %p, ptr %q) {
   store i8 1, ptr %p, !alias.scope !2
   call void @set(ptr %q), !noalias !2

@@ -1,9 +1,10 @@
 ; Floating point is exact, but for NaNs and what a flag gives up.
 ; RUN: exits 1 ptrfuzz check --cross-check %s 2>&1 \
 ; RUN:   | FileCheck %s --implicit-check-not=disagree
+; RUN: exits 1 ptrfuzz check --strict --inputs 0 %s 2>&1 | proves-no-twin %s
 
 ; An operation may yield any NaN, but a move keeps the bits.
-; CHECK-LABEL: @src_payload: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_payload: pair: unknown
 define float @src_payload() {
   %r = fadd float 0x7FF8000000000000, 1.0
   ret float %r
@@ -23,7 +24,7 @@ define float @tgt_payload_wrong() {
 }
 
 ; The sign of a zero matters without nsz.
-; CHECK-LABEL: @src_zero: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_zero: pair: unknown
 define float @src_zero() {
   %r = fadd nsz float -0.0, 0.0
   ret float %r
@@ -43,7 +44,7 @@ define float @tgt_zero_wrong() {
 }
 
 ; A conversion that does not fit is poison.
-; CHECK-LABEL: @src_convert: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_convert: pair: unknown
 define i8 @src_convert() {
   ret i8 127
 }
@@ -63,7 +64,7 @@ define i8 @tgt_convert_wrong() {
 }
 
 ; nnan on a phi makes a NaN poison.
-; CHECK-LABEL: @src_phi: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_phi: pair: unknown
 define float @src_phi() {
 entry:
   br label %next
@@ -89,7 +90,7 @@ define float @tgt_phi_wrong() {
 }
 
 ; nnan on a reduction speaks of every lane.
-; CHECK-LABEL: @src_reduce: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_reduce: pair: tested
 define float @src_reduce() {
   %r = call nnan float @llvm.vector.reduce.fmax.v2f32(<2 x float> <float 1.0, float 0x7FF8000000000000>)
   ret float %r
@@ -109,7 +110,7 @@ define float @tgt_reduce_wrong() {
 }
 
 ; The result of a library function is not modelled, so no finding rests on it.
-; CHECK-LABEL: @src_library: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_library: pair: tested
 define float @src_library() {
   %r = call float @cosf(float 0.0)
   ret float %r

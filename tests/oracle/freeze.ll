@@ -1,9 +1,10 @@
 ; freeze picks one value, and the original might have picked any.
 ; RUN: exits 1 ptrfuzz check --cross-check %s 2>&1 \
 ; RUN:   | FileCheck %s --implicit-check-not=disagree
+; RUN: exits 1 ptrfuzz check --strict --inputs 0 %s 2>&1 | proves-no-twin %s
 
 ; Frozen poison may be any value, but never poison.
-; CHECK-LABEL: @src_any: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_any: pair: unknown
 define i8 @src_any() {
   %f = freeze i8 poison
   ret i8 %f
@@ -23,7 +24,7 @@ define i8 @tgt_any_wrong() {
 }
 
 ; A defined value passes through.
-; CHECK-LABEL: @src_keeps: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_keeps: pair: proved
 define i8 @src_keeps(i8 %x) {
   %f = freeze i8 %x
   ret i8 %f
@@ -43,7 +44,7 @@ define i8 @tgt_keeps_wrong(i8 %x) {
 }
 
 ; A branch on frozen poison is no UB.
-; CHECK-LABEL: @src_branch: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_branch: pair: proved
 define void @src_branch() {
   ret void
 }
@@ -67,7 +68,7 @@ next:
 }
 
 ; All uses of one freeze agree; two freezes need not.
-; CHECK-LABEL: @src_once: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_once: pair: proved
 define i8 @src_once() {
   ret i8 0
 }
@@ -91,7 +92,7 @@ define i8 @tgt_once_wrong() {
 }
 
 ; Uninitialised memory may hold anything, and so stands for no one value.
-; CHECK-LABEL: @src_uninitialized: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_uninitialized: pair: unknown
 define i8 @src_uninitialized() {
   %a = alloca i8
   %v = load i8, ptr %a

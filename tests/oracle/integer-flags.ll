@@ -2,9 +2,10 @@
 ; keeps the flag.
 ; RUN: exits 1 ptrfuzz check --cross-check %s 2>&1 \
 ; RUN:   | FileCheck %s --implicit-check-not=disagree
+; RUN: exits 1 ptrfuzz check --strict --inputs 0 %s 2>&1 | proves-no-twin %s
 
 ; add nsw: the signed sum must fit.
-; CHECK-LABEL: @src_add_nsw: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_add_nsw: pair: proved
 define i8 @src_add_nsw() {
   ret i8 127
 }
@@ -24,7 +25,7 @@ define i8 @tgt_add_nsw_wrong() {
 }
 
 ; sub nuw: there must be no borrow.
-; CHECK-LABEL: @src_sub_nuw: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_sub_nuw: pair: proved
 define i8 @src_sub_nuw() {
   ret i8 0
 }
@@ -44,7 +45,7 @@ define i8 @tgt_sub_nuw_wrong() {
 }
 
 ; mul nsw: -128 fits, and 128 does not.
-; CHECK-LABEL: @src_mul_nsw: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_mul_nsw: pair: proved
 define i8 @src_mul_nsw() {
   ret i8 -128
 }
@@ -64,7 +65,7 @@ define i8 @tgt_mul_nsw_wrong() {
 }
 
 ; shl nuw: no set bit may leave.
-; CHECK-LABEL: @src_shl_nuw: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_shl_nuw: pair: proved
 define i8 @src_shl_nuw() {
   ret i8 -2
 }
@@ -84,7 +85,7 @@ define i8 @tgt_shl_nuw_wrong() {
 }
 
 ; A shift by the width or more is poison without any flag.
-; CHECK-LABEL: @src_shift: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_shift: pair: proved
 define i8 @src_shift() {
   ret i8 0
 }
@@ -104,7 +105,7 @@ define i8 @tgt_shift_wrong() {
 }
 
 ; exact: nothing may be left over.
-; CHECK-LABEL: @src_exact: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_exact: pair: proved
 define i8 @src_exact() {
   ret i8 -2
 }
@@ -124,7 +125,7 @@ define i8 @tgt_exact_wrong() {
 }
 
 ; or disjoint: no bit may be set in both.
-; CHECK-LABEL: @src_disjoint: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_disjoint: pair: proved
 define i8 @src_disjoint() {
   ret i8 3
 }
@@ -144,7 +145,7 @@ define i8 @tgt_disjoint_wrong() {
 }
 
 ; trunc nsw: the signed value must survive.
-; CHECK-LABEL: @src_trunc_nsw: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_trunc_nsw: pair: proved
 define i8 @src_trunc_nsw() {
   ret i8 -128
 }
@@ -164,7 +165,7 @@ define i8 @tgt_trunc_nsw_wrong() {
 }
 
 ; zext nneg: the operand must not be negative.
-; CHECK-LABEL: @src_nneg: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_nneg: pair: proved
 define i16 @src_nneg() {
   ret i16 127
 }
@@ -184,7 +185,7 @@ define i16 @tgt_nneg_wrong() {
 }
 
 ; icmp samesign: the signs must agree.
-; CHECK-LABEL: @src_samesign: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_samesign: pair: proved
 define i1 @src_samesign() {
   ret i1 true
 }
@@ -204,7 +205,7 @@ define i1 @tgt_samesign_wrong() {
 }
 
 ; The flag of llvm.abs makes the least value poison.
-; CHECK-LABEL: @src_abs: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_abs: pair: proved
 define i8 @src_abs() {
   ret i8 -128
 }

@@ -1,6 +1,7 @@
 ; What metadata on a load promises of its value.
 ; RUN: exits 1 ptrfuzz check --cross-check %s 2>&1 \
 ; RUN:   | FileCheck %s --implicit-check-not=disagree
+; RUN: exits 1 ptrfuzz check --strict --inputs 0 %s 2>&1 | proves-no-twin %s
 
 @five = constant i8 5
 @null = constant ptr null
@@ -9,7 +10,7 @@
 @odd = constant ptr getelementptr (i8, ptr @word, i64 2)
 
 ; A value outside every range is poison.
-; CHECK-LABEL: @src_range: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_range: pair: proved
 define i8 @src_range() {
   ret i8 5
 }
@@ -29,7 +30,7 @@ define i8 @tgt_range_wrong() {
 }
 
 ; A null under !nonnull is poison.
-; CHECK-LABEL: @src_nonnull: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_nonnull: pair: proved
 define ptr @src_nonnull() {
   ret ptr @word
 }
@@ -49,7 +50,7 @@ define ptr @tgt_nonnull_wrong() {
 }
 
 ; A pointer short of its !align is poison.
-; CHECK-LABEL: @src_align: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_align: pair: proved
 define ptr @src_align() {
   ret ptr getelementptr (i8, ptr @word, i64 2)
 }
@@ -69,7 +70,7 @@ define ptr @tgt_align_wrong() {
 }
 
 ; !noundef turns such poison into UB.
-; CHECK-LABEL: @src_noundef: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_noundef: pair: proved
 define void @src_noundef() {
   ret void
 }
@@ -89,7 +90,7 @@ define void @tgt_noundef_wrong() {
 }
 
 ; A pointer short of its !dereferenceable bytes is UB.
-; CHECK-LABEL: @src_dereferenceable: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_dereferenceable: pair: proved
 define void @src_dereferenceable() {
   ret void
 }
@@ -109,7 +110,7 @@ define void @tgt_dereferenceable_wrong() {
 }
 
 ; What an !invariant.load reads is never written.
-; CHECK-LABEL: @src_invariant: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_invariant: pair: proved
 define i8 @src_invariant(ptr %p, ptr %q) {
   %u = load i8, ptr %p, !invariant.load !0
   store i8 77, ptr %q
@@ -137,7 +138,7 @@ define i8 @tgt_invariant_wrong(ptr %p, ptr %q) {
 }
 
 ; A load may run early only where its pointer is known to be good.
-; CHECK-LABEL: @src_speculated: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_speculated: pair: proved
 define i8 @src_speculated(ptr dereferenceable(1) %p, i1 %c) {
 entry:
   br i1 %c, label %then, label %exit

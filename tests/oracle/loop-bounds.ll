@@ -1,9 +1,10 @@
 ; The bounds claim: an access stays within the ranges of its groups.
 ; RUN: exits 1 ptrfuzz check --cross-check %s 2>&1 \
 ; RUN:   | FileCheck %s --implicit-check-not=disagree
+; RUN: exits 1 ptrfuzz check --strict --inputs 0 %s 2>&1 | proves-no-twin %s
 
 ; High is one past the last byte.
-; CHECK-LABEL: @high: markers: {{tested|bounded|proved}}
+; CHECK-LABEL: @high: markers: proved
 define void @high(ptr %a, i64 %n) {
 entry:
   %end = getelementptr i32, ptr %a, i64 %n
@@ -43,7 +44,7 @@ exit:
 }
 
 ; Low is the first byte.
-; CHECK-LABEL: @low: markers: {{tested|bounded|proved}}
+; CHECK-LABEL: @low: markers: proved
 define void @low(ptr %a, i64 %n) {
 entry:
   %high = getelementptr i32, ptr %a, i64 %n
@@ -83,7 +84,7 @@ exit:
 }
 
 ; A range whose Low is not below its High is empty.
-; CHECK-LABEL: @swapped: markers: {{tested|bounded|proved}}
+; CHECK-LABEL: @swapped: markers: proved
 define void @swapped(ptr %a, i64 %n) {
 entry:
   %high = getelementptr i32, ptr %a, i64 %n
@@ -121,7 +122,7 @@ exit:
 }
 
 ; The claim holds only under its predicates.
-; CHECK-LABEL: @given: markers: {{tested|bounded|proved}}
+; CHECK-LABEL: @given: markers: proved
 define void @given(ptr %a, i64 %n) {
 entry:
   %high = getelementptr i32, ptr %a, i64 2
@@ -163,7 +164,7 @@ exit:
 }
 
 ; And only in the iterations that the access names.
-; CHECK-LABEL: @applies: markers: {{tested|bounded|proved}}
+; CHECK-LABEL: @applies: markers: proved
 define void @applies(ptr %a, i64 %n) {
 entry:
   %high = getelementptr i32, ptr %a, i64 2
@@ -203,7 +204,7 @@ exit:
 }
 
 ; A forked access may use any of its groups.
-; CHECK-LABEL: @fork: markers: {{tested|bounded|proved}}
+; CHECK-LABEL: @fork: markers: bounded
 define void @fork(ptr %a, ptr %b, i64 %n) {
 entry:
   %high = getelementptr i32, ptr %a, i64 %n
@@ -249,7 +250,7 @@ exit:
 }
 
 ; A bound that is compared must not be poison, even if no access needs it.
-; CHECK-LABEL: @poison: markers: {{tested|bounded|proved}}
+; CHECK-LABEL: @poison: markers: proved
 define void @poison(ptr %a, i64 %n) {
 entry:
   %high = getelementptr i32, ptr %a, i64 %n

@@ -1,9 +1,10 @@
 ; The independence claim: iterations may run side by side.
 ; RUN: exits 1 ptrfuzz check --cross-check %s 2>&1 \
 ; RUN:   | FileCheck %s --implicit-check-not=disagree
+; RUN: exits 1 ptrfuzz check --strict --inputs 0 %s 2>&1 | proves-no-twin %s
 
 ; A dependence at distance 2 allows two lanes.
-; CHECK-LABEL: @lanes: markers: {{tested|bounded|proved}}
+; CHECK-LABEL: @lanes: markers: proved
 define void @lanes(ptr %a, i64 %n) {
 entry:
   call void (...) @ptrfuzz.independent(i64 2)
@@ -41,7 +42,7 @@ exit:
 }
 
 ; A dependence that keeps its order allows any number.
-; CHECK-LABEL: @forward: markers: {{tested|bounded|proved}}
+; CHECK-LABEL: @forward: markers: proved
 define void @forward(ptr %a, i64 %n) {
 entry:
   call void (...) @ptrfuzz.independent(i64 8)
@@ -79,7 +80,7 @@ exit:
 }
 
 ; Two reads may meet.
-; CHECK-LABEL: @reads: markers: {{tested|bounded|proved}}
+; CHECK-LABEL: @reads: markers: proved
 define void @reads(ptr %a, i64 %n) {
 entry:
   call void (...) @ptrfuzz.independent(i64 8)
@@ -113,7 +114,7 @@ exit:
 }
 
 ; One store may meet itself, but not another.
-; CHECK-LABEL: @itself: markers: {{tested|bounded|proved}}
+; CHECK-LABEL: @itself: markers: proved
 define void @itself(ptr %a, i64 %n) {
 entry:
   call void (...) @ptrfuzz.independent(i64 8)
@@ -146,7 +147,7 @@ exit:
 }
 
 ; Accesses of one exempt class are left to the user of the analysis.
-; CHECK-LABEL: @exempt: markers: {{tested|bounded|proved}}
+; CHECK-LABEL: @exempt: markers: proved
 define void @exempt(ptr %a, i64 %n) {
 entry:
   call void (...) @ptrfuzz.independent(i64 8)
@@ -184,7 +185,7 @@ exit:
 }
 
 ; A range check keeps two groups apart.
-; CHECK-LABEL: @checked: markers: {{tested|bounded|proved}}
+; CHECK-LABEL: @checked: markers: proved
 define void @checked(ptr %a, ptr %b, i64 %n) {
 entry:
   %high = getelementptr i32, ptr %a, i64 %n
@@ -235,7 +236,7 @@ exit:
 }
 
 ; A difference check must allow for the size of the accesses.
-; CHECK-LABEL: @difference: markers: {{tested|bounded|proved}}
+; CHECK-LABEL: @difference: markers: proved
 define void @difference(ptr %a, ptr %b, i64 %n) {
 entry:
   %high = getelementptr i32, ptr %a, i64 %n

@@ -141,7 +141,7 @@ exit:
   ret void
 }
 
-; GOOD: @good: markers: {{tested|bounded|proved}}
+; GOOD: @good: markers: proved
 define void @good(ptr %a, i1 %c) {
 entry:
   call void (...) @ptrfuzz.independent(i64 4)

@@ -2,11 +2,12 @@
 ; pointer's.
 ; RUN: exits 1 ptrfuzz check --cross-check %s 2>&1 \
 ; RUN:   | FileCheck %s --implicit-check-not=disagree
+; RUN: exits 1 ptrfuzz check --strict --inputs 0 %s 2>&1 | proves-no-twin %s
 
 target datalayout = "e-p1:64:64:64:32-p2:16:16"
 
 ; An index is cut to that width.
-; CHECK-LABEL: @src_truncated: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_truncated: pair: proved
 define ptr addrspace(1) @src_truncated(ptr addrspace(1) %p) {
   ret ptr addrspace(1) %p
 }
@@ -26,7 +27,7 @@ define ptr addrspace(1) @tgt_truncated_wrong(ptr addrspace(1) %p) {
 }
 
 ; Under nusw, the cut may lose nothing.
-; CHECK-LABEL: @src_lossy: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_lossy: pair: proved
 define ptr addrspace(1) @src_lossy(ptr addrspace(1) %p) {
   ret ptr addrspace(1) %p
 }
@@ -46,7 +47,7 @@ define ptr addrspace(1) @tgt_lossy_wrong(ptr addrspace(1) %p) {
 }
 
 ; A shorter index is extended with its sign.
-; CHECK-LABEL: @src_extended: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_extended: pair: proved
 define ptr addrspace(1) @src_extended(ptr addrspace(1) %p) {
   %q = getelementptr i8, ptr addrspace(1) %p, i8 255
   ret ptr addrspace(1) %q
@@ -68,7 +69,7 @@ define ptr addrspace(1) @tgt_extended_wrong(ptr addrspace(1) %p) {
 }
 
 ; No carry reaches the bits above the index.
-; CHECK-LABEL: @src_carry: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_carry: pair: proved
 define i64 @src_carry() {
   %p = inttoptr i64 4294967295 to ptr addrspace(1)
   %q = getelementptr i8, ptr addrspace(1) %p, i32 1
@@ -92,7 +93,7 @@ define i64 @tgt_carry_wrong() {
 }
 
 ; Nor does a comparison see those bits.
-; CHECK-LABEL: @src_compared: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_compared: pair: proved
 define i1 @src_compared() {
   %p = inttoptr i64 4294967297 to ptr addrspace(1)
   %q = inttoptr i64 1 to ptr addrspace(1)
@@ -116,7 +117,7 @@ define i1 @tgt_compared_wrong() {
 }
 
 ; With 16-bit pointers, a stride wraps back to the same element.
-; CHECK-LABEL: @src_wraps: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_wraps: pair: proved
 define i32 @src_wraps(ptr addrspace(2) %p) {
   %q = getelementptr i32, ptr addrspace(2) %p, i16 16384
   store i32 7, ptr addrspace(2) %p

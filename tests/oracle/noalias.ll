@@ -2,9 +2,10 @@
 ; otherwise.
 ; RUN: exits 1 ptrfuzz check --cross-check %s 2>&1 \
 ; RUN:   | FileCheck %s --implicit-check-not=disagree
+; RUN: exits 1 ptrfuzz check --strict --inputs 0 %s 2>&1 | proves-no-twin %s
 
 ; A store through another pointer cannot change its bytes.
-; CHECK-LABEL: @src_forward: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_forward: pair: proved
 define i8 @src_forward(ptr noalias %p, ptr %q) {
   store i8 1, ptr %p
   store i8 2, ptr %q
@@ -32,7 +33,7 @@ define i8 @tgt_forward_wrong(ptr %p, ptr %q) {
 }
 
 ; A pointer that is based on it can.
-; CHECK-LABEL: @src_based: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_based: pair: proved
 define i8 @src_based(ptr noalias %p, ptr %other, i1 %c) {
   %q = select i1 %c, ptr %other, ptr %other
   store i8 1, ptr %p
@@ -64,7 +65,7 @@ define i8 @tgt_based_wrong(ptr noalias %p, ptr %other, i1 %c) {
 }
 
 ; Two reads may overlap.
-; CHECK-LABEL: @src_reads: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_reads: pair: proved
 define i1 @src_reads(ptr noalias %p, ptr %q) {
   %v = load i8, ptr %p
   %w = load i8, ptr %q
@@ -94,7 +95,7 @@ define i1 @tgt_reads_wrong(ptr noalias %p, ptr %q) {
 }
 
 ; With writable, its bytes count as written on entry.
-; CHECK-LABEL: @src_writable: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_writable: pair: unknown
 define i1 @src_writable(ptr noalias writable dereferenceable(1) %p, ptr %q) {
   %u = load i8, ptr %p
   %v = load i8, ptr %q
@@ -118,7 +119,7 @@ define i1 @tgt_writable_wrong(ptr noalias dereferenceable(1) %p, ptr %q) {
 }
 
 ; The read and the write of one copy are two accesses.
-; CHECK-LABEL: @src_copy: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_copy: pair: proved
 define i1 @src_copy(ptr noalias %p, ptr %q) {
   call void @llvm.memmove.p0.p0.i64(ptr %q, ptr %p, i64 1, i1 false)
   %r = icmp eq ptr %p, %q
@@ -142,7 +143,7 @@ define i1 @tgt_copy_wrong(ptr %p, ptr %q) {
 }
 
 ; A call reaches its bytes only once the pointer has escaped.
-; CHECK-LABEL: @src_escaped: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_escaped: pair: proved
 define i8 @src_escaped(ptr noalias %p) {
   call void @use(ptr captures(none) %p)
   store i8 77, ptr %p
@@ -174,7 +175,7 @@ define i8 @tgt_escaped_wrong(ptr noalias %p) {
 }
 
 ; A pass may drop the promise, and may not add it.
-; CHECK-LABEL: @src_added: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_added: pair: proved
 define void @src_added(ptr noalias %p, ptr %q) {
   store i8 1, ptr %p
   store i8 2, ptr %q

@@ -1,6 +1,7 @@
 ; The objects that a function makes, and the globals of its module.
 ; RUN: exits 1 ptrfuzz check --cross-check %s 2>&1 \
 ; RUN:   | FileCheck %s --implicit-check-not=disagree
+; RUN: exits 1 ptrfuzz check --strict --inputs 0 %s 2>&1 | proves-no-twin %s
 
 @count = internal global i8 0
 @shared = global i8 0
@@ -8,7 +9,7 @@
 @open = global [2 x i8] [i8 3, i8 4]
 
 ; calloc gives zeros, whatever a witness says of that address.
-; CHECK-LABEL: @src_calloc: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_calloc: pair: tested
 define i32 @src_calloc() {
   %p = call ptr @calloc(i64 1, i64 4)
   %v = load i32, ptr %p
@@ -30,7 +31,7 @@ define i32 @tgt_calloc_wrong() {
 }
 
 ; The contents of an allocation count once the caller can see it.
-; CHECK-LABEL: @src_escapes: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_escapes: pair: tested
 define ptr @src_escapes() {
   %p = call ptr @malloc(i64 1)
   store i8 77, ptr %p
@@ -56,7 +57,7 @@ define ptr @tgt_escapes_wrong() {
 }
 
 ; A freed object may not be used.
-; CHECK-LABEL: @src_freed: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_freed: pair: tested
 define void @src_freed() {
   ret void
 }
@@ -80,7 +81,7 @@ define void @tgt_freed_wrong() {
 }
 
 ; Allocas may lie in any order, but never at one address.
-; CHECK-LABEL: @src_apart: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_apart: pair: unknown
 define i1 @src_apart() {
   %a = alloca i8
   %b = alloca i8
@@ -104,7 +105,7 @@ define i1 @tgt_apart_wrong() {
 }
 
 ; Only a constant is sure to hold its initializer.
-; CHECK-LABEL: @src_constant: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_constant: pair: proved
 define i8 @src_constant() {
   %v = load i8, ptr @table
   ret i8 %v
@@ -124,7 +125,7 @@ define i8 @tgt_constant_wrong() {
 }
 
 ; An internal global has only the values that its module gives it.
-; CHECK-LABEL: @src_internal: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_internal: pair: unknown
 define i8 @src_internal() {
   %v = load i8, ptr @count
   store i8 1, ptr @count

@@ -1,12 +1,13 @@
 ; What a declared function may do to memory.
 ; RUN: exits 1 ptrfuzz check --cross-check %s 2>&1 \
 ; RUN:   | FileCheck %s --implicit-check-not=disagree
+; RUN: exits 1 ptrfuzz check --strict --inputs 0 %s 2>&1 | proves-no-twin %s
 
 @g = global i8 0
 @hidden = internal global i8 0
 
 ; It may write whatever has escaped, unless it only reads.
-; CHECK-LABEL: @src_read: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_read: pair: proved
 define i8 @src_read(ptr %p) {
   store i8 77, ptr %p
   call void @any() memory(read)
@@ -34,7 +35,7 @@ define i8 @tgt_read_wrong(ptr %p) {
 }
 
 ; argmem confines it to the objects of its arguments.
-; CHECK-LABEL: @src_argmem: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_argmem: pair: proved
 define i8 @src_argmem(ptr %p) {
   %a = alloca i8
   store i8 77, ptr %p
@@ -66,7 +67,7 @@ define i8 @tgt_argmem_wrong(ptr %p) {
 }
 
 ; readonly closes one argument.
-; CHECK-LABEL: @src_readonly: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_readonly: pair: proved
 define i8 @src_readonly(ptr %p) {
   store i8 77, ptr %p
   call void @use(ptr readonly %p) memory(argmem: readwrite, inaccessiblemem: readwrite)
@@ -94,7 +95,7 @@ define i8 @tgt_readonly_wrong(ptr %p) {
 }
 
 ; A later call may write an alloca that an earlier one captured.
-; CHECK-LABEL: @src_captured: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_captured: pair: proved
 define i8 @src_captured() {
   %a = alloca i8
   call void @use(ptr captures(none) %a)
@@ -130,7 +131,7 @@ define i8 @tgt_captured_wrong() {
 }
 
 ; Or one whose address it can find in memory.
-; CHECK-LABEL: @src_published: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_published: pair: unknown
 define i8 @src_published(ptr %p) {
   %a = alloca i8
   %slot = alloca ptr
@@ -170,7 +171,7 @@ define i8 @tgt_published_wrong(ptr %p) {
 }
 
 ; A tail call leaves the allocas of its caller alone.
-; CHECK-LABEL: @src_tail: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_tail: pair: unknown
 define i8 @src_tail(ptr %p, i1 %c) {
   %a = alloca i8
   %q = select i1 %c, ptr %a, ptr %p
@@ -206,7 +207,7 @@ define i8 @tgt_tail_wrong(ptr %p, i1 %c) {
 }
 
 ; It cannot reach an internal global whose address never left.
-; CHECK-LABEL: @src_internal: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_internal: pair: proved
 define i8 @src_internal() {
   store i8 77, ptr @hidden
   call void @any()
@@ -234,7 +235,7 @@ define i8 @tgt_internal_wrong() {
 }
 
 ; A store that it may read is not dead.
-; CHECK-LABEL: @src_sees: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_sees: pair: proved
 define void @src_sees(ptr %p) {
   store i8 77, ptr %p
   call void @any() nounwind memory(inaccessiblemem: readwrite)

@@ -2,11 +2,12 @@
 ; up.
 ; RUN: exits 1 ptrfuzz check --cross-check %s 2>&1 \
 ; RUN:   | FileCheck %s --implicit-check-not=disagree
+; RUN: exits 1 ptrfuzz check --strict --inputs 0 %s 2>&1 | proves-no-twin %s
 
 target datalayout = "e-i64:64-f80:128"
 
 ; Array elements lie an allocation size apart.
-; CHECK-LABEL: @src_stride: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_stride: pair: proved
 define ptr @src_stride(ptr %p) {
   %q = getelementptr i23, ptr %p, i64 1
   ret ptr %q
@@ -28,7 +29,7 @@ define ptr @tgt_stride_wrong(ptr %p) {
 }
 
 ; A store writes only its store size.
-; CHECK-LABEL: @src_store: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_store: pair: proved
 define i8 @src_store(ptr %p) {
   %q = getelementptr i8, ptr %p, i64 10
   store i8 7, ptr %q
@@ -60,7 +61,7 @@ define i8 @tgt_store_wrong(ptr %p) {
 }
 
 ; Vector lanes are packed, unlike array elements.
-; CHECK-LABEL: @src_lanes: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_lanes: pair: proved
 define i24 @src_lanes(ptr %p) {
   store <2 x i24> <i24 1, i24 2>, ptr %p, align 1
   %q = getelementptr i8, ptr %p, i64 3
@@ -86,7 +87,7 @@ define i24 @tgt_lanes_wrong(ptr %p) {
 }
 
 ; What a store leaves in the spare bits is not specified.
-; CHECK-LABEL: @src_spare_bits: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_spare_bits: pair: unknown
 define void @src_spare_bits(ptr %p) {
   %v = load i28, ptr %p
   store i28 %v, ptr %p
@@ -108,7 +109,7 @@ define void @tgt_spare_bits_wrong(ptr %p) {
 }
 
 ; A store of a struct leaves its padding undefined.
-; CHECK-LABEL: @src_members: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_members: pair: tested
 define void @src_members(ptr %p) {
   store { i8, i16 } { i8 1, i16 2 }, ptr %p
   ret void

@@ -1,9 +1,10 @@
 ; Where poison spreads, where it stops, and where it becomes UB.
 ; RUN: exits 1 ptrfuzz check --cross-check %s 2>&1 \
 ; RUN:   | FileCheck %s --implicit-check-not=disagree
+; RUN: exits 1 ptrfuzz check --strict --inputs 0 %s 2>&1 | proves-no-twin %s
 
 ; Poison may become any value, and not the reverse.
-; CHECK-LABEL: @src_refine: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_refine: pair: proved
 define i8 @src_refine() {
   ret i8 poison
 }
@@ -21,7 +22,7 @@ define i8 @tgt_refine_wrong() {
 }
 
 ; select ignores poison in the arm that is not taken; `and` does not.
-; CHECK-LABEL: @src_arm: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_arm: pair: proved
 define i1 @src_arm(i1 %c) {
   %r = select i1 %c, i1 poison, i1 false
   ret i1 %r
@@ -43,7 +44,7 @@ define i1 @tgt_arm_wrong(i1 %c) {
 }
 
 ; Poison lasts in memory.
-; CHECK-LABEL: @src_stored: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_stored: pair: proved
 define void @src_stored(ptr %p) {
   store i8 poison, ptr %p
   ret void
@@ -65,7 +66,7 @@ define void @tgt_stored_wrong(ptr %p) {
 }
 
 ; A branch on poison is UB.
-; CHECK-LABEL: @src_branch: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_branch: pair: proved
 define void @src_branch() {
   ret void
 }
@@ -87,7 +88,7 @@ next:
 }
 
 ; So is a switch.
-; CHECK-LABEL: @src_switch: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_switch: pair: proved
 define void @src_switch() {
   ret void
 }
@@ -109,7 +110,7 @@ next:
 }
 
 ; So is a poison result under noundef.
-; CHECK-LABEL: @src_noundef: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_noundef: pair: proved
 define i8 @src_noundef() {
   ret i8 poison
 }
@@ -127,7 +128,7 @@ define noundef i8 @tgt_noundef_wrong() {
 }
 
 ; A parameter outside its range is poison.
-; CHECK-LABEL: @src_range: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_range: pair: proved
 define i8 @src_range(i8 range(i8 3, 4) %x) {
   ret i8 %x
 }

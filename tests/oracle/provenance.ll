@@ -2,12 +2,13 @@
 ; that object.
 ; RUN: exits 1 ptrfuzz check --cross-check %s 2>&1 \
 ; RUN:   | FileCheck %s --implicit-check-not=disagree
+; RUN: exits 1 ptrfuzz check --strict --inputs 0 %s 2>&1 | proves-no-twin %s
 
 @g = global i32 0
 @h = global i32 0
 
 ; inbounds allows the end of the object, and no more.
-; CHECK-LABEL: @src_inbounds: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_inbounds: pair: proved
 define ptr @src_inbounds() {
   %p = getelementptr i8, ptr @g, i64 4
   ret ptr %p
@@ -29,7 +30,7 @@ define ptr @tgt_inbounds_wrong() {
 }
 
 ; Every step of an inbounds address must be in bounds.
-; CHECK-LABEL: @src_steps: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_steps: pair: proved
 define ptr @src_steps() {
   ret ptr @g
 }
@@ -49,7 +50,7 @@ define ptr @tgt_steps_wrong() {
 }
 
 ; nuw forbids a negative offset, and nusw does not.
-; CHECK-LABEL: @src_negative: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_negative: pair: proved
 define ptr @src_negative() {
   %p = getelementptr i8, ptr @g, i64 -1
   ret ptr %p
@@ -71,7 +72,7 @@ define ptr @tgt_negative_wrong() {
 }
 
 ; The right address is not enough for an access.
-; CHECK-LABEL: @src_access: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_access: pair: proved
 define void @src_access() {
   store i32 1, ptr @h
   ret void
@@ -101,7 +102,7 @@ define void @tgt_access_wrong() {
 }
 
 ; Nor is it enough for a result.
-; CHECK-LABEL: @src_result: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_result: pair: proved
 define ptr @src_result() {
   ret ptr @h
 }
@@ -127,7 +128,7 @@ define ptr @tgt_result_wrong() {
 }
 
 ; A pointer made from an integer reaches the object at its address.
-; CHECK-LABEL: @src_integer: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_integer: pair: unknown
 define void @src_integer() {
   store i32 1, ptr @h
   ret void
@@ -153,7 +154,7 @@ define void @tgt_integer_wrong() {
 }
 
 ; Provenance lasts in memory.
-; CHECK-LABEL: @src_memory: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_memory: pair: proved
 define void @src_memory(ptr %slot) {
   store ptr @h, ptr %slot
   ret void
@@ -183,7 +184,7 @@ define void @tgt_memory_wrong(ptr %slot) {
 }
 
 ; Two arguments may point into one object; an alloca is apart from both.
-; CHECK-LABEL: @src_arguments: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_arguments: pair: proved
 define i8 @src_arguments(ptr %p, ptr %q) {
   %a = alloca i8
   store i8 1, ptr %p

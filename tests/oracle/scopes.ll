@@ -1,9 +1,10 @@
 ; !alias.scope and !noalias make an overlap UB.
 ; RUN: exits 1 ptrfuzz check --cross-check %s 2>&1 \
 ; RUN:   | FileCheck %s --implicit-check-not=disagree
+; RUN: exits 1 ptrfuzz check --strict --inputs 0 %s 2>&1 | proves-no-twin %s
 
 ; One access must list the scope of the other.
-; CHECK-LABEL: @src_listed: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_listed: pair: proved
 define i8 @src_listed(ptr %p, ptr %q) {
   store i8 1, ptr %p, !alias.scope !3
   store i8 2, ptr %q, !noalias !3
@@ -31,7 +32,7 @@ define i8 @tgt_listed_wrong(ptr %p, ptr %q) {
 }
 
 ; It must list all that the other has in the domain.
-; CHECK-LABEL: @src_subset: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_subset: pair: proved
 define i8 @src_subset(ptr %p, ptr %q) {
   store i8 1, ptr %p, !alias.scope !5
   store i8 2, ptr %q, !noalias !5
@@ -62,7 +63,7 @@ define i8 @tgt_subset_wrong(ptr %p, ptr %q) {
 @sink = global i8 0
 
 ; A scope that is declared in a loop lasts for one iteration.
-; CHECK-LABEL: @src_iteration: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_iteration: pair: proved
 define i1 @src_iteration(ptr %p, ptr %q) {
 entry:
   call void @llvm.experimental.noalias.scope.decl(metadata !3)
@@ -126,7 +127,7 @@ exit:
 }
 
 ; An access ahead of every declaration is in all that follow.
-; CHECK-LABEL: @src_undeclared: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_undeclared: pair: unknown
 define void @src_undeclared(ptr %p, ptr %q) {
 entry:
   store i8 1, ptr %p, !alias.scope !3
@@ -166,7 +167,7 @@ define void @tgt_undeclared_wrong(ptr %p, ptr %q) {
 }
 
 ; A read that breaks an added promise matters only if its value does.
-; CHECK-LABEL: @src_speculated: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_speculated: pair: proved
 define i8 @src_speculated(ptr %p) {
   store i8 1, ptr %p
   ret i8 1

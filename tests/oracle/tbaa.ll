@@ -1,9 +1,10 @@
 ; Type tags make an overlap UB, unless one type can hold the other.
 ; RUN: exits 1 ptrfuzz check --cross-check %s 2>&1 \
 ; RUN:   | FileCheck %s --implicit-check-not=disagree
+; RUN: exits 1 ptrfuzz check --strict --inputs 0 %s 2>&1 | proves-no-twin %s
 
 ; int and float are apart, but char is the parent of both.
-; CHECK-LABEL: @src_char: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_char: pair: proved
 define i8 @src_char(ptr %p, ptr %q) {
   store i8 1, ptr %p, !tbaa !11
   store i8 2, ptr %q, !tbaa !12
@@ -31,7 +32,7 @@ define i8 @tgt_char_wrong(ptr %p, ptr %q) {
 }
 
 ; Two members are apart, but a plain int may be either.
-; CHECK-LABEL: @src_members: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_members: pair: proved
 define i8 @src_members(ptr %p, ptr %q) {
   store i8 1, ptr %p, !tbaa !13
   store i8 2, ptr %q, !tbaa !14
@@ -59,7 +60,7 @@ define i8 @tgt_members_wrong(ptr %p, ptr %q) {
 }
 
 ; Tags under different roots say nothing.
-; CHECK-LABEL: @src_roots: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_roots: pair: proved
 define i8 @src_roots(ptr %p, ptr %q) {
   store i8 1, ptr %p, !tbaa !11
   store i8 2, ptr %q, !tbaa !12
@@ -87,7 +88,7 @@ define i8 @tgt_roots_wrong(ptr %p, ptr %q) {
 }
 
 ; What an immutable tag reads is never written.
-; CHECK-LABEL: @src_immutable: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_immutable: pair: proved
 define i8 @src_immutable(ptr %p, ptr %q) {
   %u = load i8, ptr %p, !tbaa !16
   store i8 77, ptr %q
@@ -117,7 +118,7 @@ define i8 @tgt_immutable_wrong(ptr %p, ptr %q) {
 @two = constant i8 2
 
 ; !tbaa.struct gives tags to the bytes of a copy.
-; CHECK-LABEL: @src_fields: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_fields: pair: unknown
 define i8 @src_fields(ptr %p, ptr %q) {
   store i8 1, ptr %p, !tbaa !11
   call void @llvm.memcpy.p0.p0.i64(ptr %q, ptr @two, i64 1, i1 false), !tbaa.struct !17

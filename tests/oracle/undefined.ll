@@ -2,12 +2,13 @@
 ; it has UB itself.
 ; RUN: exits 1 ptrfuzz check --cross-check %s 2>&1 \
 ; RUN:   | FileCheck %s --implicit-check-not=disagree
+; RUN: exits 1 ptrfuzz check --strict --inputs 0 %s 2>&1 | proves-no-twin %s
 
 @constant = constant i8 1
 @variable = global i8 1
 
 ; A division by zero in the original excuses anything.
-; CHECK-LABEL: @src_excuse: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_excuse: pair: proved
 define i8 @src_excuse(i1 %c) {
   %d = select i1 %c, i8 1, i8 0
   %r = udiv i8 6, %d
@@ -29,7 +30,7 @@ define i8 @tgt_excuse_wrong(i1 %c) {
 }
 
 ; The least value divided by -1 is UB.
-; CHECK-LABEL: @src_overflow: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_overflow: pair: proved
 define void @src_overflow() {
   ret void
 }
@@ -49,7 +50,7 @@ define void @tgt_overflow_wrong() {
 }
 
 ; Reaching unreachable is UB.
-; CHECK-LABEL: @src_unreachable: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_unreachable: pair: proved
 define void @src_unreachable() {
   ret void
 }
@@ -75,7 +76,7 @@ exit:
 }
 
 ; A false assumption is UB.
-; CHECK-LABEL: @src_assume: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_assume: pair: proved
 define void @src_assume(i8 noundef range(i8 3, 4) %x) {
   ret void
 }
@@ -97,7 +98,7 @@ define void @tgt_assume_wrong(i8 noundef range(i8 3, 4) %x) {
 }
 
 ; An access must end inside its object.
-; CHECK-LABEL: @src_bounds: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_bounds: pair: proved
 define void @src_bounds() {
   ret void
 }
@@ -121,7 +122,7 @@ define void @tgt_bounds_wrong() {
 }
 
 ; An access must have the alignment that it states.
-; CHECK-LABEL: @src_aligned: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_aligned: pair: proved
 define void @src_aligned() {
   ret void
 }
@@ -145,7 +146,7 @@ define void @tgt_aligned_wrong() {
 }
 
 ; A store to a constant is UB, even of the value that it has.
-; CHECK-LABEL: @src_constant: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_constant: pair: proved
 define void @src_constant() {
   ret void
 }
@@ -167,7 +168,7 @@ define void @tgt_constant_wrong() {
 }
 
 ; A store after the end of a lifetime is UB; a load is only poison.
-; CHECK-LABEL: @src_lifetime: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_lifetime: pair: proved
 define void @src_lifetime() {
   ret void
 }
@@ -193,7 +194,7 @@ define void @tgt_lifetime_wrong() {
 }
 
 ; The operands of memcpy may not overlap in part.
-; CHECK-LABEL: @src_overlap: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_overlap: pair: proved
 define void @src_overlap() {
   ret void
 }

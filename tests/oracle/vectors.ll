@@ -1,9 +1,10 @@
 ; Each lane has its own poison, and a mask keeps a lane from memory.
 ; RUN: exits 1 ptrfuzz check --cross-check %s 2>&1 \
 ; RUN:   | FileCheck %s --implicit-check-not=disagree
+; RUN: exits 1 ptrfuzz check --strict --inputs 0 %s 2>&1 | proves-no-twin %s
 
 ; Poison stays in its lane.
-; CHECK-LABEL: @src_lane: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_lane: pair: proved
 define i8 @src_lane() {
   ret i8 1
 }
@@ -23,7 +24,7 @@ define i8 @tgt_lane_wrong() {
 }
 
 ; An index past the end gives poison.
-; CHECK-LABEL: @src_index: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_index: pair: proved
 define i8 @src_index() {
   ret i8 1
 }
@@ -43,7 +44,7 @@ define i8 @tgt_index_wrong() {
 }
 
 ; A shuffle counts through both operands.
-; CHECK-LABEL: @src_shuffle: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_shuffle: pair: proved
 define <2 x i8> @src_shuffle() {
   ret <2 x i8> <i8 4, i8 1>
 }
@@ -63,7 +64,7 @@ define <2 x i8> @tgt_shuffle_wrong() {
 }
 
 ; A reduction takes the poison of every lane.
-; CHECK-LABEL: @src_reduce: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_reduce: pair: proved
 define i8 @src_reduce() {
   ret i8 -1
 }
@@ -83,7 +84,7 @@ define i8 @tgt_reduce_wrong() {
 }
 
 ; One lane that divides by zero is UB.
-; CHECK-LABEL: @src_divide: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_divide: pair: proved
 define void @src_divide() {
   ret void
 }
@@ -103,7 +104,7 @@ define void @tgt_divide_wrong() {
 }
 
 ; A lane that is masked off may lie outside the object.
-; CHECK-LABEL: @src_masked: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_masked: pair: proved
 define void @src_masked() {
   ret void
 }
@@ -125,7 +126,7 @@ define void @tgt_masked_wrong() {
 }
 
 ; Where the lanes of a scatter meet, the last one wins.
-; CHECK-LABEL: @src_scatter: pair: {{tested|bounded|proved}}
+; CHECK-LABEL: @src_scatter: pair: proved
 define void @src_scatter(ptr %p) {
   %each = getelementptr i8, ptr %p, <2 x i64> zeroinitializer
   call void @llvm.masked.scatter.v2i8.v2p0(<2 x i8> <i8 1, i8 2>, <2 x ptr> %each, <2 x i1> splat (i1 true))

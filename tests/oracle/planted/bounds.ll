@@ -2,7 +2,7 @@
 ; its answer, and must be caught with its own cause.
 ; RUN: ptrfuzz check --analysis laa --emit-claims %s > %t.ll
 ; RUN: ptrfuzz check %t.ll | FileCheck %s --check-prefix=INTACT
-; INTACT: @f: markers: {{tested|bounded|proved}}
+; INTACT: @f: markers: proved
 
 ; High is one byte short.
 ; RUN: sed -E 's/(.*@ptrfuzz.range\(i32 0, .*, ptr )(%%[^)]*)\)/%%short = getelementptr i8, ptr \2, i64 -1\n\1%%short)/' \

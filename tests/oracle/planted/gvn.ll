@@ -5,7 +5,7 @@
 ; RUN: FileCheck %s --check-prefix=OUTPUT < %t.ll
 ; RUN: ptrfuzz check %s --after %t.ll | FileCheck %s --check-prefix=INTACT
 ; OUTPUT: %again.pre = load i32, ptr %p
-; INTACT: @f: pair: {{tested|bounded|proved}}
+; INTACT: @f: pair: proved
 
 ; A load is forwarded past a store that may alias.
 ; RUN: sed 's/%%last = load .*/%%last = add i32 %%again, 0/' %t.ll > %t.forwarded.ll
