@@ -29,7 +29,7 @@ static Term slice(bool BigEndian, Term Whole, unsigned Unit, unsigned Offset,
                  Count * Unit);
 }
 
-const Layer *Heap::add(Layer L) {
+const Layer *Heap::add(const Layer &L) {
   Identity Key{L.Below, L.Other};
   for (Term Part :
        {W.exact(static_cast<unsigned>(L.What) * 2 + L.Reach.Elsewhere), L.Key,
@@ -41,7 +41,7 @@ const Layer *Heap::add(Layer L) {
     append_values(Key, Pointer.From.Low.node(), Pointer.From.Origin.node());
   for (auto [Index, Has] : L.Reach.Escaped)
     append_values(Key, &W.Sources[Index], Has.node());
-  return &Layers.try_emplace(std::move(Key), std::move(L)).first->second;
+  return &Layers.try_emplace(std::move(Key), L).first->second;
 }
 
 const Layer *Heap::unknown(Term Key) {

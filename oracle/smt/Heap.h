@@ -96,7 +96,7 @@ private:
   };
   using Identity = llvm::SmallVector<const void *, 16>;
 
-  const Layer *add(Layer L);
+  const Layer *add(const Layer &L);
   Contents readNew(const Layer &L, const Request &R);
   Contents readOutside(const Layer &L, const Request &R);
   Contents readStore(const Layer &L, const Request &R);
