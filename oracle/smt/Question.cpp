@@ -70,6 +70,12 @@ private:
     return Data;
   }
 
+  bool isDecided(Term Word) {
+    return any_of(seq(Word.width() / 8), [&](unsigned Byte) {
+      return M.decides(extract(Word, 8 * Byte, 8));
+    });
+  }
+
   /// Adds what call \p Event writes, or without one, what memory first holds.
   void addCells(Term Event, std::vector<Witness::Cell> &Cells) {
     // Pointers come last, since bytes that overwrite one take its provenance.
@@ -81,7 +87,7 @@ private:
           continue;
         if (Event.exists()
                 ? M.value(In.Event) != M.value(Event) || !M.holds(In.Changed)
-                : !M.decides(Value.Bits) && !Pointers &&
+                : !isDecided(Value.Bits) && !Pointers &&
                       M.value(Value.Poison).isZero())
           continue;
         bool Known =

@@ -29,6 +29,8 @@ struct Solver::State {
   z3::context Context;
   z3::solver Integers;
   unsigned Queries = 0;
+  /// A solver that was stopped midway gives wrong models from then on.
+  bool Spoilt = false;
 };
 
 Solver::Solver() = default;
@@ -144,7 +146,7 @@ public:
         return Query::Result::Accepted;
       if (learn(Found, Pins))
         continue;
-      // Z3 4.8 can hand out a model that is none.
+      // Only a model that we have checked counts as a counterexample.
       auto Holds = [&](Term Fact) { return Found.holds(Fact); };
       if (all_of(Original, Holds) && all_of(SeldomFacts, Holds))
         return Query::Result::Rejected;
@@ -269,7 +271,7 @@ Query::Query(Solver &Z3, const Budget &Limits, ArrayRef<Term> Facts,
     : Z3(Z3), Limits(Limits), Facts(Facts), Seldom(Seldom), Use(Use) {}
 
 Solver::State &Query::engines() {
-  if (!Z3.Z3 || ++Z3.Z3->Queries == QueriesPerContext)
+  if (!Z3.Z3 || Z3.Z3->Spoilt || ++Z3.Z3->Queries == QueriesPerContext)
     Z3.Z3 = std::make_unique<Solver::State>();
   return *Z3.Z3;
 }
@@ -291,6 +293,7 @@ Query::Result Query::check(Term Goal, function_ref<bool(Model &)> Accept) {
     Result Answer =
         Attempt(Engine, *lowerToIntegers(Engine, Known), Known, Limits, true)
             .run(Simpler, All, Seldom, Accept);
+    Z3.Z3->Spoilt = Answer == Result::GaveUp;
     if (Answer != Result::GaveUp || Use == Theory::Integers)
       return Answer;
   }
@@ -299,8 +302,11 @@ Query::Result Query::check(Term Goal, function_ref<bool(Model &)> Accept) {
   z3::solver Once(engines().Context, "QF_UFBV");
   Once.set("ctrl_c", false);
   Presolver Nothing(*Goal->Owner);
-  return Attempt(Once, *lowerToBitVectors(Once), Nothing, Limits, false)
-      .run(All, All, Seldom, Accept);
+  Result Answer =
+      Attempt(Once, *lowerToBitVectors(Once), Nothing, Limits, false)
+          .run(All, All, Seldom, Accept);
+  Z3.Z3->Spoilt = Answer == Result::GaveUp;
+  return Answer;
 }
 
 } // namespace ptrfuzz::smt

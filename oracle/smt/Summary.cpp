@@ -83,8 +83,12 @@ void Encoder::findRecurrences(Summary &S) {
 
   S.Writes = Back.Then.Memory != Start.Then.Memory;
   for (const auto &[Slot, Value] : Back.Then.Slots)
-    if (Value != Start.Then.get(T, Slot.first, Slot.second))
+    if (Value != Start.Then.get(T, Slot.first, Slot.second)) {
       S.ChangingSlots.emplace_back(Slot, Value.width());
+      // The trial made a scope's first declaration. Later iterations make more.
+      if (Slot.first == State::Kind::Declared)
+        S.ChangingSlots.push_back({{State::Kind::Epoch, Slot.second}, 32});
+    }
 
   const BasicBlock *Latch = S.L.getLoopLatch();
   for (auto [Phi, Before, After] :
