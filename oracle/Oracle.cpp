@@ -16,6 +16,8 @@ using namespace llvm;
 namespace ptrfuzz {
 
 static constexpr unsigned EarlyRuns = 8;
+/// Z3 seldom decides a versioned loop, and few inputs get past its checks.
+static constexpr unsigned VersionedFactor = 8;
 
 namespace {
 /// The concrete runs of one experiment.
@@ -23,10 +25,13 @@ class Runs {
 public:
   Runs(const exec::Program &P, exec::Experiment &E,
        const OracleOptions &Options)
-      : Inputs(P, Options), E(E) {}
+      : Inputs(P, Options), E(E) {
+    if (const exec::Program *Output = E.versioned())
+      Inputs.aimAt(*Output);
+  }
 
   void continueTo(unsigned Count) {
-    for (; Tried < Count; ++Tried) {
+    for (; Tried < Count && !Inputs.exhausted(); ++Tried) {
       std::optional<Witness> Input = Inputs.next();
       exec::Outcome Run = Input ? E.run(*Input, Inputs.stepLimit())
                                 : exec::Outcome{.Reason = Inputs.reason()};
@@ -34,7 +39,7 @@ public:
         Reason = Run.Reason;
         continue;
       }
-      Inputs.keepLast();
+      Inputs.keepLast(Run.Path);
       ++Conclusive;
       Shortest = std::min(Shortest.value_or(UINT64_MAX), Run.LongestLoop);
       if (Run.Broken)
@@ -75,9 +80,12 @@ static Judgement decide(smt::Solver &Z3, const OracleOptions &Options,
     Concrete.continueTo(std::min(EarlyRuns, Options.Inputs));
 
   Judgement J = Judgement::of(Verdict::Tested);
+  bool GaveUp = false;
   if (Options.SolverBudget) {
     auto Start = std::chrono::steady_clock::now();
-    J = smt::Prover(Z3, Options, E, Ask, Concrete.Shortest).run(Summarize);
+    smt::Prover Attempt(Z3, Options, E, Ask, Concrete.Shortest);
+    J = Attempt.run(Summarize);
+    GaveUp = Attempt.GaveUp;
     J.SolverSeconds =
         std::chrono::duration<double>(std::chrono::steady_clock::now() - Start)
             .count();
@@ -85,6 +93,8 @@ static Judgement decide(smt::Solver &Z3, const OracleOptions &Options,
   bool Cleared = E.Findings.empty();
   if (J.Result != Verdict::Proved || Options.CrossCheck)
     Concrete.continueTo(Options.Inputs);
+  if (J.Result != Verdict::Proved && E.Findings.empty() && E.versioned())
+    Concrete.continueTo(SaturatingMultiply(Options.Inputs, VersionedFactor));
   J.Runs = Concrete.Conclusive;
 
   if (!E.Findings.empty()) {
@@ -102,6 +112,8 @@ static Judgement decide(smt::Solver &Z3, const OracleOptions &Options,
     J.Detail = J.Detail.empty() ? Tried : Tried + "; " + J.Detail;
     if (!J.Runs)
       J.Result = Verdict::Unknown;
+    else if (GaveUp && E.ranEveryVersion())
+      J.Result = Verdict::Tested;
   }
   return J;
 }

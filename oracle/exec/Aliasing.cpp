@@ -1,6 +1,7 @@
 #include "oracle/exec/Aliasing.h"
 #include "oracle/ir/Names.h"
 #include "oracle/ir/Promises.h"
+#include "llvm/IR/Instructions.h"
 
 using namespace llvm;
 
@@ -38,8 +39,9 @@ bool Aliasing::isPrivate(Tag T) const {
 Tag Aliasing::escapedTagAt(uint64_t Address) const {
   auto Word = Touches.find(Address / 8);
   if (Word != Touches.end())
-    for (const Access &A : Word->second)
-      if (Tags[A.Basis].Escaped && Address - A.Address < A.Size)
+    for (const Kind &K : Word->second)
+      if (const Access &A = K.Latest;
+          Tags[A.Basis].Escaped && Address - A.Address < A.Size)
         return A.Basis;
   return NoTag;
 }
@@ -111,29 +113,51 @@ std::string Aliasing::brokenPromise(const Access &Earlier, const Access &Now,
   return "";
 }
 
+bool Aliasing::isSameKind(const Access &A, const Access &B) const {
+  if (A.Address != B.Address || A.Size != B.Size || A.Basis != B.Basis ||
+      A.Write != B.Write)
+    return false;
+  if (A.Inst == B.Inst)
+    return true;
+  if (!isa<LoadInst, StoreInst>(A.Inst) || !isa<LoadInst, StoreInst>(B.Inst) ||
+      A.Entered != B.Entered)
+    return false;
+  AAMDNodes Notes = A.Inst->getAAMetadata();
+  return Notes == B.Inst->getAAMetadata() &&
+         promisesConstant(*A.Inst) == promisesConstant(*B.Inst) &&
+         (Scopes.empty() || (!Notes.Scope && !Notes.NoAlias));
+}
+
 SmallVector<Aliasing::Conflict, 0> Aliasing::touch(const Access &A) {
   SmallVector<Conflict, 0> Conflicts;
   uint64_t Born = Reborn.lookup(A.Object);
   for (uint64_t Word = A.Address / 8; Word <= (A.Address + A.Size - 1) / 8;
        ++Word) {
-    SmallVectorImpl<Access> &Known = Touches[Word];
-    Access *Same = nullptr;
-    for (Access &Earlier : Known) {
-      if (Earlier.Inst == A.Inst && Earlier.Address == A.Address &&
-          Earlier.Size == A.Size && Earlier.Basis == A.Basis &&
-          Earlier.Write == A.Write)
-        Same = &Earlier;
+    auto ConflictsWith = [&](const Access &Earlier) {
       if ((!Earlier.Write && !A.Write) || !Earlier.overlaps(A) ||
           Earlier.Step < Born)
-        continue;
-      if (std::string Promise = brokenPromise(Earlier, A, Word);
-          !Promise.empty())
-        Conflicts.push_back({Earlier, std::move(Promise)});
+        return false;
+      std::string Promise = brokenPromise(Earlier, A, Word);
+      if (Promise.empty())
+        return false;
+      Conflicts.push_back({Earlier, std::move(Promise)});
+      return true;
+    };
+    SmallVectorImpl<Kind> &Known = Touches[Word];
+    Kind *Same = nullptr;
+    for (Kind &K : Known) {
+      if (isSameKind(K.Latest, A))
+        Same = &K;
+      if (ConflictsWith(K.Latest))
+        for_each(make_second_range(K.Others), ConflictsWith);
     }
-    if (Same)
-      *Same = A;
-    else
-      Known.push_back(A);
+    if (!Same) {
+      Known.push_back({A});
+      continue;
+    }
+    if (Lenient && !A.Write && Same->Latest.Inst != A.Inst)
+      Same->Others.insert_or_assign(Same->Latest.Inst, Same->Latest);
+    Same->Latest = A;
   }
   return Conflicts;
 }

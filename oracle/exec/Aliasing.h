@@ -9,7 +9,7 @@
 #define PTRFUZZ_ORACLE_EXEC_ALIASING_H
 
 #include "oracle/exec/Scalar.h"
-#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/IR/Argument.h"
 #include "llvm/IR/Instruction.h"
 #include "llvm/Support/ModRef.h"
@@ -86,6 +86,15 @@ private:
     uint64_t Last = 0;
   };
 
+  /// Accesses that no promise tells apart. If any of them conflicts with a
+  /// later one, the latest does.
+  struct Kind {
+    Access Latest;
+    /// The other instructions' reads, which a lenient run must name too.
+    llvm::MapVector<const llvm::Instruction *, Access> Others;
+  };
+
+  bool isSameKind(const Access &A, const Access &B) const;
   bool inOneScope(const llvm::MDNode *Scope, const Access &Earlier) const;
   bool scopesExclude(const llvm::Instruction &A, const llvm::Instruction &B,
                      const Access &Earlier) const;
@@ -97,8 +106,8 @@ private:
   bool Lenient;
   llvm::DenseMap<const llvm::MDNode *, Declarations> Scopes;
   llvm::DenseMap<ObjectId, uint64_t> Reborn;
-  /// The latest access of each kind to each 8-byte word.
-  llvm::DenseMap<uint64_t, llvm::SmallVector<Access, 1>> Touches;
+  /// The accesses to each 8-byte word.
+  llvm::DenseMap<uint64_t, llvm::SmallVector<Kind, 1>> Touches;
 };
 
 } // namespace ptrfuzz::exec

@@ -23,6 +23,8 @@ struct Outcome {
   bool Broken = false;
   /// The most iterations that a loop made.
   uint64_t LongestLoop = 0;
+  /// A hash of the loops and the checks that a pass's output went through.
+  uint64_t Path = 0;
 
   /// Notes why \p M, a run of the original, did not end well.
   static Outcome failure(const Machine &M);
@@ -34,6 +36,11 @@ public:
 
   /// Runs \p Input, and adds to Findings those whose cause is new.
   virtual Outcome run(const Witness &Input, uint64_t MaxSteps) = 0;
+
+  /// A pass's output, if it has more loops than the original.
+  virtual const Program *versioned() const { return nullptr; }
+  /// Whether each of those loops has had a conclusive run.
+  virtual bool ranEveryVersion() const { return false; }
 
   bool knows(llvm::StringRef Cause) const {
     return llvm::any_of(Findings,

@@ -12,6 +12,7 @@ void Machine::compareBytes(bool Ordered) {
   const Scalar &B = Arguments[1][0];
   uint64_t Size = Arguments[2][0].Bits.getLimitedValue();
   Scalar &Out = out()[0] = {APInt(widthOf(where()->getType(), DL), 0)};
+  SureComparison = nullptr;
   if (Size == 0)
     return;
   ObjectId Left = access(A, Size, Align(1), /*Write=*/false);
@@ -27,6 +28,8 @@ void Machine::compareBytes(bool Ordered) {
     Out.Bits = 1;
     if (Ordered && X.Bits < Y.Bits)
       Out.Bits.setAllBits();
+    if (!Out.Marks)
+      SureComparison = cast<CallBase>(where());
     // Only the sign is fixed. A comparison with zero sees no more than that.
     if (any_of(where()->users(), [&](const User *U) {
           const auto *Compare = dyn_cast<ICmpInst>(U);

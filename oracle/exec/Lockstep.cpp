@@ -200,6 +200,26 @@ void Lockstep::compareVolatiles() {
   }
 }
 
+// A function that returns what memcmp did has a fixed sign, and with bcmp, a
+// result that is not zero.
+void Lockstep::compareSigns() {
+  const auto *Return = dyn_cast<ReturnInst>(Old.where());
+  const CallBase *Call = Old.SureComparison;
+  if (!Return || !Call || Return->getReturnValue() != Call ||
+      Old.result()[0].Marks != Chosen)
+    return;
+  bool Signed = classify(*Call, Call->getCalledFunction()) == CallKind::Memcmp;
+  bool Negative = Old.result()[0].Bits.isNegative();
+  const Scalar &Got = New.result()[0];
+  if (Got.Bits.isZero() || (Signed && Got.Bits.isNegative() != Negative))
+    differ(Shows::Value, "result",
+           formatv("the result is {0} before the pass, and {1} after it",
+                   !Signed    ? "not 0"
+                   : Negative ? "negative"
+                              : "positive",
+                   describe(Got.datum(), Call->getType(), Input)));
+}
+
 void Lockstep::compareEnds() {
   const Function &F = Before.entry();
   compareVolatiles();
@@ -241,6 +261,7 @@ void Lockstep::compareEnds() {
                    ? std::string("the result")
                    : formatv("part {0} of the result", I).str();
       });
+  compareSigns();
   compareChanges([](const Machine &, ObjectId, Tag) { return true; });
   for (ObjectId Id : Twins.keys())
     if (Old.Mem[Id].What == Object::Kind::Heap)

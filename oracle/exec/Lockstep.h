@@ -47,6 +47,7 @@ private:
   void compareCalls();
   void compareEnds();
   void compareVolatiles();
+  void compareSigns();
   void compare(const Scalar &A, const Scalar &B, llvm::Type *T,
                llvm::StringRef Place, Description What);
   void compareByte(ObjectId Id, uint64_t Address, Twin Other);

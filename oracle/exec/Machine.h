@@ -147,6 +147,8 @@ public:
   Memory Mem;
   Aliasing Promises;
   std::vector<VolatileAccess> Volatiles;
+  /// The latest memcmp or bcmp, if only the size of its result was chosen.
+  const llvm::CallBase *SureComparison = nullptr;
 
   /// In a pass's output, a read that breaks a promise is no UB, or no load
   /// could be speculated. It yields poison. That may only turn out later in the

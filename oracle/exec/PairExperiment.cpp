@@ -3,6 +3,7 @@
 // sides agree, it is the value that the pass gave the load.
 
 #include "oracle/exec/PairExperiment.h"
+#include "oracle/Random.h"
 #include "oracle/ir/Names.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/ValueSymbolTable.h"
@@ -81,6 +82,26 @@ private:
   DenseMap<const LoadInst *, uint64_t> Turns;
   std::vector<Access> Writes;
   Access LastRead{};
+};
+
+/// Notes the blocks that tell which version of a loop runs.
+class PathTracer : public LoopCounter {
+public:
+  explicit PathTracer(const LoopInfo &LI) : LoopCounter(LI), Loops(LI) {}
+
+  void onBlock(const BasicBlock &Block) override {
+    LoopCounter::onBlock(Block);
+    const Loop *L = Loops.getLoopFor(&Block);
+    if ((!L || !L->isInnermost() || L->getHeader() == &Block) &&
+        Blocks.insert(&Block).second)
+      Path += mix(Block.getNumber(), 0);
+  }
+
+  SmallPtrSet<const BasicBlock *, 16> Blocks;
+  uint64_t Path = 0;
+
+private:
+  const LoopInfo &Loops;
 };
 
 /// Makes a load yield another value, from one of its executions on.
@@ -255,9 +276,23 @@ static std::optional<Witness> firstCall(const Program &P,
   return First;
 }
 
+const Program *PairExperiment::versioned() const {
+  return AfterLoops.getLoopsInPreorder().size() >
+                 BeforeLoops.getLoopsInPreorder().size()
+             ? &After
+             : nullptr;
+}
+
+bool PairExperiment::ranEveryVersion() const {
+  return versioned() &&
+         all_of(AfterLoops.getLoopsInPreorder(), [&](const Loop *L) {
+           return Visited.contains(L->getHeader());
+         });
+}
+
 Outcome PairExperiment::run(const Witness &Input, uint64_t MaxSteps) {
   LoopCounter OldLoops(BeforeLoops);
-  LoopCounter NewLoops(AfterLoops);
+  PathTracer NewLoops(AfterLoops);
   Lockstep Both(Before, After, Input, MaxSteps, &OldLoops, &NewLoops);
   std::optional<Mismatch> Found = Both.run();
   if (!Both.Old.defined())
@@ -299,9 +334,11 @@ Outcome PairExperiment::run(const Witness &Input, uint64_t MaxSteps) {
   }
   if (Found)
     explain(*Found, BadRead, Input, MaxSteps);
+  Visited.insert_range(NewLoops.Blocks);
   return {.Conclusive = true,
           .Broken = Found.has_value(),
-          .LongestLoop = std::max(OldLoops.Longest, NewLoops.Longest)};
+          .LongestLoop = std::max(OldLoops.Longest, NewLoops.Longest),
+          .Path = NewLoops.Path};
 }
 
 } // namespace ptrfuzz::exec

@@ -17,6 +17,8 @@ public:
         AfterLoops(AfterLoops) {}
 
   Outcome run(const Witness &Input, uint64_t MaxSteps) override;
+  const Program *versioned() const override;
+  bool ranEveryVersion() const override;
 
 private:
   /// Looks for a removed load whose value explains \p M.
@@ -31,6 +33,8 @@ private:
   const llvm::LoopInfo &AfterLoops;
   /// The kinds of mismatch that have been explained.
   llvm::SmallVector<std::pair<Shows, llvm::StringRef>> Explained;
+  /// The blocks of the output that were part of a Path.
+  llvm::DenseSet<const llvm::BasicBlock *> Visited;
 };
 
 } // namespace ptrfuzz::exec

@@ -110,6 +110,7 @@ public:
     Machine M(P, Input,
               {.MaxSteps = MaxSteps, .Watcher = this, .Growing = this});
     M.run();
+    Result.Steps = std::min(M.steps(), MaxSteps);
     if (M.defined()) {
       fit();
     } else {

@@ -39,6 +39,7 @@ struct Rehearsal {
   std::optional<Witness> Input;
   std::string Reason;
   bool OutOfSteps = false;
+  uint64_t Steps = 0;
   /// The first accesses of the run, and the last.
   std::vector<Step> Accesses;
   std::vector<Call> Calls;

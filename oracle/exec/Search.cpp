@@ -5,14 +5,33 @@ using namespace llvm;
 namespace ptrfuzz::exec {
 
 static constexpr uint64_t FirstStepLimit = 10'000;
+/// The most iterations that a vector loop is taken to make in one step.
+static constexpr uint64_t MaxWidth = 256;
 
 Search::Search(const Program &P, const OracleOptions &Options)
     : P(P), Options(Options), Rng(Options.Seed),
-      StepLimit(
-          std::min(Options.MaxSteps, FirstStepLimit + 10 * P.Instructions)) {
+      ShortRun(FirstStepLimit + 10 * P.Instructions),
+      StepLimit(std::min(Options.MaxSteps, ShortRun)) {
   for (const Constant *C : P.Constants.keys())
     if (const auto *Integer = dyn_cast<ConstantInt>(C))
       Mentioned.push_back(Integer->getValue());
+}
+
+void Search::aimAt(const Program &Output) {
+  Versioned = true;
+  for (const Constant *C : Output.Constants.keys())
+    if (const auto *Integer = dyn_cast<ConstantInt>(C))
+      if (const APInt &N = Integer->getValue(); N.ugt(1) && N.ule(MaxWidth))
+        Widths.push_back(N.getZExtValue());
+}
+
+/// One or two vector iterations, and a remainder that is empty, full or
+/// neither.
+APInt Search::pickTripCount(unsigned Width) {
+  uint64_t Step = Rng.pick(Widths);
+  uint64_t Count = Step * Rng.between(1, 2);
+  Count += Rng.pick<uint64_t>({0, 1, Step - 1, Rng.below(Step)});
+  return APInt(64, Count).zextOrTrunc(Width);
 }
 
 APInt Search::pickInteger(unsigned Width) {
@@ -24,6 +43,8 @@ APInt Search::pickInteger(unsigned Width) {
   // Until some input has worked, keep to those that usually do.
   if (Kept.empty() && Tries % 4 != 3)
     return Small(Tries < 2 ? 1 : 0, Tries % 2 ? 8 : 4);
+  if (Versioned && Rng.oneIn(2))
+    return pickTripCount(Width);
   switch (Rng.below(16)) {
   case 0:
     return Small(-4, -1);
@@ -94,9 +115,14 @@ const Search::Entry &Search::pickParent() {
     return std::pair(-int64_t(E.Collisions),
                      std::min<size_t>(E.Seen.Accesses.size(), 32));
   };
-  const Entry *Best = &Rng.pick(Kept);
+  const std::vector<size_t> *Peers =
+      Versioned ? &Rng.pick(Paths).second : nullptr;
+  auto Pick = [&]() -> const Entry & {
+    return Peers ? Kept[Rng.pick(*Peers)] : Rng.pick(Kept);
+  };
+  const Entry *Best = &Pick();
   for (uint64_t Rivals = Rng.below(6); Rivals; --Rivals)
-    if (const Entry &Rival = Rng.pick(Kept); Worth(Rival) > Worth(*Best))
+    if (const Entry &Rival = Pick(); Worth(Rival) > Worth(*Best))
       Best = &Rival;
   return *Best;
 }
@@ -110,6 +136,13 @@ std::optional<Search::Meeting> Search::pickMeeting(const Rehearsal &Seen) {
                     : Rng.oneIn(2) ? Steps.take_front(6)
                                    : Steps.take_back(6));
   };
+  // Only accesses of nearby iterations change places in a vector loop.
+  auto PickNear = [&](const Rehearsal::Step &Step) -> const Rehearsal::Step & {
+    int64_t Reach = Rng.pick({4, 12, 48});
+    int64_t Index = &Step - Seen.Accesses.data() + Rng.between(-Reach, Reach);
+    return Seen
+        .Accesses[std::clamp<int64_t>(Index, 0, std::ssize(Seen.Accesses) - 1)];
+  };
   auto Count = [&](const Meeting &M) -> unsigned & {
     return Met[{*M.Mover->Pointer,
                 M.Target->Pointer.value_or(*M.Mover->Pointer),
@@ -118,7 +151,8 @@ std::optional<Search::Meeting> Search::pickMeeting(const Rehearsal &Seen) {
   std::optional<Meeting> Best;
   for (unsigned Try = 0; Try < 24 && !Seen.Accesses.empty(); ++Try) {
     const Rehearsal::Step &Target = Pick();
-    const Rehearsal::Step &Mover = Pick();
+    const Rehearsal::Step &Mover =
+        Versioned && Rng.oneIn(2) ? PickNear(Target) : Pick();
     bool Writes = Mover.What.Write || Target.What.Write;
     if (!Mover.Pointer || Mover.Pointer == Target.Pointer ||
         !Target.Reachable || Mover.AddressSpace != Target.AddressSpace ||
@@ -210,6 +244,23 @@ bool Search::changeArgument(Plan &Draft) {
   return !T->isPointerTy();
 }
 
+/// Gives an integer a value at which arithmetic on it wraps.
+bool Search::stretchArgument(Plan &Draft) {
+  SmallVector<APInt *> Integers;
+  for (auto [A, Data] : zip(P.entry().args(), Draft.Draft.Arguments))
+    if (A.getType()->isIntegerTy() && Data[0].Bits.getBitWidth() >= 8)
+      Integers.push_back(&Data[0].Bits);
+  if (Integers.empty())
+    return false;
+  APInt &Value = *Rng.pick(Integers);
+  unsigned Width = Value.getBitWidth();
+  // Scaling by an element's size shifts the top bits out.
+  uint64_t Bit = Rng.pick<uint64_t>(
+      {Width, Width - 1, Width - 1 - Rng.below(4), Rng.below(Width)});
+  Value = APInt(Width, 1).shl(Bit) + APInt(Width, Rng.between(-2, 1), true);
+  return true;
+}
+
 std::optional<Witness> Search::next() {
   if (Kept.empty() || Rng.oneIn(4)) {
     Last.Draft = fresh();
@@ -220,6 +271,8 @@ std::optional<Witness> Search::next() {
     Last.Collisions = Parent.Collisions;
     Last.Draft.Roomy = Rng.oneIn(2);
     unsigned Wanted = 1 + Rng.oneIn(3);
+    if (Versioned && Parent.Collisions && Rng.oneIn(2))
+      Wanted -= stretchArgument(Last.Draft);
     for (unsigned Try = 0; Try < 12 && Wanted; ++Try) {
       uint64_t Kind = Rng.below(10);
       Wanted -= Kind < 5   ? collide(Last, Parent.Seen)
@@ -230,12 +283,18 @@ std::optional<Witness> Search::next() {
   }
   ++Tries;
   Last.Seen = rehearse(P, Last.Draft, Options.Addresses, StepLimit);
-  if (Last.Seen.OutOfSteps && Kept.empty() && Tries % 3 == 0)
+  LongSteps += Last.Seen.Steps - std::min(Last.Seen.Steps, ShortRun);
+  // Another input may end sooner, but a long run is too dear to repeat.
+  if (Last.Seen.OutOfSteps && Kept.empty() &&
+      (Tries % 3 == 0 || StepLimit > 100 * ShortRun))
     StepLimit =
         std::min(Options.MaxSteps, SaturatingMultiply<uint64_t>(StepLimit, 12));
   return std::move(Last.Seen.Input);
 }
 
-void Search::keepLast() { Kept.push_back(Last); }
+void Search::keepLast(uint64_t Path) {
+  Paths[{Path, Last.Collisions > 0}].push_back(Kept.size());
+  Kept.push_back(Last);
+}
 
 } // namespace ptrfuzz::exec

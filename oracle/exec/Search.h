@@ -4,12 +4,19 @@
 // looks at what the run did, and varies an input that went well: it moves a
 // pointer until two accesses meet at an edge, lets a call write what the
 // program reads, or changes a value that the program used.
+//
+// If a pass has versioned a loop, most inputs take the old version. The search
+// then gives each way through the output's checks an equal share, draws trip
+// counts from the output's constants, and tries to get an overlap past the
+// checks with values that make them wrap.
 
 #ifndef PTRFUZZ_ORACLE_EXEC_SEARCH_H
 #define PTRFUZZ_ORACLE_EXEC_SEARCH_H
 
 #include "oracle/Random.h"
 #include "oracle/exec/Plan.h"
+
+#include <map>
 
 namespace ptrfuzz::exec {
 
@@ -19,8 +26,13 @@ public:
 
   /// The next input, unless this try had UB. Then reason() says which.
   std::optional<Witness> next();
-  /// Says that the last input ran well, and is worth varying.
-  void keepLast();
+  /// Says that the last input ran well, and is worth varying. \p Path tells the
+  /// ways through a versioned output apart.
+  void keepLast(uint64_t Path = 0);
+  /// Says that \p Output, a pass's, has several versions of a loop.
+  void aimAt(const Program &Output);
+  /// Whether the long runs have used up --max-steps between them.
+  bool exhausted() const { return LongSteps >= Options.MaxSteps; }
   const std::string &reason() const { return Last.Seen.Reason; }
   /// The steps that a run may take. It rises while no run ends.
   uint64_t stepLimit() const { return StepLimit; }
@@ -40,21 +52,31 @@ private:
   Plan fresh();
   Witness::Datum pickValue(llvm::Type *T);
   llvm::APInt pickInteger(unsigned Width);
+  llvm::APInt pickTripCount(unsigned Width);
   const Entry &pickParent();
   std::optional<Meeting> pickMeeting(const Rehearsal &Seen);
   bool collide(Entry &Child, const Rehearsal &Seen);
   bool disturbCall(Plan &Draft, const Rehearsal &Seen);
   bool changeMemory(Plan &Draft, const Rehearsal &Seen);
   bool changeArgument(Plan &Draft);
+  bool stretchArgument(Plan &Draft);
 
   const Program &P;
   const OracleOptions &Options;
   Random Rng;
+  const uint64_t ShortRun;
   uint64_t StepLimit;
+  /// The steps that runs have taken beyond ShortRun.
+  uint64_t LongSteps = 0;
   unsigned Tries = 0;
   /// The integers that the program mentions.
   std::vector<llvm::APInt> Mentioned;
+  bool Versioned = false;
+  /// The numbers that may be a versioned output's iterations in one step.
+  std::vector<uint64_t> Widths = {4};
   std::vector<Entry> Kept;
+  /// Indices into Kept, by path and by whether a pointer was aimed.
+  std::map<std::pair<uint64_t, bool>, std::vector<size_t>> Paths;
   Entry Last;
   /// How often two input pointers have been made to meet at two instructions.
   llvm::DenseMap<std::tuple<unsigned, unsigned, const llvm::Instruction *,

@@ -91,7 +91,8 @@ void Encoder::findConflicts() {
   if (!P.MakesPromises)
     return;
   if (Out.Accesses.size() > MaxPromisingAccesses)
-    return refuse("a function of this size");
+    return refuse("more than " + Twine(MaxPromisingAccesses) +
+                  " accesses with promises after --unroll");
   auto IsAlloca = [](const Source &S) {
     return S.What == Source::Kind::Alloca;
   };

@@ -163,8 +163,11 @@ void Encoder::terminator(const Instruction &I) {
 
 void Encoder::step(const Instruction &I) {
   Current = &I;
-  if (++Steps > MaxEncodedSteps || T.nextId() > MaxTerms)
-    return refuse("a function of this size");
+  if (++Steps > MaxEncodedSteps)
+    return refuse("more than " + Twine(MaxEncodedSteps) +
+                  " instructions after --unroll");
+  if (T.nextId() > MaxTerms)
+    return refuse("more than " + Twine(MaxTerms) + " terms after --unroll");
   if (I.isVolatile() || I.hasMetadata(LLVMContext::MD_invariant_group) ||
       isa<AtomicRMWInst, AtomicCmpXchgInst, LandingPadInst>(I))
     return refuse(I.isVolatile() ? "a volatile access"

@@ -162,7 +162,8 @@ Judgement Prover::unrolled(unsigned Unroll) {
         Verdict::Tested,
         formatv("no run is known to end within --unroll={0}", Unroll));
   }
-  if (Answer == Result::GaveUp)
+  GaveUp = Answer == Result::GaveUp;
+  if (GaveUp)
     return Judgement::of(Verdict::Unknown,
                          std::chrono::steady_clock::now() < Limits.Deadline
                              ? "Z3 gave up within --solver-budget"

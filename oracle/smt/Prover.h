@@ -24,6 +24,9 @@ public:
   /// With \p Summarize, it first tries for all trip counts.
   Judgement run(bool Summarize);
 
+  /// Whether the verdict is `unknown` only because Z3 passed a limit.
+  bool GaveUp = false;
+
 private:
   using Result = Query::Result;
 

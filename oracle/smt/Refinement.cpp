@@ -40,6 +40,7 @@ public:
         Coarse && count_if(make_second_range(New.BadReads), Undefined);
 
     compareStores(New);
+    compareLifetimes(New);
     compareCalls(New);
     add(Shows::Value, !eq(Old.Returns, New.Returns));
     for (auto [A, B] : zip(Old.Result, New.Result))
@@ -125,6 +126,37 @@ private:
         Writable = Writable || (Reached && SameObject);
       }
       add(Shows::UB, Store.Reached && !Writable);
+    }
+  }
+
+  /// A call that writes only hidden state might free an object from outside,
+  /// unless the original uses it afterwards. No run frees anything, so this
+  /// only withholds a proof. After other calls, a late load shows by its value.
+  void compareLifetimes(const Trace &New) {
+    if (Before.doesNotFreeMemory())
+      return;
+    for (const CallEvent &Call : Old.Calls) {
+      if (!CallRights(*Call.Inst).ordered() || Call.Writes.Elsewhere ||
+          Call.Inst->hasFnAttr(Attribute::NoFree))
+        continue;
+      auto Follows = [&](const Touch &A) {
+        return A.Reached &&
+               ult(Call.Event, A.Before.get(W.T, State::Kind::Calls));
+      };
+      for (const Touch &Late : New.Accesses) {
+        Term Alive = W.isIn(Late.At, [](const Source &) { return true; });
+        for (auto [A, Value] : zip(Before.args(), W.Arguments))
+          if (A.getType()->isPointerTy() && (A.getDereferenceableBytes() ||
+                                             A.getDereferenceableOrNullBytes()))
+            Alive = Alive || eq(Value[0].From.Low, Late.At.From.Low);
+        Term Risky = Follows(Late);
+        for (const Touch &Use : Old.Accesses) {
+          Term Same = eq(Use.At.From.Low, Late.At.From.Low);
+          Alive =
+              Alive || (Follows(Use) == Risky ? Same : Follows(Use) && Same);
+        }
+        add(Shows::UB, Call.Reached && Risky && !Alive);
+      }
     }
   }
 
