@@ -7,6 +7,7 @@
 #include "fuzz/Trial.h"
 #include "gen/Generator.h"
 #include "store/WorkFolder.h"
+#include "llvm/ADT/BitVector.h"
 
 namespace ptrfuzz {
 
@@ -59,6 +60,7 @@ private:
   WorkFolder &Work;
   Listener Tell;
   Oracle TheOracle;
+llvm::BitVector KnownFeatures{1U << 20};
   uint64_t Judged = 0;
   /// Hashes of programs, in a table that forgets rather than grows.
   std::vector<uint64_t> Seen;

@@ -34,6 +34,9 @@ struct OracleOptions {
   /// --solver-timeout: the seconds that Z3 may take on one function in all.
   /// It only stops the queries on which Z3 overruns its budget.
   unsigned SolverSeconds = 20;
+  /// --solver-ration: the units that Z3 may use for each program on average. It
+  /// is passed over while it is in debt. 0 is no limit.
+  unsigned SolverRation = 0;
   /// Run the concrete inputs in full even after a proof, to test the oracle.
   bool CrossCheck = false;
   uint64_t Seed = 0;

@@ -18,6 +18,7 @@ namespace ptrfuzz {
 static constexpr unsigned EarlyRuns = 8;
 /// Z3 seldom decides a versioned loop, and few inputs get past its checks.
 static constexpr unsigned VersionedFactor = 8;
+static constexpr uint64_t LoanInRations = 200;
 
 namespace {
 /// The concrete runs of one experiment.
@@ -66,6 +67,16 @@ Oracle::Oracle(const OracleOptions &Options)
     : Options(Options), Z3(std::make_unique<smt::Solver>()) {}
 
 Oracle::~Oracle() = default;
+
+OracleOptions Oracle::ration() {
+  OracleOptions Now = Options;
+  uint64_t Loan = LoanInRations * Options.SolverRation;
+  // Savings are limited too, or a quiet spell would pay for a long stall.
+  Earned = std::min(Earned + Options.SolverRation, Z3->Work + Loan);
+  if (Options.SolverRation && Z3->Work >= Earned + (Promising ? Loan : 0))
+    Now.SolverBudget = 0;
+  return Now;
+}
 
 bool hasClaims(const Function &F) {
   return any_of(instructions(F), isMarkerCall);
@@ -145,11 +156,11 @@ Expected<Judgement> Oracle::judgeClaims(const Function &F) {
     return Judgement::of(Verdict::Unsupported, toString(P.takeError()));
   exec::ClaimExperiment E(*P, LI, *All);
   return decide(
-      *Z3, Options, *P, E,
+      *Z3, ration(), *P, E,
       [&](unsigned Unroll) {
         return smt::askClaims(*P, LI, *All, Options, Unroll);
       },
-      /*Summarize=*/!LI.empty());
+      All->canBeSummarized() && !LI.empty());
 }
 
 Expected<Judgement> Oracle::judgeRefinement(const Function &Before,
@@ -179,7 +190,7 @@ Expected<Judgement> Oracle::judgeRefinement(const Function &Before,
   LoopInfo NewLoops = loopsOf(After);
   exec::PairExperiment E(*Old, *New, OldLoops, NewLoops);
   return decide(
-      *Z3, Options, *Old, E,
+      *Z3, ration(), *Old, E,
       [&](unsigned Unroll) {
         return smt::askRefinement(*Old, OldLoops, *New, NewLoops, Options,
                                   Unroll);

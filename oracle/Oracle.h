@@ -35,8 +35,15 @@ public:
   /// May be changed between programs.
   OracleOptions Options;
 
+/// Whether the next programs are worth a debt against --solver-ration.
+  bool Promising = false;
+
 private:
+  /// The options for the next program, with Z3 off if it has had its ration.
+  OracleOptions ration();
+
   std::unique_ptr<smt::Solver> Z3;
+  uint64_t Earned = 0;
 };
 
 /// Whether \p F calls a `@ptrfuzz.*` marker.

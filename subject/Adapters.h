@@ -14,6 +14,8 @@ namespace ptrfuzz {
 /// Each sets What, and Problem or Features as they apply. Result is a copy of
 /// the program, for it to add markers to.
 void writeLoopAccessClaims(Answer &A, llvm::FunctionAnalysisManager &Analyses);
+void writeAliasClaims(Answer &A, llvm::FunctionAnalysisManager &Analyses);
+void writeClobberClaims(Answer &A, llvm::FunctionAnalysisManager &Analyses);
 
 /// Runs \p Pipeline on A.Owner.
 void runPasses(Answer &A, llvm::StringRef Pipeline, Managers &LLVM);

@@ -1,5 +1,5 @@
 #include "oracle/exec/ClaimExperiment.h"
-#include "oracle/exec/LoopMonitor.h"
+#include "oracle/exec/AliasMonitor.h"
 #include "oracle/ir/Names.h"
 
 using namespace llvm;
@@ -11,7 +11,7 @@ namespace {
 class Dispatcher : public LoopCounter {
 public:
   Dispatcher(const LoopInfo &LI, const Claims &All)
-      : LoopCounter(LI), All(All) {
+      : LoopCounter(LI), All(All), Aliases(All.Aliases, LI, Violations) {
     for (auto [Position, Claim] : enumerate(All.Loops)) {
       Monitors.emplace_back(Claim, Markers, Violations);
       for (auto [Index, Site] : enumerate(Claim.Accesses))
@@ -20,21 +20,21 @@ public:
   }
 
   void onMarker(const CallBase &Call, ArrayRef<Row> Operands) override {
-    SmallVectorImpl<Scalar> &Values = Markers[&Call];
+    Aliases.onMarker(Call); SmallVectorImpl<Scalar> &Values = Markers[&Call];
     Values.clear();
     for (Row Operand : Operands)
       Values.push_back(Operand[0]);
   }
 
   void onBlock(const BasicBlock &Block) override {
-    LoopCounter::onBlock(Block);
+    LoopCounter::onBlock(Block); Aliases.onBlock(Block);
     for (auto [Claim, Monitor] : zip(All.Loops, Monitors))
       if (Claim.Loop->getHeader() == &Block && iteration(Claim.Loop) == 0)
         Monitor.onEntry();
   }
 
   void onAccess(const Access &A) override {
-    auto Site = Sites.find(A.Site);
+    Aliases.onAccess(A); auto Site = Sites.find(A.Site);
     if (Site == Sites.end())
       return;
     auto [Position, Index] = Site->second;
@@ -45,7 +45,7 @@ public:
 
 private:
   const Claims &All;
-  MarkerValues Markers;
+  AliasMonitor Aliases; MarkerValues Markers;
   std::vector<LoopMonitor> Monitors;
   SmallDenseMap<const Instruction *, std::pair<unsigned, unsigned>, 16> Sites;
 };

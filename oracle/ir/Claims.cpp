@@ -119,7 +119,7 @@ static void listAccesses(LoopClaim &Claim, Loop &L, const LoopInfo &LI) {
 
 Expected<Claims> Claims::read(const Function &F, const LoopInfo &LI) {
   MapVector<const Loop *, LoopClaim> ByLoop;
-  SmallVector<std::pair<Marker, const CallBase *>> InLoops;
+  SmallVector<std::pair<Marker, const CallBase *>> InLoops, OfSites;
   for (const Instruction &I : instructions(F)) {
     if (!isMarkerCall(I))
       continue;
@@ -127,7 +127,8 @@ Expected<Claims> Claims::read(const Function &F, const LoopInfo &LI) {
     Expected<Marker> Kind = parseMarker(Call);
     if (!Kind)
       return Kind.takeError();
-    if (*Kind == Marker::Within || *Kind == Marker::Exempt) {
+    if (AliasClaims::isAbout(*Kind)) { OfSites.emplace_back(*Kind, &Call); continue; }
+if (*Kind == Marker::Within || *Kind == Marker::Exempt) {
       InLoops.emplace_back(*Kind, &Call);
       continue;
     }
@@ -148,7 +149,7 @@ Expected<Claims> Claims::read(const Function &F, const LoopInfo &LI) {
       return E;
   }
 
-  Claims All;
+  Claims All; if (Error E = AliasClaims::read(OfSites, LI).moveInto(All.Aliases)) return E;
   for (auto &[L, Claim] : ByLoop)
     All.Loops.push_back(std::move(Claim));
   return All;

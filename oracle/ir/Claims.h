@@ -4,6 +4,7 @@
 #ifndef PTRFUZZ_ORACLE_IR_CLAIMS_H
 #define PTRFUZZ_ORACLE_IR_CLAIMS_H
 
+#include "oracle/ir/AliasClaims.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/InstrTypes.h"
 #include "llvm/Support/Error.h"
@@ -49,9 +50,13 @@ struct LoopClaim {
 };
 
 struct Claims {
-  std::vector<LoopClaim> Loops;
+  std::vector<LoopClaim> Loops; AliasClaims Aliases;
 
-  /// Fails if a marker is malformed or misplaced.
+  /// Whether a few iterations with symbolic numbers can stand for all. The two
+  /// kinds of claim need different ones, and a clobber needs them all.
+  bool canBeSummarized() const { return Aliases.Sites.empty() || (Loops.empty() && !Aliases.HasClobbers); }
+
+/// Fails if a marker is malformed or misplaced.
   static llvm::Expected<Claims> read(const llvm::Function &F,
                                      const llvm::LoopInfo &LI);
 };

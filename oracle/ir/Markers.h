@@ -21,6 +21,11 @@ enum class Marker : uint8_t {
   // Ahead of an access in that loop.
   Within,
   Exempt,
+  // Ahead of any access or call, and anywhere.
+  Site,
+  Point,
+  // About sites and points. Where these stand does not matter.
+  NoAlias, MustAlias, PartialAlias, NoMod, NoRef, Clobber,
 };
 
 bool isMarkerCall(const llvm::Instruction &I);

@@ -12,6 +12,9 @@ static constexpr std::array<uint64_t, 5> TripCounts = {8, 512, 1 << 15, 1 << 17,
 /// The steps that a replay may take for each iteration that its model has.
 static constexpr uint64_t StepsPerIteration = 500;
 
+/// About what replaying one costs, in Z3's units.
+static constexpr uint64_t UnitsPerIteration = 20;
+
 Prover::Prover(Solver &Z3, const OracleOptions &Options,
                exec::Experiment &Replay, Asker Ask,
                std::optional<uint64_t> ShortestRun)
@@ -35,7 +38,7 @@ bool Prover::replay(Question &Q, Model &M, uint64_t Iterations) {
   using Fill = Witness::Fill;
   for (Fill Background : {Fill::Zeros, Fill::Ones, Fill::SmallWords}) {
     Input.Background = Background;
-    LastReplay = Replay.run(Input, Steps);
+    LastReplay = Replay.run(Input, Steps); Z3.Work += std::min(Steps, Iterations * UnitsPerIteration);
     if (LastReplay.Broken || Q.Run.Counters.empty() || LastReplay.OutOfSteps)
       break;
   }

@@ -16,6 +16,10 @@ static constexpr unsigned MaxRounds = 60;
 /// Turning more than this into bits takes seconds, which no budget counts.
 static constexpr size_t MaxBitVectorNodes = 300;
 
+/// About what making, presolving and lowering terms costs, in Z3's units.
+static constexpr uint64_t UnitsPerQuery = 1000;
+static constexpr uint64_t UnitsPerTerm = 6;
+
 struct Solver::State {
   State() : Integers(Context, z3::solver::simple()) {
     z3::params Settings(Context);
@@ -114,10 +118,9 @@ private:
 /// One try, with one of Z3's solvers.
 class Attempt {
 public:
-  Attempt(z3::solver &Engine, Lowering &Lowered, Presolver &Known,
-          const Budget &Limits, bool Incremental)
+  Attempt(z3::solver &Engine, Lowering &Lowered, Presolver &Known, const Budget &Limits, uint64_t &Work, bool Incremental)
       : Engine(Engine), Lowered(Lowered), Known(Known), Limits(Limits),
-        Left(Limits.Units), Incremental(Incremental) {}
+        Work(Work), Left(Limits.Units), Incremental(Incremental) {}
 
   /// \p Facts is what Z3 is told in place of \p Original.
   Query::Result run(ArrayRef<Term> Facts, ArrayRef<Term> Original,
@@ -185,7 +188,7 @@ private:
     uint64_t Before = unitsSpent();
     z3::check_result Answer =
         Pins.empty() ? Engine.check() : Engine.check(Pins);
-    Left -= std::min(Left, unitsSpent() - Before);
+    uint64_t Spent = unitsSpent() - Before; Left -= std::min(Left, Spent); Work += Spent;
     Context.set("rlimit", "0");
     return Answer;
   }
@@ -247,7 +250,7 @@ private:
   Lowering &Lowered;
   Presolver &Known;
   const Budget &Limits;
-  uint64_t Left;
+  uint64_t &Work; uint64_t Left;
   bool Incremental;
   ArrayRef<Term> Seldom;
   size_t Defined = 0;
@@ -279,7 +282,8 @@ Solver::State &Query::engines() {
 Query::Result Query::check(Term Goal, function_ref<bool(Model &)> Accept) {
   if (Goal.isZero())
     return Result::Impossible;
-  std::vector<Term> All{Goal};
+  Z3.Work += UnitsPerQuery + UnitsPerTerm * Goal->Owner->nextId();
+std::vector<Term> All{Goal};
   append_range(All, Facts);
 
   if (Use != Theory::BitVectors) {
@@ -291,7 +295,7 @@ Query::Result Query::check(Term Goal, function_ref<bool(Model &)> Accept) {
     Engine.push();
     scope_exit Pop([&] { Engine.pop(); });
     Result Answer =
-        Attempt(Engine, *lowerToIntegers(Engine, Known), Known, Limits, true)
+        Attempt(Engine, *lowerToIntegers(Engine, Known), Known, Limits, Z3.Work, true)
             .run(Simpler, All, Seldom, Accept);
     Z3.Z3->Spoilt = Answer == Result::GaveUp;
     if (Answer != Result::GaveUp || Use == Theory::Integers)
@@ -303,7 +307,7 @@ Query::Result Query::check(Term Goal, function_ref<bool(Model &)> Accept) {
   Once.set("ctrl_c", false);
   Presolver Nothing(*Goal->Owner);
   Result Answer =
-      Attempt(Once, *lowerToBitVectors(Once), Nothing, Limits, false)
+      Attempt(Once, *lowerToBitVectors(Once), Nothing, Limits, Z3.Work, false)
           .run(All, All, Seldom, Accept);
   Z3.Z3->Spoilt = Answer == Result::GaveUp;
   return Answer;

@@ -41,6 +41,10 @@ public:
   Solver();
   ~Solver();
 
+  /// What has been spent on its behalf, in Z3's units or their equivalent. It
+  /// is the same on every machine.
+  uint64_t Work = 0;
+
 private:
   friend class Query;
   struct State;
