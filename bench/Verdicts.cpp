@@ -104,6 +104,7 @@ Error benchVerdicts(const BenchOptions &Options) {
       "Disagreements |\n|---|---|---|--:|--:|--:|--:|--:|--:|--:|--:|\n",
       Options.Count, Options.Seed);
   Oracle O(Options.Chosen.Judging);
+  O.Options.SolverRation = 0;
   for (const std::unique_ptr<Subject> &S : Options.Subjects) {
     for (const Shape *Form : shapesFor(S->name())) {
       auto PrintRow = [&](StringRef Source, ArrayRef<std::string> Programs) {

@@ -10,7 +10,7 @@ namespace ptrfuzz {
 Settings fuzzingSettings() {
   Settings Chosen;
   Chosen.Judging.SolverRation = 8'000;
-Chosen.Judging.SolverSeconds = 2;
+  Chosen.Judging.SolverSeconds = 2;
   Chosen.Judging.MaxSteps = 200'000;
   Chosen.Allowed.Seconds = 10;
   return Chosen;
@@ -113,10 +113,12 @@ Expected<std::vector<uint64_t>> Harness::test(const std::string &Text,
       uint64_t Salt = xxh3_64bits(S->name());
       Features.push_back(mix(Salt, static_cast<uint64_t>(Said.What)));
       TheOracle.Promising = false;
- for (uint64_t Feature : Said.Features) {
+      for (uint64_t Feature : Said.Features) {
         Features.push_back(mix(Salt, Feature));
- TheOracle.Promising |= !KnownFeatures.test(Features.back() % KnownFeatures.size());
- KnownFeatures.set(Features.back() % KnownFeatures.size()); }
+        TheOracle.Promising |=
+            !KnownFeatures.test(Features.back() % KnownFeatures.size());
+        KnownFeatures.set(Features.back() % KnownFeatures.size());
+      }
       if (!Judge)
         continue;
 

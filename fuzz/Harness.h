@@ -60,7 +60,7 @@ private:
   WorkFolder &Work;
   Listener Tell;
   Oracle TheOracle;
-llvm::BitVector KnownFeatures{1U << 20};
+  llvm::BitVector KnownFeatures{1U << 20};
   uint64_t Judged = 0;
   /// Hashes of programs, in a table that forgets rather than grows.
   std::vector<uint64_t> Seen;

@@ -35,7 +35,7 @@ public:
   /// May be changed between programs.
   OracleOptions Options;
 
-/// Whether the next programs are worth a debt against --solver-ration.
+  /// Whether the next programs are worth a debt against --solver-ration.
   bool Promising = false;
 
 private:

@@ -16,8 +16,9 @@ void writeAliasClaims(Answer &A, FunctionAnalysisManager &Analyses) {
       if (auto *Call = dyn_cast<CallBase>(One))
         return Out.modRef(*Call, *Other,
                           AA.getModRefInfo(Call, MemoryLocation::get(Other)));
-    Out.alias(Later, Earlier,
-              AA.alias(MemoryLocation::get(&Later), MemoryLocation::get(&Earlier)));
+    Out.alias(
+        Later, Earlier,
+        AA.alias(MemoryLocation::get(&Later), MemoryLocation::get(&Earlier)));
   });
   Out.write();
 }

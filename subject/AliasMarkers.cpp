@@ -25,7 +25,8 @@ void forEachAliasPair(Function &F,
                       function_ref<void(Instruction &, Instruction &)> Ask) {
   std::vector<Instruction *> Sites = aliasSites(F);
   for (auto [Index, Later] : enumerate(Sites))
-    for (Instruction *Earlier : ArrayRef(Sites).take_front(Index).take_back(Window))
+    for (Instruction *Earlier :
+         ArrayRef(Sites).take_front(Index).take_back(Window))
       if (!isa<CallBase>(Later) || !isa<CallBase>(Earlier))
         Ask(*Later, *Earlier);
 }
@@ -80,7 +81,8 @@ void AliasMarkers::modRef(CallBase &Call, Instruction &Access,
   // What only repeats the call's own attributes is no claim worth a run.
   ModRefInfo Declared = Call.getMemoryEffects().getModRef();
   bool NoMod = isModSet(Declared) && !isModSet(Result);
-  bool NoRef = isRefSet(Declared) && !isRefSet(Result) && !isa<LoadInst>(Access);
+  bool NoRef =
+      isRefSet(Declared) && !isRefSet(Result) && !isa<LoadInst>(Access);
   if (NoMod)
     addToList(Marker::NoMod, Call, Access);
   if (NoRef)

@@ -29,8 +29,8 @@ public:
              llvm::AliasResult Result);
   void modRef(llvm::CallBase &Call, llvm::Instruction &Access,
               llvm::ModRefInfo Result);
-  /// \p Since is the instruction that last wrote what \p Use reads, or the block
-  /// at whose start that is known: the entry block for `liveOnEntry`.
+  /// \p Since is the instruction that last wrote what \p Use reads, or the
+  /// block at whose start that is known: the entry block for `liveOnEntry`.
   void clobber(llvm::Instruction &Use, llvm::Value &Since);
 
   /// Sets the answer's kind.
@@ -39,7 +39,8 @@ public:
 private:
   llvm::Value *numberOf(llvm::MapVector<llvm::Value *, unsigned> &Known,
                         llvm::Value &V);
-  void addToList(Marker Kind, llvm::Instruction &First, llvm::Instruction &Second);
+  void addToList(Marker Kind, llvm::Instruction &First,
+                 llvm::Instruction &Second);
 
   Answer &A;
   llvm::MapVector<llvm::Value *, unsigned> Sites, Points;

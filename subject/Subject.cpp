@@ -17,8 +17,8 @@ struct Analysis {
 
 constexpr Analysis Analyses[] = {
     {"laa", writeLoopAccessClaims},
-{"aa", writeAliasClaims},
-{"memoryssa", writeClobberClaims},
+    {"aa", writeAliasClaims},
+    {"memoryssa", writeClobberClaims},
 };
 
 /// An analysis or a pipeline of the LLVM that ptrfuzz is linked with.

@@ -82,17 +82,18 @@ void AliasMonitor::checkClobber(const CallBase &Point, const Access &Read) {
       if (W.Time < Since || Own || !W.What.overlaps(Read) ||
           !isNew(cause::ClobberMissed))
         continue;
-      Violations.push_back({cause::ClobberMissed, [&Point, &LI = LI, W, Read] {
-        StringRef Text = textOf(Point);
-        return Finding{
-            .Claim = formatv("nothing writes what {0} reads after {1}",
-                             quote(*Read.Site),
-                             Text.empty() ? quote(Point) : Text.str()),
-            .Evidence = {"after that, " + describe(W.What),
-                         "then " + describe(Read)},
-            .Location = locationOf(*Read.Site),
-            .Traits = traitsOf(*W.What.Site, *Read.Site, LI)};
-      }});
+      Violations.push_back(
+          {cause::ClobberMissed, [&Point, &LI = LI, W, Read] {
+             StringRef Text = textOf(Point);
+             return Finding{
+                 .Claim = formatv("nothing writes what {0} reads after {1}",
+                                  quote(*Read.Site),
+                                  Text.empty() ? quote(Point) : Text.str()),
+                 .Evidence = {"after that, " + describe(W.What),
+                              "then " + describe(Read)},
+                 .Location = locationOf(*Read.Site),
+                 .Traits = traitsOf(*W.What.Site, *Read.Site, LI)};
+           }});
     }
 }
 

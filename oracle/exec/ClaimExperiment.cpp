@@ -20,21 +20,24 @@ public:
   }
 
   void onMarker(const CallBase &Call, ArrayRef<Row> Operands) override {
-    Aliases.onMarker(Call); SmallVectorImpl<Scalar> &Values = Markers[&Call];
+    Aliases.onMarker(Call);
+    SmallVectorImpl<Scalar> &Values = Markers[&Call];
     Values.clear();
     for (Row Operand : Operands)
       Values.push_back(Operand[0]);
   }
 
   void onBlock(const BasicBlock &Block) override {
-    LoopCounter::onBlock(Block); Aliases.onBlock(Block);
+    LoopCounter::onBlock(Block);
+    Aliases.onBlock(Block);
     for (auto [Claim, Monitor] : zip(All.Loops, Monitors))
       if (Claim.Loop->getHeader() == &Block && iteration(Claim.Loop) == 0)
         Monitor.onEntry();
   }
 
   void onAccess(const Access &A) override {
-    Aliases.onAccess(A); auto Site = Sites.find(A.Site);
+    Aliases.onAccess(A);
+    auto Site = Sites.find(A.Site);
     if (Site == Sites.end())
       return;
     auto [Position, Index] = Site->second;
@@ -45,7 +48,8 @@ public:
 
 private:
   const Claims &All;
-  AliasMonitor Aliases; MarkerValues Markers;
+  AliasMonitor Aliases;
+  MarkerValues Markers;
   std::vector<LoopMonitor> Monitors;
   SmallDenseMap<const Instruction *, std::pair<unsigned, unsigned>, 16> Sites;
 };

@@ -56,7 +56,8 @@ public:
       Next = Next->getNextNode();
     bool IsSite = Kind == Marker::Site;
     if (IsSite &&
-        !isa<LoadInst, StoreInst, AtomicRMWInst, AtomicCmpXchgInst, CallBase>(Next))
+        !isa<LoadInst, StoreInst, AtomicRMWInst, AtomicCmpXchgInst, CallBase>(
+            Next))
       return badMarker(Call, "no access or call follows it");
     if (!(IsSite ? Sites : Points)
              .try_emplace(numberOf(Call, 0), IsSite ? Next : &Call)

@@ -57,7 +57,8 @@ struct AliasClaims {
   bool HasClobbers = false;
 
   static bool isAbout(Marker Kind) { return Kind >= Marker::Site; }
-  /// Fails if a marker is misplaced, or names a site or point that is not there.
+  /// Fails if a marker is misplaced, or names a site or point that is not
+  /// there.
   static llvm::Expected<AliasClaims>
   read(llvm::ArrayRef<std::pair<Marker, const llvm::CallBase *>> Markers,
        const llvm::LoopInfo &LI);

@@ -127,8 +127,11 @@ Expected<Claims> Claims::read(const Function &F, const LoopInfo &LI) {
     Expected<Marker> Kind = parseMarker(Call);
     if (!Kind)
       return Kind.takeError();
-    if (AliasClaims::isAbout(*Kind)) { OfSites.emplace_back(*Kind, &Call); continue; }
-if (*Kind == Marker::Within || *Kind == Marker::Exempt) {
+    if (AliasClaims::isAbout(*Kind)) {
+      OfSites.emplace_back(*Kind, &Call);
+      continue;
+    }
+    if (*Kind == Marker::Within || *Kind == Marker::Exempt) {
       InLoops.emplace_back(*Kind, &Call);
       continue;
     }
@@ -149,7 +152,9 @@ if (*Kind == Marker::Within || *Kind == Marker::Exempt) {
       return E;
   }
 
-  Claims All; if (Error E = AliasClaims::read(OfSites, LI).moveInto(All.Aliases)) return E;
+  Claims All;
+  if (Error E = AliasClaims::read(OfSites, LI).moveInto(All.Aliases))
+    return E;
   for (auto &[L, Claim] : ByLoop)
     All.Loops.push_back(std::move(Claim));
   return All;

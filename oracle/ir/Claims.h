@@ -50,13 +50,16 @@ struct LoopClaim {
 };
 
 struct Claims {
-  std::vector<LoopClaim> Loops; AliasClaims Aliases;
+  std::vector<LoopClaim> Loops;
+  AliasClaims Aliases;
 
   /// Whether a few iterations with symbolic numbers can stand for all. The two
   /// kinds of claim need different ones, and a clobber needs them all.
-  bool canBeSummarized() const { return Aliases.Sites.empty() || (Loops.empty() && !Aliases.HasClobbers); }
+  bool canBeSummarized() const {
+    return Aliases.Sites.empty() || (Loops.empty() && !Aliases.HasClobbers);
+  }
 
-/// Fails if a marker is malformed or misplaced.
+  /// Fails if a marker is malformed or misplaced.
   static llvm::Expected<Claims> read(const llvm::Function &F,
                                      const llvm::LoopInfo &LI);
 };

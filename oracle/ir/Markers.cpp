@@ -29,14 +29,14 @@ static constexpr Spelling Spellings[] = {
     {"hint", "i", "iN count"},
     {"within", "bc+", "i1 applies, constant group, ..."},
     {"exempt", "c", "constant class"},
-{"site", "c", "constant site"},
-{"point", "c", "constant point"},
-{"noalias", "cc+", "constant site, constant site, ..."},
-{"mustalias", "cc+", "constant site, constant site, ..."},
-{"partialalias", "cc+", "constant site, constant site[, constant offset]"},
-{"nomod", "cc+", "constant call, constant site, ..."},
-{"noref", "cc+", "constant call, constant site, ..."},
-{"clobber", "cc", "constant site, constant point"},
+    {"site", "c", "constant site"},
+    {"point", "c", "constant point"},
+    {"noalias", "cc+", "constant site, constant site, ..."},
+    {"mustalias", "cc+", "constant site, constant site, ..."},
+    {"partialalias", "cc+", "constant site, constant site[, constant offset]"},
+    {"nomod", "cc+", "constant call, constant site, ..."},
+    {"noref", "cc+", "constant call, constant site, ..."},
+    {"clobber", "cc", "constant site, constant point"},
 };
 
 bool isMarkerCall(const Instruction &I) {

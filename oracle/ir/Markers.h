@@ -25,7 +25,12 @@ enum class Marker : uint8_t {
   Site,
   Point,
   // About sites and points. Where these stand does not matter.
-  NoAlias, MustAlias, PartialAlias, NoMod, NoRef, Clobber,
+  NoAlias,
+  MustAlias,
+  PartialAlias,
+  NoMod,
+  NoRef,
+  Clobber,
 };
 
 bool isMarkerCall(const llvm::Instruction &I);

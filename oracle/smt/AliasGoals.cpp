@@ -44,7 +44,8 @@ Term AliasGoals::touches(const Event &Call, const Place &At, unsigned Bytes) {
   if (!Call.Write)
     return W.reaches(Call.Reach, At) && Encoder::mayUse(W, F, Call.Reach, At);
   // Reading the bytes puts the write into the witness.
-  Q.H.read(Q.H.call(Q.H.initial(), Call.Identity, Call.Reach), At, Bytes, nullptr);
+  Q.H.read(Q.H.call(Q.H.initial(), Call.Identity, Call.Reach), At, Bytes,
+           nullptr);
   return W.reaches(Call.Reach, At) &&
          Q.H.isChanged(Call.Identity, At.Address, Bytes);
 }
@@ -56,7 +57,8 @@ Term AliasGoals::overlap(const Event &A, const Event &B) {
     return overlap(B, A);
   if (typesExclude(*A.Site, *B.Site))
     return W.T.truth(false);
-  if (B.Size.exists() && B.Size.isConstant() && B.Size->value().ule(MaxWholeBytes))
+  if (B.Size.exists() && B.Size.isConstant() &&
+      B.Size->value().ule(MaxWholeBytes))
     return touches(A, B.At, B.Size->value().getZExtValue());
 
   Term Offset = W.T.fresh(Exact, UINT64_MAX);
@@ -69,7 +71,8 @@ Term AliasGoals::overlap(const Event &A, const Event &B) {
 
 void AliasGoals::checkPair(const AliasClaim &Claim, const Event &Earlier,
                            const Event &Now) {
-  if (any_of(Earlier.Moved, [&](const Loop *L) { return L->contains(Now.Site); }))
+  if (any_of(Earlier.Moved,
+             [&](const Loop *L) { return L->contains(Now.Site); }))
     return;
   const Event &A = Earlier.Site == Claim.First ? Earlier : Now;
   const Event &B = Earlier.Site == Claim.First ? Now : Earlier;

@@ -45,7 +45,8 @@ private:
   void add(Event Now);
   Term touches(const Event &Call, const Place &At, unsigned Bytes);
   Term overlap(const Event &A, const Event &B);
-  void checkPair(const AliasClaim &Claim, const Event &Earlier, const Event &Now);
+  void checkPair(const AliasClaim &Claim, const Event &Earlier,
+                 const Event &Now);
   void checkClobber(const llvm::CallBase &Point, const Event &Read);
 
   Question &Q;

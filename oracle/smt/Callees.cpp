@@ -102,8 +102,10 @@ Row Encoder::opaque(const CallBase &Call, ArrayRef<Row> In) {
     Reached = Reached && !E.Halts;
   }
   Row Result = E.Result;
-  if (watcher()) watcher()->onCall(E);
-if (!Background) Out.Calls.push_back(std::move(E));
+  if (watcher())
+    watcher()->onCall(E);
+  if (!Background)
+    Out.Calls.push_back(std::move(E));
   return Result;
 }
 

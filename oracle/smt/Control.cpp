@@ -240,8 +240,9 @@ void Encoder::runRegion(const Loop *L) {
 
 Encoder::Edge Encoder::iterate(const Loop &L, Edge Start, Term Number) {
   SaveAndRestore Outer(Iteration, Number);
-  if (watcher()) watcher()->onIteration(L, Start.Taken);
-Pending[L.getHeader()].push_back(std::move(Start));
+  if (watcher())
+    watcher()->onIteration(L, Start.Taken);
+  Pending[L.getHeader()].push_back(std::move(Start));
   runRegion(&L);
   return arrive(*L.getHeader());
 }

@@ -35,8 +35,8 @@ public:
   virtual void onMarker(const llvm::CallBase &Call, Term Reached,
                         llvm::ArrayRef<Row> Operands) = 0;
   virtual void onIteration(const llvm::Loop &L, Term Reached) = 0;
-virtual void onAccess(const Touch &Access) = 0;
-virtual void onCall(const CallEvent &Call) = 0;
+  virtual void onAccess(const Touch &Access) = 0;
+  virtual void onCall(const CallEvent &Call) = 0;
 };
 
 struct EncodeOptions {

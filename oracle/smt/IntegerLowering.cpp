@@ -234,7 +234,8 @@ private:
                                       A.Most * B.Least, A.Most * B.Most});
     Ranged P = confine(Times(A.Value, B.Value), Least, Most);
     Out.add(P.Value == Times(B.Value, A.Value));
-    for (const auto &[X, Y] : {std::pair(A.Value, B.Value), {B.Value, A.Value}}) {
+    for (const auto &[X, Y] :
+         {std::pair(A.Value, B.Value), {B.Value, A.Value}}) {
       Out.add(z3::implies(X == 0, P.Value == 0));
       Out.add(z3::implies(X == 1, P.Value == Y));
       Out.add(z3::implies(X > 0 && Y > 0, P.Value >= Y));

@@ -13,7 +13,8 @@ namespace ptrfuzz::smt {
 namespace {
 class LoopGoals : public Listener {
 public:
-  LoopGoals(Question &Q, const Claims &All, bool Summary, AliasGoals &Aliases) : Q(Q), W(Q.W), All(All), Summary(Summary), Aliases(Aliases) {}
+  LoopGoals(Question &Q, const Claims &All, bool Summary, AliasGoals &Aliases)
+      : Q(Q), W(Q.W), All(All), Summary(Summary), Aliases(Aliases) {}
 
   /// Turns what was seen in the latest visit to a loop into goals.
   void finishVisit() {
@@ -37,11 +38,15 @@ public:
     Claim = nullptr;
   }
 
-  void onIteration(const Loop &L, Term Reached) override { Aliases.onIteration(L, Reached); }
+  void onIteration(const Loop &L, Term Reached) override {
+    Aliases.onIteration(L, Reached);
+  }
 
-void onCall(const CallEvent &Call) override { Aliases.onCall(Call); }
+  void onCall(const CallEvent &Call) override { Aliases.onCall(Call); }
 
-void onMarker(const CallBase &Call, Term Reached, ArrayRef<Row> Operands) override { Aliases.onMarker(Call, Reached);
+  void onMarker(const CallBase &Call, Term Reached,
+                ArrayRef<Row> Operands) override {
+    Aliases.onMarker(Call, Reached);
     Row &Values = Markers[&Call];
     Values.clear();
     for (const Row &Operand : Operands)
@@ -67,7 +72,8 @@ void onMarker(const CallBase &Call, Term Reached, ArrayRef<Row> Operands) overri
     return Wanted;
   }
 
-  void onAccess(const Touch &Access) override { Aliases.onAccess(Access);
+  void onAccess(const Touch &Access) override {
+    Aliases.onAccess(Access);
     if (!Claim)
       return;
     auto Site = find_if(Claim->Accesses, [&](const LoopAccess &A) {
@@ -264,8 +270,9 @@ private:
   World &W;
   const Claims &All;
   bool Summary;
-/// It is passed every event.
-AliasGoals &Aliases; DenseMap<const CallBase *, Row> Markers;
+  /// It is passed every event.
+  AliasGoals &Aliases;
+  DenseMap<const CallBase *, Row> Markers;
 
   // About the latest visit to a loop with claims.
   const LoopClaim *Claim = nullptr;
@@ -282,12 +289,15 @@ Expected<std::unique_ptr<Question>>
 askClaims(const exec::Program &P, const LoopInfo &LI, const Claims &All,
           const OracleOptions &Options, unsigned Unroll) {
   auto Q = std::make_unique<Question>(&P, Options);
-  AliasGoals Aliases(*Q, P.entry(), All.Aliases); LoopGoals Goals(*Q, All, Unroll == 0, Aliases);
+  AliasGoals Aliases(*Q, P.entry(), All.Aliases);
+  LoopGoals Goals(*Q, All, Unroll == 0, Aliases);
   Expected<Trace> Run =
       Encoder::encode(Q->W, Q->H, P, LI, {.Unroll = Unroll, .Watcher = &Goals});
   if (!Run)
     return Run.takeError();
-  Goals.finishVisit(); Aliases.finish(); Q->Run = std::move(*Run);
+  Goals.finishVisit();
+  Aliases.finish();
+  Q->Run = std::move(*Run);
   append_range(Q->Run.Facts, Goals.Definitions);
   Q->Freezes = Q->Run.Freezes;
   Q->assumeDefined();

@@ -38,7 +38,8 @@ bool Prover::replay(Question &Q, Model &M, uint64_t Iterations) {
   using Fill = Witness::Fill;
   for (Fill Background : {Fill::Zeros, Fill::Ones, Fill::SmallWords}) {
     Input.Background = Background;
-    LastReplay = Replay.run(Input, Steps); Z3.Work += std::min(Steps, Iterations * UnitsPerIteration);
+    LastReplay = Replay.run(Input, Steps);
+    Z3.Work += std::min(Steps, Iterations * UnitsPerIteration);
     if (LastReplay.Broken || Q.Run.Counters.empty() || LastReplay.OutOfSteps)
       break;
   }

@@ -118,7 +118,8 @@ private:
 /// One try, with one of Z3's solvers.
 class Attempt {
 public:
-  Attempt(z3::solver &Engine, Lowering &Lowered, Presolver &Known, const Budget &Limits, uint64_t &Work, bool Incremental)
+  Attempt(z3::solver &Engine, Lowering &Lowered, Presolver &Known,
+          const Budget &Limits, uint64_t &Work, bool Incremental)
       : Engine(Engine), Lowered(Lowered), Known(Known), Limits(Limits),
         Work(Work), Left(Limits.Units), Incremental(Incremental) {}
 
@@ -188,7 +189,9 @@ private:
     uint64_t Before = unitsSpent();
     z3::check_result Answer =
         Pins.empty() ? Engine.check() : Engine.check(Pins);
-    uint64_t Spent = unitsSpent() - Before; Left -= std::min(Left, Spent); Work += Spent;
+    uint64_t Spent = unitsSpent() - Before;
+    Left -= std::min(Left, Spent);
+    Work += Spent;
     Context.set("rlimit", "0");
     return Answer;
   }
@@ -250,7 +253,8 @@ private:
   Lowering &Lowered;
   Presolver &Known;
   const Budget &Limits;
-  uint64_t &Work; uint64_t Left;
+  uint64_t &Work;
+  uint64_t Left;
   bool Incremental;
   ArrayRef<Term> Seldom;
   size_t Defined = 0;
@@ -283,7 +287,7 @@ Query::Result Query::check(Term Goal, function_ref<bool(Model &)> Accept) {
   if (Goal.isZero())
     return Result::Impossible;
   Z3.Work += UnitsPerQuery + UnitsPerTerm * Goal->Owner->nextId();
-std::vector<Term> All{Goal};
+  std::vector<Term> All{Goal};
   append_range(All, Facts);
 
   if (Use != Theory::BitVectors) {
@@ -294,9 +298,9 @@ std::vector<Term> All{Goal};
     z3::solver &Engine = engines().Integers;
     Engine.push();
     scope_exit Pop([&] { Engine.pop(); });
-    Result Answer =
-        Attempt(Engine, *lowerToIntegers(Engine, Known), Known, Limits, Z3.Work, true)
-            .run(Simpler, All, Seldom, Accept);
+    Result Answer = Attempt(Engine, *lowerToIntegers(Engine, Known), Known,
+                            Limits, Z3.Work, true)
+                        .run(Simpler, All, Seldom, Accept);
     Z3.Z3->Spoilt = Answer == Result::GaveUp;
     if (Answer != Result::GaveUp || Use == Theory::Integers)
       return Answer;
