@@ -271,37 +271,37 @@ Contents Heap::readRange(const Layer &L, const Request &R) {
 
   bool Big = W.DL.isBigEndian();
   Term Distance = World::distance(R.At, L.At);
-  auto Inside = [&](unsigned Offset, unsigned Bytes, Type *Pointer) {
-    if (L.What == Layer::Kind::Copy)
-      return read(L.Other, L.From + (Distance + Offset), Bytes, Pointer);
-    return plain(join(Big, Bytes, [&](unsigned) { return L.Value.Bits; }),
-                 sext(L.Value.Poison, Bytes), {R.At, Bytes, Pointer});
-  };
+  // What the read would give if the range had no ends.
+  Contents New =
+      L.What == Layer::Kind::Copy
+          ? read(L.Other, L.From + Distance, R.Bytes, R.Pointer)
+          : plain(join(Big, R.Bytes, [&](unsigned) { return L.Value.Bits; }),
+                  sext(L.Value.Poison, R.Bytes), R);
   Term Covered = inRange(Distance, W.exact(0), L.Size - Size + 1);
   if (Covered.isTrue())
-    return Inside(0, R.Bytes, R.Pointer);
+    return New;
 
-  Contents Result = read(L.Below, R.At, R.Bytes, R.Pointer);
-  if (R.Bytes > 1) {
-    SmallVector<Contents, 8> Bytes;
-    for (unsigned I = 0; I < R.Bytes; ++I) {
-      Contents Old{slice(Big, Result.Bits, 8, I),
-                   slice(Big, Result.Poison, 1, I),
-                   {},
-                   W.T.truth(false)};
-      Term Here = inRange(Distance + I, W.exact(0), L.Size);
-      Bytes.push_back(Here.isZero() ? Old
-                                    : ite(Here, Inside(I, 1, nullptr), Old));
-    }
-    auto Joined = [&](Term Contents::*Part) {
-      return W.T.deferred(
-          join(Big, R.Bytes, [&](unsigned I) { return Bytes[I].*Part; }));
+  Contents Old = read(L.Below, R.At, R.Bytes, R.Pointer);
+  auto Blend = [&](Term Inside, Term Outside, unsigned Unit) {
+    auto Meaning = [=, Count = R.Bytes](ArrayRef<Term> In) {
+      return join(Big, Count, [&](unsigned I) {
+        return ite(inRange(In[0] + I, In[0].like(0), In[1]),
+                   slice(Big, In[2], Unit, I), slice(Big, In[3], Unit, I));
+      });
     };
-    Term Bits = Joined(&Contents::Bits);
-    Result = ite(Overlaps, plain(Bits, Joined(&Contents::Poison), R), Result);
+    std::array In{Distance, L.Size, Inside, Outside};
+    if (Inside == Outside || (Distance->Table && L.Size.isConstant()))
+      return Inside == Outside ? Inside : Meaning(In);
+    return W.T.apply({.Name = "blend" + std::to_string(Unit),
+                      .Width = Inside.width(),
+                      .Meaning = Meaning},
+                     In);
+  };
+  if (R.Bytes > 1) {
+    Term Bits = Blend(New.Bits, Old.Bits, 8);
+    Old = ite(Overlaps, plain(Bits, Blend(New.Poison, Old.Poison, 1), R), Old);
   }
-  return Covered.isZero() ? Result
-                          : ite(Covered, Inside(0, R.Bytes, R.Pointer), Result);
+  return ite(Covered, New, Old);
 }
 
 Term Heap::isChanged(Term Event, Term Address, unsigned Bytes) {
@@ -382,6 +382,30 @@ Contents Heap::read(const Layer *State, const Place &At, unsigned Bytes,
     return Known->second;
   Contents Result = readNew(*State, {At, Bytes, Pointer});
   return Reads[Key] = Result;
+}
+
+// A pass that splits a load by the arms of its pointer then gets the same term.
+Contents Heap::readThrough(const Layer *State, const Scalar &Pointer,
+                           const Field &Part, unsigned Splits) {
+  auto Choice = Splits ? splitOnChoice(Pointer.Bits) : std::nullopt;
+  if (!Choice)
+    return read(State, Place::of(Pointer) + Part.Offset, Part.bytes(),
+                Part.Leaf->isPointerTy() ? Part.Leaf : nullptr);
+  Term Condition = (*Choice)[0];
+  auto Case = [&](bool Holds) {
+    Scalar Arm = Pointer;
+    Arm.Bits = (*Choice)[Holds ? 1 : 2];
+    for (Term *X : {&Arm.From.Low, &Arm.From.High, &Arm.From.Origin})
+      if ((*X)->What == Kind::Ite && (*X)->Operands[0] == Condition)
+        *X = (*X)->Operands[Holds ? 1 : 2];
+    const Layer *Seen = State;
+    if (State->What == Layer::Kind::Merge &&
+        (State->Key == Condition || State->Key == !Condition))
+      Seen = (State->Key == Condition) == Holds ? State->Other : State->Below;
+    return readThrough(Seen, Arm, Part, Splits - 1);
+  };
+  Contents Then = Case(true);
+  return ite(Condition, Then, Case(false));
 }
 
 Term Heap::version(const Layer *State,

@@ -70,6 +70,9 @@ public:
   /// \p Pointer is the type if a pointer is read, and else null.
   Contents read(const Layer *State, const Place &At, unsigned Bytes,
                 llvm::Type *Pointer);
+  /// Reads \p Part at \p Pointer, for each of its first few choices apart.
+  Contents readThrough(const Layer *State, const Scalar &Pointer,
+                       const Field &Part, unsigned Splits = 2);
   /// Whether call \p Event writes any of the bytes, if it can reach them.
   Term isChanged(Term Event, Term Address, unsigned Bytes);
   /// A number that is the same for two states if they differ only in stores

@@ -75,9 +75,7 @@ Row Encoder::load(const Scalar &Pointer, Type *Ty, Align Alignment) {
   for (const Field &Part : fieldsOf(Ty, DL)) {
     // The interpreter also asks how such a value was written.
     W.Approximate |= Part.Bits % 8 != 0;
-    Contents Read =
-        H.read(Now.Memory, Place::of(Pointer) + Part.Offset, Part.bytes(),
-               Part.Leaf->isPointerTy() ? Part.Leaf : nullptr);
+    Contents Read = H.readThrough(Now.Memory, Pointer, Part);
     Scalar Whole = W.scalar(Part.Leaf, zext(Read.Bits, Part.Bits),
                             Spoilt || !isZero(Read.Poison), Read.From);
     if (Read.From.exists() && !Options.Original)

@@ -74,14 +74,6 @@ Term Terms::fresh(unsigned Width, std::optional<uint64_t> Max) {
   return apply("#" + Twine(nextId()), Width, {}, Max);
 }
 
-Term Terms::deferred(Term Value) {
-  if (Value.isConstant())
-    return Value;
-  return apply({.Name = "=" + std::to_string(Value->Id),
-                .Width = Value.width(),
-                .Meaning = [Value](ArrayRef<Term>) { return Value; }});
-}
-
 Term rebuild(Term Original, ArrayRef<Term> Operands) {
   switch (Original->What) {
   case Kind::Constant:

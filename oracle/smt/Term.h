@@ -123,9 +123,6 @@ public:
   /// A variable that is like no other.
   Term fresh(unsigned Width, std::optional<uint64_t> Max = std::nullopt);
 
-  /// Stands for \p Value, which the solver is only told after a first model.
-  Term deferred(Term Value);
-
   /// Terms made from now on have this Id or a larger one.
   unsigned nextId() const { return Nodes.size() + 1; }
   /// Makes a node as it stands, without simplifying it.
