@@ -23,6 +23,9 @@ llvm::Error benchVerdicts(const BenchOptions &Options);
 /// The fuzzer's speed, beside that of the subjects alone.
 llvm::Error benchThroughput(const BenchOptions &Options);
 
+/// The time and memory of `ptrfuzz check`, as its input grows.
+llvm::Error benchScaling(const BenchOptions &Options);
+
 class Stopwatch {
 public:
   double seconds() const {

@@ -15,6 +15,7 @@ struct Benchmark {
 // A campaign forks, so it comes before anything that starts Z3's threads.
 static constexpr std::array Benchmarks = {
     Benchmark{"throughput", benchThroughput},
+    Benchmark{"scaling", benchScaling},
     Benchmark{"verdicts", benchVerdicts},
 };
 

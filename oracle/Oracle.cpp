@@ -82,9 +82,16 @@ bool hasClaims(const Function &F) {
   return any_of(instructions(F), isMarkerCall);
 }
 
+static double secondsSince(std::chrono::steady_clock::time_point Start) {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - Start)
+      .count();
+}
+
+/// \p Probe is a last try to make a finding.
 static Judgement decide(smt::Solver &Z3, const OracleOptions &Options,
                         const exec::Program &P, exec::Experiment &E,
-                        smt::Prover::Asker Ask, bool Summarize) {
+                        smt::Prover::Asker Ask, bool Summarize,
+                        function_ref<void(Judgement &)> Probe = nullptr) {
   Runs Concrete(P, E, Options);
   // To be checked by the runs, Z3 must not know what they find.
   if (!Options.CrossCheck)
@@ -97,15 +104,15 @@ static Judgement decide(smt::Solver &Z3, const OracleOptions &Options,
     smt::Prover Attempt(Z3, Options, E, Ask, Concrete.Shortest);
     J = Attempt.run(Summarize);
     GaveUp = Attempt.GaveUp;
-    J.SolverSeconds =
-        std::chrono::duration<double>(std::chrono::steady_clock::now() - Start)
-            .count();
+    J.SolverSeconds = secondsSince(Start);
   }
   bool Cleared = E.Findings.empty();
   if (J.Result != Verdict::Proved || Options.CrossCheck)
     Concrete.continueTo(Options.Inputs);
   if (J.Result != Verdict::Proved && E.Findings.empty() && E.versioned())
     Concrete.continueTo(SaturatingMultiply(Options.Inputs, VersionedFactor));
+  if (J.Result != Verdict::Proved && E.Findings.empty() && Probe)
+    Probe(J);
   J.Runs = Concrete.Conclusive;
 
   if (!E.Findings.empty()) {
@@ -189,13 +196,32 @@ Expected<Judgement> Oracle::judgeRefinement(const Function &Before,
   LoopInfo OldLoops = loopsOf(Before);
   LoopInfo NewLoops = loopsOf(After);
   exec::PairExperiment E(*Old, *New, OldLoops, NewLoops);
+  // With arguments that reach the vector body and the remainder, Z3 has only
+  // the memory to choose. That can make a finding, and proves nothing.
+  auto Probe = [&](Judgement &J) {
+    if (!E.Widest || !Options.SolverBudget ||
+        J.SolverSeconds + 1 > Options.SolverSeconds)
+      return;
+    exec::Experiment::Sample Pinned = *E.Widest;
+    OracleOptions Rest = Options;
+    Rest.Unroll = Pinned.Iterations;
+    Rest.SolverSeconds =
+        static_cast<unsigned>(Options.SolverSeconds - J.SolverSeconds);
+    auto Ask = [&](unsigned Unroll) {
+      return smt::askRefinement(*Old, OldLoops, *New, NewLoops, Rest, Unroll,
+                                &Pinned.Input);
+    };
+    auto Start = std::chrono::steady_clock::now();
+    smt::Prover(*Z3, Rest, E, Ask, Rest.Unroll).run(/*Summarize=*/false);
+    J.SolverSeconds += secondsSince(Start);
+  };
   return decide(
       *Z3, ration(), *Old, E,
       [&](unsigned Unroll) {
         return smt::askRefinement(*Old, OldLoops, *New, NewLoops, Options,
                                   Unroll);
       },
-      /*Summarize=*/false);
+      /*Summarize=*/false, Probe);
 }
 
 } // namespace ptrfuzz

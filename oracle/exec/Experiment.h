@@ -48,6 +48,16 @@ public:
   }
 
   std::vector<Finding> Findings;
+
+  struct Sample {
+    Witness Input;
+    /// How many of the output's loops it entered.
+    int64_t Loops;
+    /// The most iterations that a loop of the original made.
+    int64_t Iterations;
+  };
+  /// Of the short runs of a versioned output, one that entered the most loops.
+  std::optional<Sample> Widest;
 };
 
 /// Counts the iterations of the entry function's loops.
@@ -59,6 +69,7 @@ public:
 
   /// The iteration that \p L is in, from 0.
   uint64_t iteration(const llvm::Loop *L) const { return Iterations.lookup(L); }
+  unsigned loopsEntered() const { return Iterations.size(); }
   uint64_t Longest = 0;
 
 private:

@@ -33,7 +33,8 @@ static Family familyOf(Intrinsic::ID ID) {
   if (Among({Intrinsic::memcpy, memcpy_inline, Intrinsic::memmove,
              Intrinsic::memset, memset_inline, lifetime_start, lifetime_end,
              invariant_start, invariant_end, masked_load, masked_store,
-             masked_gather, masked_scatter, stacksave, stackrestore}))
+             masked_gather, masked_scatter, masked_expandload,
+             masked_compressstore, stacksave, stackrestore}))
     return Family::Memory;
   if (Among({Intrinsic::fabs, Intrinsic::copysign, Intrinsic::minnum,
              Intrinsic::maxnum, Intrinsic::minimum, Intrinsic::maximum,
@@ -56,7 +57,8 @@ static Family familyOf(Intrinsic::ID ID) {
              vector_reduce_or, vector_reduce_xor, vector_reduce_smax,
              vector_reduce_smin, vector_reduce_umax, vector_reduce_umin,
              vector_reduce_fadd, vector_reduce_fmul, vector_reduce_fmax,
-             vector_reduce_fmin}))
+             vector_reduce_fmin, vector_reduce_fmaximum,
+             vector_reduce_fminimum}))
     return Family::Reduction;
   if (isInert(ID) ||
       Among({Intrinsic::assume, experimental_noalias_scope_decl, ptrmask, trap,
@@ -72,7 +74,7 @@ bool Machine::knows(const CallBase &Call) {
     return false;
   for (unsigned I = 0; I < Call.getNumOperandBundles(); ++I)
     if (!is_contained({"ignore", "cold", "align", "nonnull", "noundef",
-                       "dereferenceable"},
+                       "dereferenceable", "separate_storage"},
                       Call.getOperandBundleAt(I).getTagName()))
       return false;
   return isa<CallInst>(Call) &&
@@ -105,6 +107,13 @@ void Machine::assume(const AssumeInst &I) {
     else if (Name == "dereferenceable")
       Holds = !Number(1) ||
               resolve(operand(Bundle.Begin)[0], Number(1)) != NoObject;
+    if (Name == "separate_storage") {
+      ObjectId Left = operand(Bundle.Begin)[0].Object;
+      ObjectId Right = operand(Bundle.Begin + 1)[0].Object;
+      if (Left == AnyObject || Right == AnyObject)
+        return stop(Status::Doubtful, "a pointer was made from an integer");
+      Holds = Left != Right || Left == NoObject;
+    }
     if (!Holds)
       undefined("the assumption \"" + Name + "\" is false");
   }
@@ -156,6 +165,12 @@ void Machine::reduce(const IntrinsicInst &I) {
       break;
     case Intrinsic::vector_reduce_fmin:
       Float(Intrinsic::minnum);
+      break;
+    case Intrinsic::vector_reduce_fmaximum:
+      Float(Intrinsic::maximum);
+      break;
+    case Intrinsic::vector_reduce_fminimum:
+      Float(Intrinsic::minimum);
       break;
     default:
       Sum = floatBinary(ID == Intrinsic::vector_reduce_fadd ? Instruction::FAdd

@@ -25,7 +25,7 @@ void Machine::copy(const Scalar &To, const Scalar &From, uint64_t Size) {
 }
 
 // Only the lanes whose mask bit is set touch memory, from the first to the
-// last.
+// last. Those of an expanding load or a compressing store lie side by side.
 void Machine::masked(const IntrinsicInst &I) {
   bool Write = I.getType()->isVoidTy();
   Type *Element =
@@ -36,6 +36,9 @@ void Machine::masked(const IntrinsicInst &I) {
   Row Pointers = Arguments[Write];
   bool Contiguous = I.getArgOperand(Write)->getType()->isPointerTy();
   Align Alignment = I.getParamAlign(Write).valueOrOne();
+  bool Packed = I.getIntrinsicID() == Intrinsic::masked_expandload ||
+                I.getIntrinsicID() == Intrinsic::masked_compressstore;
+  uint64_t Done = 0;
   for (auto [Lane, Enabled] : enumerate(Arguments[Write + 1])) {
     // A poison lane of the mask may or may not be UB.
     if (Enabled.Marks)
@@ -45,7 +48,8 @@ void Machine::masked(const IntrinsicInst &I) {
         out()[Lane] = Arguments[2][Lane];
       continue;
     }
-    uint64_t Offset = Contiguous ? Lane * Fields[0].bytes() : 0;
+    uint64_t Offset =
+        Contiguous ? (Packed ? Done++ : Lane) * Fields[0].bytes() : 0;
     Scalar Pointer = lane(Pointers, Lane);
     Pointer.Bits += Offset;
     Align Here = commonAlignment(Alignment, Offset);

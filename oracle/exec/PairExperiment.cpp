@@ -17,6 +17,8 @@ namespace ptrfuzz::exec {
 static constexpr size_t MaxSuspects = 24;
 static constexpr size_t MaxValues = 64;
 static constexpr uint64_t MaxBlameSteps = 300'000;
+/// The longest loop that Z3 is asked to follow through a versioned output.
+static constexpr int64_t MaxSampleIterations = 20;
 
 static bool sameBits(Row A, Row B) {
   return equal(A, B, [](const Scalar &X, const Scalar &Y) {
@@ -335,6 +337,14 @@ Outcome PairExperiment::run(const Witness &Input, uint64_t MaxSteps) {
   if (Found)
     explain(*Found, BadRead, Input, MaxSteps);
   Visited.insert_range(NewLoops.Blocks);
+  int64_t Loops = count_if(NewLoops.Blocks, [&](const BasicBlock *Block) {
+    return AfterLoops.isLoopHeader(Block);
+  });
+  auto Iterations = static_cast<int64_t>(OldLoops.Longest);
+  if (Iterations <= MaxSampleIterations && Loops > OldLoops.loopsEntered() &&
+      (!Widest || std::pair(Loops, -Iterations) >
+                      std::pair(Widest->Loops, -Widest->Iterations)))
+    Widest = {Input, Loops, Iterations};
   return {.Conclusive = true,
           .Broken = Found.has_value(),
           .LongestLoop = std::max(OldLoops.Longest, NewLoops.Longest),

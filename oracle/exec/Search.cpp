@@ -21,8 +21,12 @@ void Search::aimAt(const Program &Output) {
   Versioned = true;
   for (const Constant *C : Output.Constants.keys())
     if (const auto *Integer = dyn_cast<ConstantInt>(C))
-      if (const APInt &N = Integer->getValue(); N.ugt(1) && N.ule(MaxWidth))
-        Widths.push_back(N.getZExtValue());
+      if (uint64_t N = Integer->getLimitedValue();
+          N > 1 && N <= 16 * MaxWidth) {
+        Gaps.push_back(N);
+        if (N <= MaxWidth)
+          Widths.push_back(N);
+      }
 }
 
 /// One or two vector iterations, and a remainder that is empty, full or
@@ -190,6 +194,31 @@ bool Search::collide(Entry &Child, const Rehearsal &Seen) {
   return true;
 }
 
+/// Puts the starts of two streams of accesses as far apart as a check may
+/// demand, give or take one element.
+bool Search::straddle(Entry &Child, const Rehearsal &Seen) {
+  std::optional<Meeting> Chosen = pickMeeting(Seen);
+  if (!Chosen)
+    return false;
+  auto Start = [&](const Rehearsal::Step &Step) {
+    return find_if(Seen.Accesses,
+                   [&](const Rehearsal::Step &Other) {
+                     return Other.What.Inst == Step.What.Inst &&
+                            Other.Pointer == Step.Pointer;
+                   })
+        ->What.Address;
+  };
+  uint64_t Size = PowerOf2Ceil(Chosen->Mover->What.Size);
+  uint64_t Gap = alignTo(Rng.pick(Gaps), Size);
+  Gap += Size * Rng.pick<int64_t>({-1, 0, 0, 1});
+  // Mostly, it is a write ahead of a read that a check must catch.
+  bool Ahead = Chosen->Mover->What.Write != Rng.oneIn(4);
+  Child.Draft.Pointers[*Chosen->Mover->Pointer] +=
+      Start(*Chosen->Target) - Start(*Chosen->Mover) + (Ahead ? Gap : -Gap);
+  ++Child.Collisions;
+  return true;
+}
+
 bool Search::disturbCall(Plan &Draft, const Rehearsal &Seen) {
   if (Seen.Calls.empty())
     return false;
@@ -273,6 +302,8 @@ std::optional<Witness> Search::next() {
     unsigned Wanted = 1 + Rng.oneIn(3);
     if (Versioned && Parent.Collisions && Rng.oneIn(2))
       Wanted -= stretchArgument(Last.Draft);
+    else if (Versioned && !Parent.Collisions && Rng.oneIn(2))
+      Wanted -= straddle(Last, Parent.Seen);
     for (unsigned Try = 0; Try < 12 && Wanted; ++Try) {
       uint64_t Kind = Rng.below(10);
       Wanted -= Kind < 5   ? collide(Last, Parent.Seen)

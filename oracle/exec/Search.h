@@ -56,6 +56,7 @@ private:
   const Entry &pickParent();
   std::optional<Meeting> pickMeeting(const Rehearsal &Seen);
   bool collide(Entry &Child, const Rehearsal &Seen);
+  bool straddle(Entry &Child, const Rehearsal &Seen);
   bool disturbCall(Plan &Draft, const Rehearsal &Seen);
   bool changeMemory(Plan &Draft, const Rehearsal &Seen);
   bool changeArgument(Plan &Draft);
@@ -74,6 +75,8 @@ private:
   bool Versioned = false;
   /// The numbers that may be a versioned output's iterations in one step.
   std::vector<uint64_t> Widths = {4};
+  /// Those that a check may compare a distance with.
+  std::vector<uint64_t> Gaps = {0};
   std::vector<Entry> Kept;
   /// Indices into Kept, by path and by whether a pointer was aimed.
   std::map<std::pair<uint64_t, bool>, std::vector<size_t>> Paths;

@@ -93,7 +93,8 @@ Annotations Annotations::ofArgument(const CallBase &Call, unsigned Index) {
   Intrinsic::ID ID = Call.getIntrinsicID();
   if (Call.isByValArgument(Index) || ID == Intrinsic::masked_load ||
       ID == Intrinsic::masked_store || ID == Intrinsic::masked_gather ||
-      ID == Intrinsic::masked_scatter)
+      ID == Intrinsic::masked_scatter || ID == Intrinsic::masked_expandload ||
+      ID == Intrinsic::masked_compressstore)
     Result.Alignment = Align(1);
   return Result;
 }

@@ -49,10 +49,13 @@ llvm::Expected<std::unique_ptr<Question>>
 askClaims(const exec::Program &P, const llvm::LoopInfo &LI, const Claims &All,
           const OracleOptions &Options, unsigned Unroll);
 
+/// With \p Pinned, the integer and pointer arguments are those of that input,
+/// and only some goals are asked for: finding none proves nothing.
 llvm::Expected<std::unique_ptr<Question>>
 askRefinement(const exec::Program &Before, const llvm::LoopInfo &BeforeLoops,
               const exec::Program &After, const llvm::LoopInfo &AfterLoops,
-              const OracleOptions &Options, unsigned Unroll);
+              const OracleOptions &Options, unsigned Unroll,
+              const Witness *Pinned = nullptr);
 
 } // namespace ptrfuzz::smt
 

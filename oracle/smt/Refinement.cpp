@@ -51,6 +51,27 @@ public:
     });
   }
 
+  /// Only the result, and what the original has stored, read back whole. That
+  /// is far easier than a byte at any address, and leaves differences out.
+  void sample(const Trace &New) {
+    Q.Goals = {{W.T.truth(false), "", Shows::Value}};
+    auto Differ = [&](Term When, Term A, Term B) {
+      add(Shows::Value, When && !eq(A, B));
+    };
+    for (auto [A, B] : zip(Old.Result, New.Result))
+      Differ(Old.Returns && !A.Poison, A.Bits, B.Bits);
+    for (const Touch &Store : Old.Accesses) {
+      if (!Store.Write || !isa<StoreInst>(Store.Inst) ||
+          !Store.Size.isConstant())
+        continue;
+      unsigned Bytes = Store.Size->value().getZExtValue();
+      Contents X = Q.H.read(Old.End.Memory, Store.At, Bytes, nullptr);
+      Contents Y = Q.H.read(New.End.Memory, Store.At, Bytes, nullptr);
+      Differ(Old.MemorySeen && Store.Reached && isZero(X.Poison), X.Bits,
+             Y.Bits);
+    }
+  }
+
   bool HasBadReads = false;
 
 private:
@@ -242,15 +263,25 @@ private:
 Expected<std::unique_ptr<Question>>
 askRefinement(const exec::Program &Before, const LoopInfo &BeforeLoops,
               const exec::Program &After, const LoopInfo &AfterLoops,
-              const OracleOptions &Options, unsigned Unroll) {
+              const OracleOptions &Options, unsigned Unroll,
+              const Witness *Pinned) {
   if (Error E = refuseNewPromises(Before, After))
     return E;
   auto Q = std::make_unique<Question>(ArrayRef({&Before, &After}), Options);
+  std::vector<Term> Pins;
+  for (const Argument &A : Before.entry().args())
+    if (Pinned && A.getType()->isIntOrPtrTy()) {
+      Term &Bits = Q->W.Arguments[A.getArgNo()][0].Bits;
+      Term Fixed = Q->W.T.constant(
+          Pinned->Arguments[A.getArgNo()][0].Bits.zextOrTrunc(Bits.width()));
+      Pins.push_back(eq(std::exchange(Bits, Fixed), Fixed));
+    }
   Expected<Trace> Old =
       Encoder::encode(Q->W, Q->H, Before, BeforeLoops, {.Unroll = Unroll});
   if (!Old)
     return Old.takeError();
   Q->Run = std::move(*Old);
+  append_range(Q->Run.Facts, Pins);
   EncodeOptions Second{.Unroll = Unroll, .Original = &Q->Run};
   Expected<Trace> New = Encoder::encode(Q->W, Q->H, After, AfterLoops, Second);
   if (!New)
@@ -258,7 +289,10 @@ askRefinement(const exec::Program &Before, const LoopInfo &BeforeLoops,
 
   Q->assumeDefined();
   Comparison Both(*Q, Before);
-  Both.run(*New, /*Coarse=*/true);
+  if (Pinned)
+    Both.sample(*New);
+  else
+    Both.run(*New, /*Coarse=*/true);
   // The comparison may have met more objects.
   Q->assumeDefined();
   if (!Both.HasBadReads)

@@ -60,7 +60,7 @@ exit:
   ret void
 }
 
-; The check covers half of the vector.
+; The check is one byte short.
 ; CHECK-LABEL: @src_weak_check: pair: unsound
 define void @src_weak_check(ptr %a, ptr %b, i64 %n) {
 entry:
@@ -87,7 +87,7 @@ check:
   %x = ptrtoint ptr %a to i64
   %y = ptrtoint ptr %b to i64
   %gap = sub i64 %y, %x
-  %near = icmp ult i64 %gap, 16
+  %near = icmp ult i64 %gap, 31
   br i1 %near, label %loop, label %wide
 wide:
   %k = phi i64 [ 0, %check ], [ %k.next, %wide ]
