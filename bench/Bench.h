@@ -13,6 +13,7 @@ struct BenchOptions {
   Settings Chosen = fuzzingSettings();
   std::vector<std::unique_ptr<Subject>> Subjects;
   unsigned Count = 1000;
+  unsigned WholePrograms = 300;
   unsigned Seconds = 30;
   uint64_t Seed = 1;
 };
@@ -25,6 +26,12 @@ llvm::Error benchThroughput(const BenchOptions &Options);
 
 /// The time and memory of `ptrfuzz check`, as its input grows.
 llvm::Error benchScaling(const BenchOptions &Options);
+
+/// Whether the interpreter gives whole Csmith programs their native checksum.
+llvm::Error benchChecksums(const BenchOptions &Options);
+
+/// How often a program that is cut from Csmith's makes laa act.
+llvm::Error benchCsmith(const BenchOptions &Options);
 
 class Stopwatch {
 public:

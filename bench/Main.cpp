@@ -16,6 +16,8 @@ struct Benchmark {
 static constexpr std::array Benchmarks = {
     Benchmark{"throughput", benchThroughput},
     Benchmark{"scaling", benchScaling},
+    Benchmark{"checksums", benchChecksums},
+    Benchmark{"csmith", benchCsmith},
     Benchmark{"verdicts", benchVerdicts},
 };
 
@@ -25,6 +27,7 @@ static Error run(ArrayRef<std::string> Arguments) {
   std::vector<Flag> Flags = {
       Flag::toggle("help", Help, "print this"),
       Flag::number("count", Options.Count, "programs in a row of verdicts", 1),
+      Flag::number("whole", Options.WholePrograms, "checksums to compare", 1),
       Flag::duration("time", Options.Seconds, "length of the campaign"),
       Flag::number("seed", Options.Seed, "of all random choices")};
   append_range(Flags, Options.Chosen.subjectFlags());

@@ -1,5 +1,6 @@
 #include "cli/Command.h"
 #include "fuzz/Checker.h"
+#include "native/Compilers.h"
 #include "store/Stats.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/WithColor.h"
@@ -13,8 +14,12 @@ static StringRef textOf(const json::Object &Result, StringRef Key) {
 }
 
 static std::string titleOf(const json::Object &Result) {
-  return formatv("{0}: @{1}: {2}", textOf(Result, "file"),
-                 textOf(Result, "function"), textOf(Result, "subject"));
+  std::optional<StringRef> Demangled = Result.getString("demangled");
+  return formatv("{0}: {1}{2}: {3}",
+                 Result.getString("location").value_or(textOf(Result, "file")),
+                 Demangled ? "" : "@",
+                 Demangled.value_or(textOf(Result, "function")),
+                 textOf(Result, "subject"));
 }
 
 static bool isFinding(StringRef Name) {
@@ -77,6 +82,8 @@ class CheckCommand : public Command, CheckListener {
         {"oracle and limits", Request.Chosen.oracleFlags()}};
   }
 
+  bool takesCompilerFlags() const override { return true; }
+
   Error validate(ArrayRef<std::string> Paths) const {
     if (Paths.empty())
       return createStringError("check needs a file or a folder");
@@ -94,13 +101,27 @@ class CheckCommand : public Command, CheckListener {
   }
 
   Expected<ExitStatus> run(ArrayRef<std::string> Paths) override {
+    // With no path before it, `--` only ends the options.
+    if (CompilerFlags && Paths.empty())
+      Paths = *CompilerFlags;
+    else if (CompilerFlags)
+      Request.ClangFlags = *CompilerFlags;
     if (Error E = validate(Paths))
       return E;
     auto OnError = [&](Error E) { onBadInput(std::move(E)); };
     for (const std::string &Path : Paths)
-      append_range(Request.Files, Request.After.empty()
-                                      ? listProgramFiles(Path, OnError)
-                                      : std::vector{Path});
+      append_range(
+          Request.Files,
+          Request.After.empty()
+              ? listProgramFiles(Path, OnError, CompilerFlags.has_value())
+              : std::vector{Path});
+    if (any_of(Request.Files, isSourceFile)) {
+      if (Error E = findClang().takeError())
+        return E;
+    } else if (!Request.ClangFlags.empty()) {
+      return createStringError("the words after -- are flags for clang, but "
+                               "there is no C or C++ file");
+    }
     if (Error E = checkFiles(Request, *this, errs()))
       return E;
     if (!JSON && !Request.EmitClaims && !Verdicts.empty())

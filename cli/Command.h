@@ -26,6 +26,13 @@ public:
   /// An error is printed, and means ExitStatus::BadInput.
   virtual llvm::Expected<ExitStatus> run(llvm::ArrayRef<std::string> Words) = 0;
 
+  /// Whether the words after `--` are for a compiler. They are then put in
+  /// CompilerFlags, and not among run()'s.
+  virtual bool takesCompilerFlags() const { return false; }
+
+  /// Set if there is a `--`.
+  std::optional<std::vector<std::string>> CompilerFlags;
+
   /// How the user called ptrfuzz, for commands that are printed.
   std::string Invocation;
 };

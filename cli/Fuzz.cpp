@@ -2,6 +2,7 @@
 #include "cli/Command.h"
 #include "fuzz/Mutator.h"
 #include "fuzz/Seeds.h"
+#include "native/Compilers.h"
 #include "store/ProgramFile.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -29,27 +30,33 @@ class FuzzCommand : public Command {
   bool BadSeeds = false;
 
   std::vector<FlagGroup> flags() override {
-    return {{"options",
-             {withoutDefault(Flag::duration(
-                  "time", Options.Seconds,
-                  "when to stop; 0 is never [60s without --runs]")),
-              withoutDefault(Flag::number("runs", Options.Programs,
-                                          "stop after N programs", 1)),
-              Flag::number("jobs", Options.Jobs, "worker processes", 1, 512),
-              withoutDefault(Flag::number("seed", Options.Seed,
-                                          "of all random choices [random]")),
-              Flag::text("work", "DIR", Options.Work,
-                         "the work folder to fill or resume"),
-              Flag::list("seeds", "PATH", Seeds,
-                         "add the functions in a file or folder to the corpus"),
-              shapeFlag(Options.Shapes), maxFileSizeFlag(MaxFileMegabytes)}},
-            {SubjectTitle, Options.Chosen.subjectFlags()},
-            {"oracle and limits", Options.Chosen.oracleFlags()}};
+    return {
+        {"options",
+         {withoutDefault(
+              Flag::duration("time", Options.Seconds,
+                             "when to stop; 0 is never [60s without --runs]")),
+          withoutDefault(Flag::number("runs", Options.Programs,
+                                      "stop after N programs", 1)),
+          Flag::number("jobs", Options.Jobs, "worker processes", 1, 512),
+          withoutDefault(Flag::number("seed", Options.Seed,
+                                      "of all random choices [random]")),
+          Flag::text("work", "DIR", Options.Work,
+                     "the work folder to fill or resume"),
+          Flag::list("seeds", "PATH", Seeds,
+                     "add the functions in a file or folder to the corpus"),
+          Flag::toggle("csmith", Options.Csmith,
+                       "cut fresh programs from Csmith's; with --shape, half"),
+          shapeFlag(Options.Shapes), maxFileSizeFlag(MaxFileMegabytes)}},
+        {SubjectTitle, Options.Chosen.subjectFlags()},
+        {"oracle and limits", Options.Chosen.oracleFlags()}};
   }
 
   Error prepare(const WorkFolder &Work) {
     if (Error E = findTarget().moveInto(Options.TargetPath))
       return E;
+    if (Options.Csmith)
+      if (Error E = findCsmith().takeError())
+        return E;
     if (Error E = Work.create())
       return E;
     Expected<uint64_t> Added =

@@ -1,4 +1,5 @@
 #include "cli/Command.h"
+#include "fuzz/Csmith.h"
 #include "fuzz/Mutator.h"
 #include "store/ProgramFile.h"
 #include "llvm/Support/FileSystem.h"
@@ -10,15 +11,30 @@ namespace ptrfuzz {
 namespace {
 
 class GenCommand : public Command {
+  /// Null stands for Csmith.
   std::vector<const Shape *> Shapes;
+  CsmithSource Csmith;
   uint64_t Seed = 0;
   uint64_t Count = 1;
   std::string Folder;
 
+  Flag shapeOrCsmithFlag() {
+    Flag F = shapeFlag(Shapes);
+    F.Help += ", csmith";
+    F.Set = [this, SetShape = F.Set](StringRef Name) -> Error {
+      if (Name == CsmithSource::Name)
+        Shapes.push_back(nullptr);
+      else if (Error E = SetShape(Name))
+        return createStringError(toString(std::move(E)) + ", csmith");
+      return Error::success();
+    };
+    return F;
+  }
+
   std::vector<FlagGroup> flags() override {
     return {
         {"options",
-         {shapeFlag(Shapes),
+         {shapeOrCsmithFlag(),
           Flag::number("seed", Seed, "the seed of the first program"),
           Flag::number("count", Count, "programs, with consecutive seeds", 1),
           Flag::text("o", "DIR", Folder,
@@ -39,14 +55,19 @@ class GenCommand : public Command {
     return ExitStatus::Success;
   }
 
-  Error write(uint64_t ProgramSeed) const {
-    const Shape &S = *Shapes[ProgramSeed % Shapes.size()];
+  Error write(uint64_t ProgramSeed) {
+    const Shape *S = Shapes[ProgramSeed % Shapes.size()];
     LLVMContext Context;
     Random Rng(ProgramSeed);
-    std::string Text =
-        formatv("; ptrfuzz gen --shape {0} --seed {1}\n{2}", S.Name,
-                ProgramSeed, printProgram(*generate(S, Rng, Context)));
-    std::string Name = formatv("{0}-{1}.ll", S.Name, ProgramSeed);
+    Expected<std::string> Program =
+        S ? printProgram(*generate(*S, Rng, Context))
+          : Csmith.generate(ProgramSeed);
+    if (!Program)
+      return Program.takeError();
+    StringRef Kind = S ? S->Name : CsmithSource::Name;
+    std::string Text = formatv("; ptrfuzz gen --shape {0} --seed {1}\n{2}",
+                               Kind, ProgramSeed, *Program);
+    std::string Name = formatv("{0}-{1}.ll", Kind, ProgramSeed);
     if (!Folder.empty())
       return writeToOutput(Folder + "/" + Name, [&](raw_ostream &OS) {
         OS << Text;

@@ -20,8 +20,9 @@ struct Subcommand {
 } // namespace
 
 static constexpr std::array Subcommands = {
-    Subcommand{"check", "Judge every function in files or folders of IR",
-               "[SUBJECT] [options] PATH...\n"
+    Subcommand{"check",
+               "Judge every function in files or folders of IR, C or C++",
+               "[SUBJECT] [options] PATH... [-- CFLAGS]\n"
                "       ptrfuzz check [options] BEFORE --after AFTER",
                createCheckCommand},
     Subcommand{"gen", "Print or save generated programs", "[options]",
@@ -58,6 +59,11 @@ static Expected<ExitStatus> run(const Subcommand &S, StringRef Invocation,
   std::unique_ptr<Command> Chosen = S.Create();
   for (const FlagGroup &Group : Chosen->flags())
     append_range(Flags, Group.Flags);
+  if (const auto *Dashes = find(Arguments, "--");
+      Dashes != Arguments.end() && Chosen->takesCompilerFlags()) {
+    Chosen->CompilerFlags.emplace(Dashes + 1, Arguments.end());
+    Arguments = {Arguments.begin(), Dashes};
+  }
   Expected<std::vector<std::string>> Words = parseFlags(Flags, Arguments);
   if (!Words)
     return Words.takeError();

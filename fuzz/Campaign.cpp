@@ -111,6 +111,8 @@ Error Campaign::start(Job &J) {
   append_range(Command, Options.Chosen.oracleArguments(fuzzingSettings()));
   for (const Shape *S : Options.Shapes)
     Command.push_back("--shape=" + S->Name.str());
+  if (Options.Csmith)
+    Command.emplace_back("--csmith");
   for (const std::string &Name : Deadly)
     Command.push_back("--skip=" + Name);
   if (Options.Programs)

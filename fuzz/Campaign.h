@@ -15,6 +15,8 @@ struct CampaignOptions {
   Settings Chosen = fuzzingSettings();
   /// Empty for those that suit the subjects.
   std::vector<const Shape *> Shapes;
+  /// Whether fresh programs come from Csmith, besides any Shapes.
+  bool Csmith = false;
   std::string Work = WorkFolder::DefaultPath;
   std::string TargetPath;
   /// For these two, 0 means no limit.

@@ -1,6 +1,11 @@
 #include "fuzz/Checker.h"
+#include "fuzz/Sources.h"
 #include "fuzz/Tasks.h"
 #include "fuzz/Trial.h"
+#include "native/Compilers.h"
+#include "subject/Stages.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -66,6 +71,21 @@ static void sendError(const Twine &Problem) {
   sendToParent(json::Object{{"error", json::fixUTF8(Problem.str())}});
 }
 
+static json::Object labelOf(StringRef Path, const Task &T) {
+  std::string Name = functionName(*T.Program);
+  json::Object Label{{"file", json::fixUTF8(Path)},
+                     {"function", Name},
+                     {"subject", T.subjectName()}};
+  if (!isSourceFile(Path))
+    return Label;
+  if (const DISubprogram *Source = T.Program->getSubprogram())
+    Label["location"] = json::fixUTF8(
+        formatv("{0}:{1}", Source->getFilename(), Source->getLine()).str());
+  if (std::string Plain = demangle(Name); Plain != Name)
+    Label["demangled"] = json::fixUTF8(Plain);
+  return Label;
+}
+
 void Checker::work() {
   Oracle O(Request.Chosen.Judging);
   for (uint64_t File = Start.File; File < Request.Files.size(); ++File)
@@ -76,6 +96,9 @@ void Checker::work() {
 
 Expected<std::unique_ptr<Module>> Checker::load(const std::string &Path,
                                                 LLVMContext &Context) const {
+  if (isSourceFile(Path))
+    return compileSource(Path, Request.ClangFlags, Request.MaxFileMegabytes,
+                         Context);
   if (auto Stream = Streams.find(Path); Stream != Streams.end())
     return parseProgram(Stream->second, Path, Context);
   Expected<std::string> Bytes = readFile(Path, Request.MaxFileMegabytes);
@@ -93,6 +116,7 @@ Error Checker::checkFile(Oracle &O, uint64_t File, uint64_t FirstTask) {
   if (Error E = load(Path, Context).moveInto(M))
     return E;
 
+  std::vector<StagedProgram> Staged;
   std::vector<Task> Tasks;
   if (!Request.After.empty()) {
     if (Error E = load(Request.After, Context).moveInto(After))
@@ -101,6 +125,13 @@ Error Checker::checkFile(Oracle &O, uint64_t File, uint64_t FirstTask) {
       if (FirstTask == 0)
         sendError(Request.After + ": does not define @" + functionName(F));
     });
+  } else if (isSourceFile(Path)) {
+    sendPosition({File, FirstTask});
+    Staged = stagePrograms(*M, Request.ClangFlags, Subjects);
+    for (const StagedProgram &Each : Staged)
+      Tasks.push_back({.Program = Each.Program, .Under = Each.Under});
+    if (Tasks.empty())
+      return createStringError(Path + ": clang emits no function for it");
   } else {
     if (Request.Chosen.Subjects.arguments().empty() && !Request.EmitClaims)
       Tasks = ownTasks(*M);
@@ -110,9 +141,7 @@ Error Checker::checkFile(Oracle &O, uint64_t File, uint64_t FirstTask) {
 
   for (uint64_t I = FirstTask; I < Tasks.size(); ++I) {
     std::string Name = functionName(*Tasks[I].Program);
-    sendPosition({File, I}, json::Object{{"file", json::fixUTF8(Path)},
-                                         {"function", Name},
-                                         {"subject", Tasks[I].subjectName()}});
+    sendPosition({File, I}, labelOf(Path, Tasks[I]));
     if (Expected<json::Object> Result = perform(O, Tasks[I]))
       sendToParent(json::Object{{"result", std::move(*Result)}});
     else
@@ -174,7 +203,10 @@ void Checker::recover(const Ending &End) {
     if (!Request.After.empty())
       Path += " or " + Request.After;
     Listener.onBadInput(createStringError(
-        Path + ": cannot be read: LLVM's reader " + describe(End)));
+        Path +
+        (isSourceFile(Path) ? ": cannot be compiled: LLVM "
+                            : ": cannot be read: LLVM's reader ") +
+        describe(End)));
     At = {At.File + 1, 0};
     return;
   }

@@ -17,6 +17,8 @@ struct CheckRequest {
   std::vector<std::string> Files;
   /// If not empty, the one file is judged against this one.
   std::string After;
+  /// For the files that are C or C++.
+  std::vector<std::string> ClangFlags;
   /// With no subject named, a file's own markers or pairs are judged.
   Settings Chosen;
   unsigned MaxFileMegabytes = DefaultMaxFileMegabytes;

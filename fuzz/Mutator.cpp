@@ -41,6 +41,8 @@ static std::string fit(std::unique_ptr<Module> M, size_t MaxSize, Random &Rng) {
 
 std::string Mutator::fresh(size_t MaxSize, Random &Rng) const {
   LLVMContext Context;
+  if (OtherSource && Rng.percent(OtherPercent))
+    return fit(parseOrNull(OtherSource(Rng), Context), MaxSize, Rng);
   const Shape &S = *Rng.pick(Shapes);
   std::unique_ptr<Module> M = generate(S, Rng, Context);
   return fit(std::move(M), MaxSize, Rng);

@@ -32,6 +32,10 @@ public:
   static std::string cross(const std::string &Text, const std::string &Donor,
                            size_t MaxSize, Random &Rng);
 
+  /// If set, it makes the text of this share of the fresh programs.
+  std::function<std::string(Random &)> OtherSource;
+  unsigned OtherPercent = 100;
+
 private:
   std::vector<const Shape *> Shapes;
 };

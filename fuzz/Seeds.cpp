@@ -1,5 +1,6 @@
 #include "fuzz/Seeds.h"
 #include "fuzz/Harness.h"
+#include "native/Compilers.h"
 #include "store/ProgramFile.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -10,6 +11,11 @@ namespace ptrfuzz {
 static std::vector<std::string>
 programsIn(const std::string &File, unsigned MaxFileMegabytes,
            function_ref<void(Error)> OnBadInput) {
+  if (isSourceFile(File)) {
+    OnBadInput(createStringError(
+        File + ": a seed must be IR; compile it with clang -emit-llvm"));
+    return {};
+  }
   LLVMContext Context;
   Expected<std::string> Bytes = readFile(File, MaxFileMegabytes);
   Expected<std::unique_ptr<Module>> M =

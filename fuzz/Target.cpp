@@ -4,6 +4,7 @@
 // Neither LLVM nor ptrfuzz is instrumented. All that libFuzzer sees is what the
 // subject did and what the oracle said, through its extra counters.
 
+#include "fuzz/Csmith.h"
 #include "fuzz/Harness.h"
 #include "fuzz/Mutator.h"
 #include "store/ProgramFile.h"
@@ -58,11 +59,30 @@ static FuzzTarget &target() {
   return *Instance;
 }
 
+/// Leaves without the handlers by which libFuzzer would blame the input.
+static void exitOn(Error E) {
+  if (!E)
+    return;
+  errs() << "ptrfuzz-target: error: " << toString(std::move(E)) << '\n';
+  std::_Exit(TargetGaveUp);
+}
+
+/// Goes on from a random seed, since consecutive ones share their cost.
+static std::string nextFromCsmith(Random &Rng) {
+  static auto *const Source = new CsmithSource;
+  static uint64_t Seed = Rng.next() * CsmithSource::SeedsPerBatch;
+  std::string Text;
+  exitOn(Source->generate(Seed++).moveInto(Text));
+  return Text;
+}
+
 Error FuzzTarget::start(ArrayRef<std::string> Arguments) {
   Settings Chosen = fuzzingSettings();
   std::string Root = WorkFolder::DefaultPath;
   std::vector<const Shape *> Shapes;
+  bool Csmith = false;
   std::vector<Flag> Flags = {
+      Flag::toggle("csmith", Csmith, "cut fresh programs from Csmith's"),
       Flag::text("work", "DIR", Root, "where findings are saved"),
       shapeFlag(Shapes)};
   append_range(Flags, Chosen.subjectFlags());
@@ -90,6 +110,9 @@ Error FuzzTarget::start(ArrayRef<std::string> Arguments) {
   if (Error E = Work->loadStats().takeError())
     return E;
   Generator.emplace(Shapes.empty() ? shapesForAll(Subjects) : Shapes);
+  if (Csmith)
+    Generator->OtherSource = nextFromCsmith;
+  Generator->OtherPercent = Shapes.empty() ? 100 : 50;
   Tester.emplace(Chosen, std::move(Subjects), *Work, [this](json::Object M) {
     Supervised ? sendToParent(std::move(M)) : announce(M);
   });
@@ -123,14 +146,6 @@ Error FuzzTarget::test(const std::string &Text) {
   for (uint64_t Feature : *Features)
     Counters[Feature % Counters.size()] = 1;
   return Error::success();
-}
-
-/// Leaves without the handlers by which libFuzzer would blame the input.
-static void exitOn(Error E) {
-  if (!E)
-    return;
-  errs() << "ptrfuzz-target: error: " << toString(std::move(E)) << '\n';
-  std::_Exit(TargetGaveUp);
 }
 
 static std::string asText(const uint8_t *Data, size_t Size) {

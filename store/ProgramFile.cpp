@@ -1,4 +1,5 @@
 #include "store/ProgramFile.h"
+#include "native/Compilers.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/AsmParser/AsmParserContext.h"
@@ -44,7 +45,8 @@ static void collect(const std::string &Folder, std::vector<std::string> &Files,
        I.increment(EC)) {
     if (I->type() == sys::fs::file_type::directory_file)
       collect(I->path(), Files, OnError);
-    else if (isProgramName(sys::path::filename(I->path())))
+    else if (isProgramName(sys::path::filename(I->path())) ||
+             isSourceFile(I->path()))
       Files.push_back(I->path());
   }
   if (EC)
@@ -52,13 +54,16 @@ static void collect(const std::string &Folder, std::vector<std::string> &Files,
 }
 
 std::vector<std::string> listProgramFiles(const std::string &Path,
-                                          function_ref<void(Error)> OnError) {
+                                          function_ref<void(Error)> OnError,
+                                          bool WithSources) {
   if (!sys::fs::is_directory(Path))
     return {Path};
   std::vector<std::string> Files;
   collect(Path, Files, OnError);
+  if (!WithSources && !all_of(Files, isSourceFile))
+    erase_if(Files, isSourceFile);
   if (Files.empty())
-    OnError(errorAt(Path, "no .ll or .bc file in this folder"));
+    OnError(errorAt(Path, "no file of IR, C or C++ in this folder"));
   sort(Files);
   return Files;
 }

@@ -14,10 +14,12 @@ Flag maxFileSizeFlag(unsigned &Megabytes);
 
 /// \p Path itself, or for a folder the programs anywhere below it, sorted:
 /// .ll and .bc files, and files named by a SHA-1 as libFuzzer names them.
+/// C and C++ files count \p WithSources, or if the folder has no IR.
 /// \p OnError hears of a folder that has none, or that cannot be read.
 std::vector<std::string>
 listProgramFiles(const std::string &Path,
-                 llvm::function_ref<void(llvm::Error)> OnError);
+                 llvm::function_ref<void(llvm::Error)> OnError,
+                 bool WithSources = false);
 
 /// "-" is standard input.
 llvm::Expected<std::string>

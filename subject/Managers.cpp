@@ -11,8 +11,7 @@ using namespace llvm;
 
 namespace ptrfuzz {
 
-/// Null for a module without a known target, which gets LLVM's generic costs.
-static std::unique_ptr<TargetMachine> makeMachine(const Triple &T) {
+std::unique_ptr<TargetMachine> makeMachine(const Triple &T) {
   if (T.getArch() == Triple::UnknownArch)
     return nullptr;
   InitializeAllTargetInfos();

@@ -8,7 +8,15 @@
 
 #include <memory>
 
+namespace llvm {
+class TargetMachine;
+class Triple;
+} // namespace llvm
+
 namespace ptrfuzz {
+
+/// Null for a module without a known target, which gets LLVM's generic costs.
+std::unique_ptr<llvm::TargetMachine> makeMachine(const llvm::Triple &T);
 
 class Managers {
 public:

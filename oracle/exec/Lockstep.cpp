@@ -1,5 +1,6 @@
 #include "oracle/exec/Lockstep.h"
 #include "oracle/ir/Names.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -76,6 +77,10 @@ void Lockstep::compareByte(ObjectId Id, uint64_t Address, Twin Other) {
                 : " at the end");
   };
   uint64_t There = Address + Other.Shift;
+  scope_exit NotePlace([&] {
+    if (Found)
+      Found->Address = There;
+  });
   if (!New.Mem[Other.Object].Alive || !New.Mem[Other.Object].holds(There, 1))
     return differ(Shows::UB, "memory", What() + " is gone after the pass");
 

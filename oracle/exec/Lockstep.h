@@ -21,6 +21,8 @@ struct Mismatch {
   std::string Text;
   /// The instruction at which the pass's output stood.
   const llvm::Instruction *At = nullptr;
+  /// For "memory": where the byte lies in the run of the pass's output.
+  std::optional<uint64_t> Address;
 };
 
 class Lockstep {

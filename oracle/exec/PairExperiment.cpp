@@ -106,6 +106,22 @@ private:
   const LoopInfo &Loops;
 };
 
+/// Finds the last access with a source line that writes a byte.
+class WriterFinder : public Observer {
+public:
+  explicit WriterFinder(uint64_t Address) : Address(Address) {}
+
+  void onAccess(const Access &A) override {
+    if (A.Write && Address - A.Address < A.Size && A.Inst->getDebugLoc())
+      Writer = A.Inst;
+  }
+
+  const Instruction *Writer = nullptr;
+
+private:
+  uint64_t Address;
+};
+
 /// Makes a load yield another value, from one of its executions on.
 class Forger : public Observer {
 public:
@@ -228,6 +244,13 @@ void PairExperiment::explain(const Mismatch &M, StringRef BadRead,
                 "the function does after the pass only what it could do before",
             .Location = M.At ? locationOf(*M.At) : "",
             .Traits = M.Place.str()};
+  if (M.Address && Before.entry().getSubprogram()) {
+    WriterFinder Old(*M.Address);
+    WriterFinder New(*M.Address);
+    Lockstep(Before, After, Input, MaxSteps, &Old, &New).run();
+    if (const Instruction *Writer = New.Writer ? New.Writer : Old.Writer)
+      F.Location = locationOf(*Writer);
+  }
   if (!BadRead.empty()) {
     F.How = Shows::UB;
     F.Cause = "promise-broken";

@@ -1,0 +1,90 @@
+#include "native/Compilers.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace ptrfuzz {
+
+bool isSourceFile(StringRef Path) {
+  return is_contained({".c", ".i", ".C", ".cc", ".cpp", ".cxx", ".c++", ".ii"},
+                      sys::path::extension(Path));
+}
+
+Expected<std::string> findClang() {
+  std::string Name = "clang-" + utostr(LLVM_VERSION_MAJOR);
+  return findProgram(Name, Name);
+}
+
+/// The folder that is to Csmith's program as /usr/include/csmith is to
+/// /usr/bin/csmith.
+static std::string headersOf(StringRef Csmith) {
+  SmallString<128> Path;
+  std::ignore = sys::fs::real_path(Csmith, Path);
+  return (sys::path::parent_path(sys::path::parent_path(Path)) +
+          "/include/csmith")
+      .str();
+}
+
+Expected<std::string> findCsmith() {
+  Expected<std::string> Csmith = findProgram("csmith", "csmith");
+  if (!Csmith)
+    return Csmith;
+  if (std::string Header = headersOf(*Csmith) + "/csmith.h";
+      !sys::fs::exists(Header))
+    return createStringError(Header +
+                             " is missing; install the package libcsmith-dev");
+  if (Error E = findClang().takeError())
+    return E;
+  return Csmith;
+}
+
+Expected<std::string> compileToIR(StringRef Path, ArrayRef<std::string> Flags,
+                                  Limits Allowed) {
+  Expected<std::string> Clang = findClang();
+  if (!Clang)
+    return Clang;
+  std::vector<std::string> Command = {*Clang};
+  append_range(Command, Flags);
+  // With no crash reports and no second process, the limits cover all of clang.
+  append_values(Command, "-Qunused-arguments", "-fno-crash-diagnostics",
+                "-fintegrated-cc1", "-fno-discard-value-names", "-fno-lto",
+                "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c", "-o",
+                "-");
+  bool LikeAFlag = Path.starts_with('-') || Path.starts_with('@');
+  Command.push_back((LikeAFlag ? "./" : "") + Path.str());
+  return outputOf(Command, {.Allowed = Allowed});
+}
+
+Expected<std::string> compileCsmith(const CsmithRequest &Request) {
+  Expected<std::string> Csmith = findCsmith();
+  if (!Csmith)
+    return Csmith;
+  // Csmith leaves a file, platform.info, where it runs.
+  std::unique_ptr<ScratchFolder> Folder;
+  if (Error E = ScratchFolder::create().moveInto(Folder))
+    return E;
+  std::vector<std::string> Command = {*Csmith, "--seed", utostr(Request.Seed),
+                                      "--concise"};
+  append_range(Command, Request.Flags);
+  if (!Request.Probabilities.empty()) {
+    Command.emplace_back("--probability-configuration");
+    if (Error E = Folder->write("probabilities", Request.Probabilities)
+                      .moveInto(Command.emplace_back()))
+      return E;
+  }
+  Expected<std::string> Source = outputOf(Command, {.Folder = Folder->path()});
+  if (!Source)
+    return Source;
+  Expected<std::string> File =
+      Folder->write("csmith.c", *Source + Request.Epilogue.str());
+  if (!File)
+    return File;
+  std::vector<std::string> Flags = {"-w", "-I" + headersOf(*Csmith)};
+  append_range(Flags, Request.ClangFlags);
+  return compileToIR(*File, Flags);
+}
+
+} // namespace ptrfuzz

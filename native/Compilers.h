@@ -1,0 +1,40 @@
+// The programs that make IR out of C, and C out of nothing: clang and Csmith.
+
+#ifndef PTRFUZZ_NATIVE_COMPILERS_H
+#define PTRFUZZ_NATIVE_COMPILERS_H
+
+#include "native/Run.h"
+
+namespace ptrfuzz {
+
+/// Whether clang takes \p Path for C or C++.
+bool isSourceFile(llvm::StringRef Path);
+
+/// The clang of the LLVM release that ptrfuzz is linked with.
+llvm::Expected<std::string> findClang();
+
+/// Also checks for the clang that its programs need.
+llvm::Expected<std::string> findCsmith();
+
+/// The bitcode that clang's front end hands to the optimizer, with the names of
+/// values. The error quotes clang's.
+llvm::Expected<std::string> compileToIR(llvm::StringRef Path,
+                                        llvm::ArrayRef<std::string> Flags,
+                                        Limits Allowed = {});
+
+struct CsmithRequest {
+  uint32_t Seed = 0;
+  std::vector<std::string> Flags;
+  /// The text of a --probability-configuration, if any.
+  llvm::StringRef Probabilities;
+  /// Source that is put after the program.
+  llvm::StringRef Epilogue;
+  std::vector<std::string> ClangFlags;
+};
+
+/// One Csmith program, as compileToIR gives it.
+llvm::Expected<std::string> compileCsmith(const CsmithRequest &Request);
+
+} // namespace ptrfuzz
+
+#endif

@@ -1,0 +1,33 @@
+// Finds the form in which a subject meets each function in a real compilation.
+//
+// LLVM's default pipeline runs once on the output of clang's front end, and a
+// function is copied when the subject's pass is about to run on it. So a copy
+// is also right for passes that take turns with the inliner.
+
+#ifndef PTRFUZZ_SUBJECT_STAGES_H
+#define PTRFUZZ_SUBJECT_STAGES_H
+
+#include "subject/Subject.h"
+
+namespace ptrfuzz {
+
+struct StagedProgram {
+  Subject *Under = nullptr;
+  std::unique_ptr<llvm::Module> Owner;
+  const llvm::Function *Program = nullptr;
+};
+
+/// The last -O among clang's flags, as LLVM names it: "O1" to "O3", "Os" or
+/// "Oz". It is "O2" where they ask for no optimization.
+llvm::StringRef optimizationLevel(llvm::ArrayRef<std::string> ClangFlags);
+
+/// Optimizes \p M as clang does with \p ClangFlags. The result is in the order
+/// of M's functions, and then of \p Subjects. A function that is inlined
+/// everywhere before a subject's turn is left out for that subject.
+std::vector<StagedProgram>
+stagePrograms(llvm::Module &M, llvm::ArrayRef<std::string> ClangFlags,
+              llvm::ArrayRef<std::unique_ptr<Subject>> Subjects);
+
+} // namespace ptrfuzz
+
+#endif
