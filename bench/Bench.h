@@ -18,6 +18,9 @@ struct BenchOptions {
   uint64_t Seed = 1;
 };
 
+/// How often each subject acts on the programs that are generated for it.
+llvm::Error benchReach(const BenchOptions &Options);
+
 /// How well the oracle decides what the generator makes.
 llvm::Error benchVerdicts(const BenchOptions &Options);
 

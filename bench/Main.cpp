@@ -12,9 +12,10 @@ struct Benchmark {
 
 } // namespace
 
-// A campaign forks, so it comes before anything that starts Z3's threads.
+// Those that fork come before anything that starts Z3's threads.
 static constexpr std::array Benchmarks = {
     Benchmark{"throughput", benchThroughput},
+    Benchmark{"reach", benchReach},
     Benchmark{"scaling", benchScaling},
     Benchmark{"checksums", benchChecksums},
     Benchmark{"csmith", benchCsmith},
@@ -26,7 +27,7 @@ static Error run(ArrayRef<std::string> Arguments) {
   bool Help = false;
   std::vector<Flag> Flags = {
       Flag::toggle("help", Help, "print this"),
-      Flag::number("count", Options.Count, "programs in a row of verdicts", 1),
+      Flag::number("count", Options.Count, "programs in a row of a table", 1),
       Flag::number("whole", Options.WholePrograms, "checksums to compare", 1),
       Flag::duration("time", Options.Seconds, "length of the campaign"),
       Flag::number("seed", Options.Seed, "of all random choices")};
@@ -47,8 +48,8 @@ static Error run(ArrayRef<std::string> Arguments) {
     if (none_of(Benchmarks, [&](const Benchmark &B) { return B.Name == Name; }))
       return createStringError("unknown benchmark '" + Name + "'");
 
-  if (Error E =
-          createSubjects(Options.Chosen.Subjects).moveInto(Options.Subjects))
+  if (Error E = createFuzzingSubjects(Options.Chosen.Subjects)
+                    .moveInto(Options.Subjects))
     return E;
   for (const Benchmark &B : Benchmarks)
     if (Names->empty() || is_contained(*Names, B.Name))

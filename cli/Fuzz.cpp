@@ -46,7 +46,8 @@ class FuzzCommand : public Command {
                      "add the functions in a file or folder to the corpus"),
           Flag::toggle("csmith", Options.Csmith,
                        "cut fresh programs from Csmith's; with --shape, half"),
-          shapeFlag(Options.Shapes), maxFileSizeFlag(MaxFileMegabytes)}},
+          allFlag(Options.Chosen.Subjects.All), shapeFlag(Options.Shapes),
+          maxFileSizeFlag(MaxFileMegabytes)}},
         {SubjectTitle, Options.Chosen.subjectFlags()},
         {"oracle and limits", Options.Chosen.oracleFlags()}};
   }
@@ -76,7 +77,8 @@ class FuzzCommand : public Command {
     if (Options.Seconds == NotGiven)
       Options.Seconds = Options.Programs ? 0 : 60;
     std::vector<std::unique_ptr<Subject>> Subjects;
-    if (Error E = createSubjects(Options.Chosen.Subjects).moveInto(Subjects))
+    if (Error E =
+            createFuzzingSubjects(Options.Chosen.Subjects).moveInto(Subjects))
       return E;
     WorkFolder Work(Options.Work);
     if (Error E = prepare(Work))
@@ -84,10 +86,12 @@ class FuzzCommand : public Command {
 
     CampaignView View(Work, Invocation);
     auto Names = map_to_vector(Subjects, [](auto &S) { return S->name(); });
-    outs() << "Fuzzing " << join(Names, " and ") << " with "
-           << counted(Options.Jobs, "job") << " and seed " << Options.Seed
-           << ", from " << counted(Work.corpusSize(), "program") << " in "
-           << Work.corpusPath() << '\n';
+    outs() << "Fuzzing "
+           << (Names.size() > 3 ? counted(Names.size(), "subject")
+                                : join(Names, " and "))
+           << " with " << counted(Options.Jobs, "job") << " and seed "
+           << Options.Seed << ", from " << counted(Work.corpusSize(), "program")
+           << " in " << Work.corpusPath() << '\n';
     outs().flush();
     Stats Total;
     Error Failure = runCampaign(Options, Subjects, View, Total);

@@ -29,6 +29,8 @@ static constexpr std::array Subcommands = {
                createGenCommand},
     Subcommand{"fuzz", "Search for programs that LLVM gets wrong",
                "[SUBJECT] [options]", createFuzzCommand},
+    Subcommand{"list", "Show the known subjects and shapes", "[--json]",
+               createListCommand},
 };
 
 void ptrfuzz::printError(Error E) {

@@ -85,6 +85,8 @@ Expected<std::string> findTarget() {
 /// libFuzzer and the target take a value only after '='.
 static void appendJoined(std::vector<std::string> &Command,
                          const SubjectOptions &Subjects) {
+  if (Subjects.All)
+    Command.emplace_back("--all");
   for (const std::string &Name : Subjects.Analyses)
     Command.push_back("--analysis=" + Name);
   for (const std::string &Pipeline : Subjects.Pipelines)

@@ -103,6 +103,8 @@ Expected<std::vector<uint64_t>> Harness::test(const std::string &Text,
     std::unique_ptr<Module> Owner;
     const Function &Program = extractProgram(*F, Owner);
     for (auto [Index, S] : enumerate(Subjects)) {
+      if (Chosen.Subjects.All && !isAimedAt(*M, S->name()))
+        continue;
       json::Object Start = phaseMessage(Phase::Subject);
       Start["subject"] = Index;
       Start["function"] = functionName(*F);

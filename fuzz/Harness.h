@@ -5,8 +5,8 @@
 #define PTRFUZZ_FUZZ_HARNESS_H
 
 #include "fuzz/Trial.h"
-#include "gen/Generator.h"
 #include "store/WorkFolder.h"
+#include "subject/Catalog.h"
 #include "llvm/ADT/BitVector.h"
 
 namespace ptrfuzz {

@@ -20,7 +20,12 @@ Flag shapeFlag(std::vector<const Shape *> &Shapes) {
     Shapes.push_back(S);
     return Error::success();
   };
-  return {"shape", "NAME", "generate only these: " + Names, Set, nullptr};
+  return {"shape", "NAME", "generate only these shapes of `ptrfuzz list`", Set,
+          nullptr};
+}
+
+Flag allFlag(bool &All) {
+  return Flag::toggle("all", All, "test every subject of `ptrfuzz list`");
 }
 
 static std::unique_ptr<Module> parseOrNull(const std::string &Text,

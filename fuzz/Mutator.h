@@ -11,6 +11,9 @@ namespace ptrfuzz {
 /// --shape, which may be repeated.
 Flag shapeFlag(std::vector<const Shape *> &Shapes);
 
+/// --all.
+Flag allFlag(bool &All);
+
 /// Each result has at most \p MaxSize bytes, and is empty if none was found.
 class Mutator {
 public:

@@ -84,7 +84,7 @@ Error FuzzTarget::start(ArrayRef<std::string> Arguments) {
   std::vector<Flag> Flags = {
       Flag::toggle("csmith", Csmith, "cut fresh programs from Csmith's"),
       Flag::text("work", "DIR", Root, "where findings are saved"),
-      shapeFlag(Shapes)};
+      shapeFlag(Shapes), allFlag(Chosen.Subjects.All)};
   append_range(Flags, Chosen.subjectFlags());
   append_range(Flags, Chosen.oracleFlags());
   if (is_contained(Arguments, "--help")) {
@@ -104,7 +104,7 @@ Error FuzzTarget::start(ArrayRef<std::string> Arguments) {
         return E;
 
   std::vector<std::unique_ptr<Subject>> Subjects;
-  if (Error E = createSubjects(Chosen.Subjects).moveInto(Subjects))
+  if (Error E = createFuzzingSubjects(Chosen.Subjects).moveInto(Subjects))
     return E;
   Work.emplace(Root);
   if (Error E = Work->loadStats().takeError())

@@ -1,7 +1,6 @@
 #include "gen/Generator.h"
 #include "gen/Repair.h"
 #include "gen/shapes/Shapes.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Verifier.h"
 
 using namespace llvm;
@@ -10,11 +9,29 @@ namespace ptrfuzz {
 
 static constexpr Shape Shapes[] = {
     {"forked-loop", "A loop whose addresses are chosen by selects and phis",
-     gen::buildForkedLoop,
-     "laa loop-vectorize loop-versioning loop-versioning-licm loop-distribute "
-     "loop-load-elim"},
+     gen::buildForkedLoop},
     {"pointer-phi", "Diamonds that merge nearly equal addresses, then load",
-     gen::buildPointerPhi, "gvn newgvn instcombine"},
+     gen::buildPointerPhi},
+    {"phi-chain", "Nested loops that carry a value through a chain of phis",
+     gen::buildPhiChain},
+    {"select-tree", "Nested selects of almost adjacent addresses, for AMDGPU",
+     gen::buildSelectTree},
+    {"global-chain", "A line of stores through pointers kept in globals",
+     gen::buildGlobalChain, 2 * MaxProgramSize},
+    {"alias-query", "Accesses at sums of scaled unknowns, with mixed flags",
+     gen::buildAliasQuery},
+    {"vector-loop", "A loop over arrays that asks to be vectorized",
+     gen::buildVectorLoop},
+    {"carried-loop", "A loop that loads what an earlier iteration stored",
+     gen::buildCarriedLoop},
+    {"invariant-loop", "A loop over arrays that also accesses a fixed address",
+     gen::buildInvariantLoop},
+    {"twin-paths", "A branch whose paths hold nearly the same code",
+     gen::buildTwinPaths},
+    {"guarded-access", "An access under a condition that may be speculated",
+     gen::buildGuardedAccess},
+    {"copy-chain", "Bytes that are set, then copied from buffer to buffer",
+     gen::buildCopyChain},
 };
 
 ArrayRef<Shape> allShapes() { return Shapes; }
@@ -25,17 +42,8 @@ const Shape *findShape(StringRef Name) {
   return Found == std::end(Shapes) ? nullptr : Found;
 }
 
-std::vector<const Shape *> shapesFor(StringRef Subject) {
-  SmallVector<StringRef> Words;
-  SplitString(Subject, Words, ",()<>; ");
-  std::vector<const Shape *> Found;
-  for (const Shape &S : Shapes)
-    if (any_of(split(S.Subjects, ' '),
-               [&](StringRef Name) { return is_contained(Words, Name); }))
-      Found.push_back(&S);
-  if (Found.empty())
-    append_range(Found, make_pointer_range(Shapes));
-  return Found;
+const Shape *originOf(const Module &M) {
+  return findShape(M.getSourceFileName());
 }
 
 std::unique_ptr<Module> generate(const Shape &S, Random &Rng,
@@ -44,10 +52,11 @@ std::unique_ptr<Module> generate(const Shape &S, Random &Rng,
   constexpr unsigned Attempts = 1000;
   for (unsigned I = 0; I < Attempts; ++I) {
     auto M = std::make_unique<Module>("", Context);
+    M->setSourceFileName(S.Name);
     S.Build(*M, Rng);
     assert(!verifyModule(*M, &errs()) && "a shape built invalid IR");
     Function &F = *M->getFunction("f");
-    if (F.getInstructionCount() <= MaxProgramSize &&
+    if (F.getInstructionCount() <= S.MaxSize &&
         gen::repair(F) != gen::Health::Hopeless)
       return M;
   }

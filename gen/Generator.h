@@ -13,8 +13,8 @@
 
 namespace ptrfuzz {
 
-/// The most instructions that a program is given. A larger one may be mutated,
-/// but does not grow.
+/// The most instructions that a program is usually given. A larger one may be
+/// mutated, but does not grow.
 constexpr unsigned MaxProgramSize = 64;
 
 struct Shape {
@@ -22,8 +22,7 @@ struct Shape {
   llvm::StringRef Summary;
   /// Builds one candidate. Callers want generate().
   void (*Build)(llvm::Module &, Random &);
-  /// The analyses and passes that it is aimed at, with spaces between them.
-  llvm::StringRef Subjects;
+  unsigned MaxSize = MaxProgramSize;
 };
 
 llvm::ArrayRef<Shape> allShapes();
@@ -31,9 +30,9 @@ llvm::ArrayRef<Shape> allShapes();
 /// Null if there is no such shape.
 const Shape *findShape(llvm::StringRef Name);
 
-/// The shapes that make a subject act, given "laa" or the text of a pipeline.
-/// All of them for a subject that is not known.
-std::vector<const Shape *> shapesFor(llvm::StringRef Subject);
+/// The shape that \p M or its ancestor was generated from, which its
+/// source_filename tells. Null for a program from elsewhere.
+const Shape *originOf(const llvm::Module &M);
 
 std::unique_ptr<llvm::Module> generate(const Shape &S, Random &Rng,
                                        llvm::LLVMContext &Context);

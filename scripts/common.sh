@@ -27,7 +27,8 @@ install_packages() {
 build_targets() {
   install_packages cmake ninja-build clang-22 llvm-22-dev llvm-22-tools \
     libclang-rt-22-dev libz3-dev libzstd-dev zlib1g-dev libedit-dev \
-    libcurl4-openssl-dev libgtest-dev libgmock-dev csmith libcsmith-dev || return
+    libcurl4-openssl-dev libgtest-dev libgmock-dev libpolly-22-dev \
+    csmith libcsmith-dev || return
   mkdir -p "$build" || return
   (
     # Two of these scripts may run at once, as in a pipeline.

@@ -1,4 +1,5 @@
 #include "store/ProgramFile.h"
+#include "gen/Generator.h"
 #include "native/Compilers.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
@@ -228,7 +229,8 @@ parseProgram(const std::string &Bytes, StringRef Name, LLVMContext &Context) {
 
 std::string printProgram(Module &M) {
   M.setModuleIdentifier("");
-  M.setSourceFileName("");
+  if (!originOf(M))
+    M.setSourceFileName("");
   std::string Text;
   raw_string_ostream(Text) << M;
   return StringRef(Text).ltrim().str();

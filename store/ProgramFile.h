@@ -32,7 +32,8 @@ llvm::Expected<std::unique_ptr<llvm::Module>>
 parseProgram(const std::string &Bytes, llvm::StringRef Name,
              llvm::LLVMContext &Context);
 
-/// The text of \p M, without the lines that say where it came from.
+/// The text of \p M, without the lines that say which file it came from.
+/// The name of its shape stays.
 std::string printProgram(llvm::Module &M);
 
 /// The name of a program in a corpus: its SHA-1.

@@ -1,1 +1,1 @@
-ptrfuzz_library(subject ptrfuzz-native ptrfuzz-oracle)
+ptrfuzz_library(subject ptrfuzz-native ptrfuzz-gen)

@@ -1,4 +1,5 @@
 #include "subject/Managers.h"
+#include "polly/RegisterPasses.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/GlobalsModRef.h"
 #include "llvm/IR/Module.h"
@@ -46,7 +47,9 @@ static std::string withoutFixpointCheck(StringRef Pipeline) {
 
 struct Managers::Target {
   Target(const Triple &T, StringRef AAPipeline)
-      : Machine(makeMachine(T)), Builder(Machine.get()) {
+      : Machine(makeMachine(T)),
+        Builder(Machine.get(), {}, std::nullopt, &Callbacks) {
+    polly::registerPollyPasses(Builder);
     AAManager AA;
     cantFail(Builder.parseAAPipeline(AA, AAPipeline));
     Functions.registerPass([&] { return std::move(AA); });
@@ -65,6 +68,8 @@ struct Managers::Target {
   }
 
   std::unique_ptr<TargetMachine> Machine;
+  /// Polly registers its passes' names here, and does not check for null.
+  PassInstrumentationCallbacks Callbacks;
   PassBuilder Builder;
   LoopAnalysisManager Loops;
   FunctionAnalysisManager Functions;

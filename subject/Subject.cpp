@@ -1,6 +1,8 @@
 #include "subject/Subject.h"
 #include "native/Worker.h"
 #include "subject/Adapters.h"
+#include "subject/Catalog.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -124,10 +126,9 @@ static Error setFlags(ArrayRef<std::string> Flags) {
   return Error::success();
 }
 
-Expected<std::vector<std::unique_ptr<Subject>>>
-createSubjects(const SubjectOptions &Options) {
-  if (Error E = setFlags(Options.LLVMFlags))
-    return E;
+/// The flags of \p Options have been set.
+static Expected<std::vector<std::unique_ptr<Subject>>>
+makeSubjects(const SubjectOptions &Options) {
   auto Created = Managers::create(Options.AAPipeline);
   if (!Created)
     return Created.takeError();
@@ -159,6 +160,98 @@ createSubjects(const SubjectOptions &Options) {
     SubjectOptions Own = Common;
     Own.Pipelines = {Pipeline};
     Subjects.push_back(std::make_unique<LinkedSubject>(Own, nullptr, LLVM));
+  }
+  return Subjects;
+}
+
+Expected<std::vector<std::unique_ptr<Subject>>>
+createSubjects(const SubjectOptions &Options) {
+  if (Error E = setFlags(Options.LLVMFlags))
+    return E;
+  return makeSubjects(Options);
+}
+
+static cl::Option &optionOf(StringRef Flag) {
+  return *cl::getRegisteredOptions().lookup(Flag.ltrim('-').split('=').first);
+}
+
+namespace {
+/// A row of the catalog.
+class TunedSubject : public Subject {
+public:
+  TunedSubject(const KnownSubject &Row, std::unique_ptr<Subject> Plain)
+      : Name(Row.Name), Plain(std::move(Plain)),
+        OwnFlags(Row.options().LLVMFlags) {
+    erase_if(OwnFlags, [](StringRef Flag) {
+      return optionOf(Flag).getNumOccurrences() > 0;
+    });
+  }
+
+  std::string name() const override { return Name.str(); }
+
+  SubjectOptions options() const override {
+    SubjectOptions Options = Plain->options();
+    append_range(Options.LLVMFlags, OwnFlags);
+    return Options;
+  }
+
+  Answer run(const Function &F) override {
+    for (const StringRef Flag : OwnFlags) {
+      cl::Option &Option = optionOf(Flag);
+      Option.addOccurrence(0, Option.ArgStr, Flag.split('=').second);
+    }
+    const scope_exit Restore([&] {
+      for (const StringRef Flag : OwnFlags)
+        optionOf(Flag).reset();
+    });
+    return Plain->run(F);
+  }
+
+private:
+  StringRef Name;
+  std::unique_ptr<Subject> Plain;
+  std::vector<std::string> OwnFlags;
+};
+} // namespace
+
+Expected<std::vector<std::unique_ptr<Subject>>>
+createFuzzingSubjects(const SubjectOptions &Options) {
+  const bool Named = !Options.Analyses.empty() || !Options.Pipelines.empty();
+  if (Options.All && Named)
+    return createStringError("--all cannot go with --analysis or --passes");
+  if (!Options.All && !Named)
+    return createSubjects(Options);
+  if (Error E = setFlags(Options.LLVMFlags))
+    return E;
+
+  std::vector<std::pair<SubjectOptions, const KnownSubject *>> Wanted;
+  auto Want = [&](StringRef Name, SubjectOptions Literal) {
+    const KnownSubject *Row = findKnownSubject(Name);
+    if (Row && Row->Pipeline.empty() == Literal.Pipelines.empty())
+      Wanted.emplace_back(Row->options(), Row);
+    else
+      Wanted.emplace_back(std::move(Literal), nullptr);
+  };
+  if (Options.All)
+    for (const KnownSubject &Row : knownSubjects())
+      Wanted.emplace_back(Row.options(), &Row);
+  for (const std::string &Name : Options.Analyses)
+    Want(Name, {.Analyses = {Name}});
+  for (const std::string &Pipeline : Options.Pipelines)
+    Want(Pipeline, {.Pipelines = {Pipeline}});
+
+  std::vector<std::unique_ptr<Subject>> Subjects;
+  for (auto &[Own, Row] : Wanted) {
+    Own.LLVMFlags = Options.LLVMFlags;
+    if (!Options.AAPipeline.empty())
+      Own.AAPipeline = Options.AAPipeline;
+    auto Made = makeSubjects(Own);
+    if (!Made)
+      return Made.takeError();
+    std::unique_ptr<Subject> &S =
+        Subjects.emplace_back(std::move(Made->front()));
+    if (Row)
+      S = std::make_unique<TunedSubject>(*Row, std::move(S));
   }
   return Subjects;
 }

@@ -20,6 +20,8 @@ struct SubjectOptions {
   /// Empty for opt's default.
   std::string AAPipeline;
   std::vector<std::string> LLVMFlags;
+  /// Every known subject. Only createFuzzingSubjects() heeds it.
+  bool All = false;
 
   /// The arguments that select the same subjects again.
   std::vector<std::string> arguments() const;
@@ -52,7 +54,7 @@ class Subject {
 public:
   virtual ~Subject() = default;
 
-  /// "laa", or the text of the pipeline.
+  /// The name of an analysis or a known subject, or the text of a pipeline.
   virtual std::string name() const = 0;
 
   /// The options that select this subject alone.
@@ -67,6 +69,11 @@ public:
 /// subjects: laa and gvn if none is named. The error names the word at fault.
 llvm::Expected<std::vector<std::unique_ptr<Subject>>>
 createSubjects(const SubjectOptions &Options);
+
+/// The same, but the name of a known subject stands for its row in the catalog.
+/// That row's flags hold only while it runs, and yield to those of \p Options.
+llvm::Expected<std::vector<std::unique_ptr<Subject>>>
+createFuzzingSubjects(const SubjectOptions &Options);
 
 /// The names that --analysis takes.
 std::vector<llvm::StringRef> analysisNames();

@@ -61,8 +61,11 @@ LoadInst *load(Builder &B, Value *Ptr, Type *Ty) {
 }
 
 StoreInst *store(Builder &B, Value *Ptr, Type *Ty) {
-  Value *V = data(B, Ty);
-  return B.CreateAlignedStore(V, Ptr, alignment(B, Ptr, Ty));
+  return storeValue(B, Ptr, data(B, Ty));
+}
+
+StoreInst *storeValue(Builder &B, Value *Ptr, Value *V) {
+  return B.CreateAlignedStore(V, Ptr, alignment(B, Ptr, V->getType()));
 }
 
 static void maskedAccess(Builder &B, Value *Ptr, bool Write) {

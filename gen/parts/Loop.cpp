@@ -151,6 +151,23 @@ Value *carry(Builder &B, Value *First, const Twine &Name,
   return Phi;
 }
 
+void copyAtUnknownDistance(Builder &B) {
+  Value *Base = base(B);
+  Value *From = element(B, Base, resize(B, indexSeed(B), B.indexType()));
+  load(B, From, B.ElementTy);
+  store(B, element(B, From, B.parameter(B.indexType(), "gap")), B.ElementTy);
+}
+
+void reduction(Builder &B) {
+  Type *Ty = B.ElementTy->isIntegerTy() ? B.ElementTy : B.getInt32Ty();
+  Value *Term = load(B, address(B), Ty);
+  carry(B, integer(Ty, 0), "acc", [&](Value *Sum) {
+    Value *Next = B.CreateAdd(Sum, Term, "acc.next");
+    B.CreateAlignedStore(Next, base(B), Align(1));
+    return Next;
+  });
+}
+
 void dataExit(Builder &B) {
   Value *Condition = loadedCondition(B);
   const Loop *L = B.loop();
@@ -171,20 +188,25 @@ void dataExit(Builder &B) {
   }));
 }
 
-void addLoopHints(Builder &B, const Loop &L) {
-  LLVMContext &Context = B.getContext();
+void addLoopHint(const Loop &L, StringRef Name, Constant *Setting) {
+  LLVMContext &Context = Setting->getContext();
   SmallVector<Metadata *> Hints{nullptr};
-  auto Add = [&](StringRef Name, unsigned Value) {
-    Hints.push_back(
-        MDNode::get(Context, {MDString::get(Context, Name),
-                              ConstantAsMetadata::get(B.getInt32(Value))}));
-  };
-  Add("llvm.loop.vectorize.width", B.Rng.pick({2, 4, 8}));
-  if (B.Rng.oneIn(2))
-    Add("llvm.loop.interleave.count", B.Rng.pick({1, 2, 4}));
+  if (const MDNode *Old = L.getLoopID())
+    append_range(Hints, drop_begin(Old->operands()));
+  Hints.push_back(MDNode::get(Context, {MDString::get(Context, Name),
+                                        ConstantAsMetadata::get(Setting)}));
   MDNode *ID = MDNode::getDistinct(Context, Hints);
   ID->replaceOperandWith(0, ID);
   L.setLoopID(ID);
+}
+
+void addLoopHints(Builder &B, const Loop &L) {
+  L.setLoopID(nullptr);
+  addLoopHint(L, "llvm.loop.vectorize.width",
+              B.getInt32(B.Rng.pick({2, 4, 8})));
+  if (B.Rng.oneIn(2))
+    addLoopHint(L, "llvm.loop.interleave.count",
+                B.getInt32(B.Rng.pick({1, 2, 4})));
 }
 
 } // namespace ptrfuzz::gen

@@ -15,6 +15,8 @@ using Action = llvm::function_ref<void()>;
 
 /// Sets the module's triple and data layout, and the builder's pointer type.
 void chooseTarget(Builder &B);
+/// Moves a function that is still empty to the target \p Name.
+void retarget(Builder &B, llvm::StringRef Name, unsigned AddressSpace = 0);
 
 // Data.cpp
 
@@ -114,8 +116,15 @@ bool controlsLoop(Builder &B, llvm::Instruction &I);
 /// latch. Just First if the cursor is in no loop with one latch.
 llvm::Value *carry(Builder &B, llvm::Value *First, const llvm::Twine &Name,
                    llvm::function_ref<llvm::Value *(llvm::Value *)> Next);
+/// A dependence of unknown distance, after which LoopAccessAnalysis starts
+/// again and relies on run-time checks alone.
+void copyAtUnknownDistance(Builder &B);
+/// Sums what it loads, and stores each partial sum at one address.
+void reduction(Builder &B);
 /// Lets the loop around the cursor end early, depending on data.
 void dataExit(Builder &B);
+void addLoopHint(const llvm::Loop &L, llvm::StringRef Name,
+                 llvm::Constant *Setting);
 /// Asks the vectorizer for a width and an interleave count.
 void addLoopHints(Builder &B, const llvm::Loop &L);
 
@@ -129,6 +138,7 @@ void moveNearAccess(Builder &B);
 llvm::Type *accessType(Builder &B);
 llvm::LoadInst *load(Builder &B, llvm::Value *Ptr, llvm::Type *Ty);
 llvm::StoreInst *store(Builder &B, llvm::Value *Ptr, llvm::Type *Ty);
+llvm::StoreInst *storeValue(Builder &B, llvm::Value *Ptr, llvm::Value *V);
 /// Reads or writes at \p Ptr in any way: plain, masked or by memory intrinsic.
 void access(Builder &B, llvm::Value *Ptr, bool Write);
 /// Calls an opaque function that may not return, or that may \p UseMemory.

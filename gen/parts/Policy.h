@@ -6,6 +6,7 @@
 #define PTRFUZZ_GEN_PARTS_POLICY_H
 
 #include "oracle/Random.h"
+#include "llvm/ADT/ArrayRef.h"
 
 #include <array>
 
@@ -23,11 +24,19 @@ enum class Focus : uint8_t {
   Loops,
   /// Passes that remove and move accesses.
   Redundancy,
+  /// Passes that transform loops: as Loops, with less of what stops them.
+  AffineLoops,
+};
+
+/// A shape's own percentage of programs in which an ingredient is on.
+struct Bias {
+  Ingredient What;
+  unsigned Chance;
 };
 
 class Policy {
 public:
-  Policy(Focus Aim, Random &Rng);
+  Policy(Focus Aim, Random &Rng, llvm::ArrayRef<Bias> Biases = {});
 
   /// The percentage of its chances that \p I takes: 0 if it is off.
   unsigned rate(Ingredient I) const { return Rates[static_cast<size_t>(I)]; }

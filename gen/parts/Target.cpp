@@ -7,6 +7,12 @@ using namespace llvm;
 
 namespace ptrfuzz::gen {
 
+static void setTarget(Builder &B, const Triple &Target, unsigned AddressSpace) {
+  B.module().setTargetTriple(Target);
+  B.module().setDataLayout(Target.computeDataLayout());
+  B.PtrTy = B.getPtrTy(AddressSpace);
+}
+
 void chooseTarget(Builder &B) {
   Module &M = B.module();
   const bool Small = B.wants(Ingredient::Pointer32);
@@ -23,10 +29,12 @@ void chooseTarget(Builder &B) {
       Small ? "i686-unknown-linux-gnu" : "x86_64-unknown-linux-gnu";
   const char *BigName =
       Small ? "mips-unknown-linux-gnu" : "powerpc64-unknown-linux-gnu";
-  const Triple Target(Big ? BigName : LittleName);
-  M.setTargetTriple(Target);
-  M.setDataLayout(Target.computeDataLayout());
-  B.PtrTy = B.getPtrTy();
+  setTarget(B, Triple(Big ? BigName : LittleName), 0);
+}
+
+void retarget(Builder &B, StringRef Name, unsigned AddressSpace) {
+  setTarget(B, Triple(Name), AddressSpace);
+  B.ElementTy = anyType(B);
 }
 
 } // namespace ptrfuzz::gen

@@ -25,25 +25,6 @@ static void statement(Builder &B, bool Forked, bool Write) {
     Emit();
 }
 
-/// A dependence of unknown distance, after which LoopAccessAnalysis starts
-/// again and relies on run-time checks alone.
-static void copyAtUnknownDistance(Builder &B) {
-  Value *Base = base(B);
-  Value *From = element(B, Base, resize(B, indexSeed(B), B.indexType()));
-  load(B, From, B.ElementTy);
-  store(B, element(B, From, B.parameter(B.indexType(), "gap")), B.ElementTy);
-}
-
-static void reduction(Builder &B) {
-  Type *Ty = B.ElementTy->isIntegerTy() ? B.ElementTy : B.getInt32Ty();
-  Value *Term = load(B, address(B), Ty);
-  carry(B, integer(Ty, 0), "acc", [&](Value *Sum) {
-    Value *Next = B.CreateAdd(Sum, Term, "acc.next");
-    B.CreateAlignedStore(Next, base(B), Align(1));
-    return Next;
-  });
-}
-
 static void body(Builder &B) {
   const bool Pair = B.wants(Ingredient::SymbolicDistance);
   if (Pair)

@@ -3,6 +3,7 @@
 
 #include "gen/Generator.h"
 #include "oracle/ir/Markers.h"
+#include "subject/Catalog.h"
 #include "subject/Subject.h"
 #include "llvm/IR/Verifier.h"
 #include "gtest/gtest.h"

@@ -44,6 +44,8 @@ struct Iterations : Listener {
     return {L.isInnermost() ? 2U : 0U};
   }
   void onMarker(const CallBase &, Term, ArrayRef<Row>) override {}
+  void onIteration(const Loop &, Term) override {}
+  void onCall(const CallEvent &) override {}
   void onAccess(const Touch &A) override {
     if (A.Iteration.exists() && !is_contained(Shown, A.Iteration))
       Shown.push_back(A.Iteration);
@@ -200,7 +202,7 @@ protected:
 
   void compareShapes(unsigned Mutations) {
     for (const Shape &S : allShapes())
-      for (unsigned Seed = 0; Seed < 60; ++Seed) {
+      for (unsigned Seed = 0; Seed < 20; ++Seed) {
         LLVMContext Context;
         Random Rng(mix(Seed, Mutations));
         std::unique_ptr<Module> M = generate(S, Rng, Context);

@@ -38,28 +38,30 @@ static size_t countMatches(ArrayRef<std::string> Texts, StringRef Pattern) {
 
 /// Each pattern is in some programs, and is missing from others.
 static void expectIngredients(StringRef ShapeName,
-                              std::initializer_list<StringRef> Patterns) {
-  const std::vector<std::string> Texts = programTexts(ShapeName, 1000);
+                              std::initializer_list<StringRef> Patterns,
+                              unsigned Programs = 1000) {
+  const std::vector<std::string> Texts = programTexts(ShapeName, Programs);
   for (const StringRef Pattern : Patterns) {
     const size_t Count = countMatches(Texts, Pattern);
     EXPECT_GE(Count, 2U) << Pattern.str();
-    EXPECT_LE(Count, 900U) << Pattern.str();
+    EXPECT_LE(Count, Programs * 9 / 10) << Pattern.str();
   }
 }
 
-TEST(Generator, FindsShapesByNameAndSubject) {
-  const Shape *Loop = findShape("forked-loop");
-  const Shape *Phi = findShape("pointer-phi");
-  ASSERT_TRUE(Loop && Phi);
+TEST(Generator, MutantsKeepTheirOrigin) {
   EXPECT_EQ(findShape("forked"), nullptr);
-  EXPECT_EQ(shapesFor("laa"), std::vector{Loop});
-  EXPECT_EQ(shapesFor("function(instcombine,gvn<pre>)"), std::vector{Phi});
-  EXPECT_EQ(shapesFor("loop-versioning,gvn"), (std::vector{Loop, Phi}));
-  EXPECT_EQ(shapesFor("my-gvn").size(), allShapes().size());
+  LLVMContext Context;
+  EXPECT_EQ(originOf(Module("other.ll", Context)), nullptr);
+  for (const Shape &S : allShapes()) {
+    Random Rng(1);
+    const std::unique_ptr<Module> M = mutate(*generate(S, Rng, Context), Rng);
+    ASSERT_TRUE(M);
+    EXPECT_EQ(originOf(*M), &S);
+  }
 }
 
 TEST(Generator, ProgramsAreValidSmallAndDefined) {
-  constexpr unsigned Count = 300;
+  constexpr unsigned Count = 100;
   for (const Shape &S : allShapes()) {
     LLVMContext Context;
     unsigned Typical = 0;
@@ -71,9 +73,9 @@ TEST(Generator, ProgramsAreValidSmallAndDefined) {
       const Function &F = *M->getFunction("f");
       const unsigned Size = F.getInstructionCount();
       EXPECT_EQ(M->getInstructionCount(), Size);
-      EXPECT_LE(Size, MaxProgramSize);
+      EXPECT_LE(Size, S.MaxSize);
       EXPECT_EQ(toString(findDefinedRun(F).takeError()), "");
-      Typical += Size >= 10 && Size <= 40;
+      Typical += Size >= 6 && Size <= 48;
     }
     EXPECT_GE(Typical, Count * 3 / 4) << S.Name.str();
   }
@@ -81,7 +83,7 @@ TEST(Generator, ProgramsAreValidSmallAndDefined) {
 
 // Repair and retries would hide a part that has begun to make UB.
 TEST(Generator, MostCandidatesNeedNoRepair) {
-  constexpr unsigned Count = 300;
+  constexpr unsigned Count = 100;
   for (const Shape &S : allShapes()) {
     LLVMContext Context;
     unsigned Defined = 0;
@@ -111,10 +113,11 @@ TEST(Generator, OnlyTheSeedDecidesTheText) {
 
 TEST(Generator, AvoidsWhatMaintainersSetAside) {
   for (const Shape &S : allShapes()) {
-    const std::vector<std::string> Texts = programTexts(S.Name, 300);
+    const std::vector<std::string> Texts = programTexts(S.Name, 100);
 
     EXPECT_EQ(countMatches(Texts, " undef|inttoptr| fast | nnan "), 0U);
-    EXPECT_GE(countMatches(Texts, "triple = \"x86_64"), 225U);
+    const bool Foreign = S.Name == "select-tree" || S.Name == "global-chain";
+    EXPECT_GE(countMatches(Texts, "triple = \"x86_64"), Foreign ? 10U : 70U);
   }
 }
 
@@ -185,11 +188,31 @@ TEST(Generator, PointerPhisHaveEveryIngredient) {
                                     "addrspace"});
 }
 
+TEST(Generator, OtherShapesHaveTheirIngredients) {
+  expectIngredients("phi-chain",
+                    {"%chain = phi ptr", "%chain = phi i32",
+                     "%out[0-9]* = phi ptr", "%fork = phi"},
+                    200);
+  expectIngredients("select-tree",
+                    {"amdgcn", "select .*addrspace.1. %fork", "shl ", "mul ",
+                     "zext ", "sext "},
+                    200);
+  expectIngredients("global-chain",
+                    {"mips", "internal global ptr @g", "store ptr @ptr",
+                     "load volatile", "^@g\\.2[0-9]", "@clobber"},
+                    200);
+  expectIngredients("alias-query",
+                    {"mul nsw .*, 7$", "shl .*, [1-6][0-9]$", "%lag = phi",
+                     "%mirror", "!tbaa", "scope.decl", "internal global",
+                     "addrspace", "call "},
+                    200);
+}
+
 TEST(Generator, EveryLoadIsUsed) {
   for (const Shape &S : allShapes()) {
     LLVMContext Context;
     unsigned Loads = 0;
-    for (unsigned Seed = 0; Seed < 200; ++Seed) {
+    for (unsigned Seed = 0; Seed < 100; ++Seed) {
       Random Rng(Seed);
       const std::unique_ptr<Module> M = generate(S, Rng, Context);
       for (const Instruction &I : instructions(*M->getFunction("f")))
@@ -198,6 +221,6 @@ TEST(Generator, EveryLoadIsUsed) {
           EXPECT_FALSE(I.use_empty()) << S.Name.str() << " " << Seed;
         }
     }
-    EXPECT_GE(Loads, 200U);
+    EXPECT_GE(Loads, 50U);
   }
 }

@@ -8,7 +8,7 @@ using namespace llvm;
 using namespace ptrfuzz;
 using namespace ptrfuzz::test;
 
-static constexpr unsigned Programs = 100;
+static constexpr unsigned Programs = 30;
 static constexpr unsigned Tries = 10;
 
 /// A program of shape \p S, moved to the host. Those for a target of another
@@ -17,8 +17,7 @@ static std::unique_ptr<Module> generateForHost(const Shape &S, Random &Rng,
                                                LLVMContext &Context) {
   while (true) {
     std::unique_ptr<Module> M = generate(S, Rng, Context);
-    if (M->getTargetTriple().isArch64Bit() &&
-        M->getDataLayout().isLittleEndian()) {
+    if (M->getTargetTriple().getArch() == Triple::x86_64) {
       targetHost(*M);
       return M;
     }

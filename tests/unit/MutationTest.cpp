@@ -99,7 +99,8 @@ TEST_F(Mutate, LongChainsStayGoodAndSmall) {
       if (!Next)
         continue;
       expectGood(*Next);
-      EXPECT_LE(Next->getInstructionCount(), MaxProgramSize);
+      EXPECT_LE(Next->getInstructionCount(),
+                std::max(M->getInstructionCount(), MaxProgramSize));
       Changed += text(*Next) != Before;
       M = std::move(Next);
     }

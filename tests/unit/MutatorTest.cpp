@@ -1,6 +1,6 @@
 #include "fuzz/Mutator.h"
 #include "store/ProgramFile.h"
-#include "subject/Subject.h"
+#include "subject/Catalog.h"
 
 #include <gtest/gtest.h>
 

@@ -1,0 +1,125 @@
+// Loops over arrays, regular enough for passes to transform them. The three
+// shapes differ in the statement that sits among plain copies.
+
+#include "gen/parts/Parts.h"
+#include "gen/shapes/Shapes.h"
+
+using namespace llvm;
+
+namespace ptrfuzz::gen {
+
+static void copyElement(Builder &B) {
+  Value *From = B.wants(Ingredient::NoFork) ? address(B) : forkedAddress(B);
+  access(B, From, /*Write=*/false);
+  auto Write = [&] { access(B, freshAddress(B), /*Write=*/true); };
+  if (B.wants(Ingredient::Guard))
+    guard(B, condition(B), Write);
+  else
+    Write();
+}
+
+/// Reads an element and writes the one \p Distance further on.
+static void recurrence(Builder &B, int64_t Distance) {
+  Value *Base = base(B);
+  Value *From = element(B, Base, resize(B, indexSeed(B), B.indexType()));
+  Value *To = element(B, From, integer(B.indexType(), Distance));
+  const bool WriteFirst = B.wants(Ingredient::EarlyStore);
+  access(B, WriteFirst ? To : From, WriteFirst);
+  // A third access may change a part of what is handed on.
+  if (B.Rng.oneIn(6)) {
+    Value *Near = B.CreatePtrAdd(To, smallConstant(B, B.indexType()), "p");
+    store(B, Near, B.Rng.oneIn(2) ? B.getInt8Ty() : B.ElementTy);
+  }
+  access(B, WriteFirst ? From : To, !WriteFirst);
+}
+
+/// Accesses one address in every iteration, or in some.
+static void invariantAccess(Builder &B) {
+  Value *Ptr = base(B);
+  if (B.Rng.oneIn(2))
+    Ptr = element(B, Ptr, uniformIndex(B, B.indexType()));
+  auto Emit = [&] {
+    const bool Write = B.Rng.oneIn(2);
+    if (!Write || B.Rng.oneIn(2))
+      access(B, Ptr, /*Write=*/false);
+    if (Write)
+      access(B, Ptr, /*Write=*/true);
+  };
+  if (B.wants(Ingredient::Guard))
+    guard(B, condition(B), Emit);
+  else
+    Emit();
+}
+
+/// A loop of \p Special and up to \p MostCopies copies, in any order.
+static void arrayLoop(Builder &B, int64_t MostCopies, Action Special) {
+  auto Inner = [&] {
+    countedLoop(B, [&] {
+      const int64_t Copies = B.Rng.between(1, MostCopies);
+      const int64_t Position = B.Rng.between(0, Copies);
+      for (int64_t I = 0; I <= Copies; ++I)
+        I == Position ? Special() : copyElement(B);
+      extras(B);
+    });
+  };
+  if (B.wants(Ingredient::OuterLoop))
+    countedLoop(B, Inner, "outer.");
+  else
+    Inner();
+  addPromises(B);
+  observeLoads(B);
+  B.finish();
+}
+
+void buildVectorLoop(Module &M, Random &Rng) {
+  Builder B(M, Rng, Focus::AffineLoops,
+            {{Ingredient::LoopHints, 85},
+             {Ingredient::NoFork, 75},
+             {Ingredient::OuterLoop, 15},
+             {Ingredient::VectorType, 0}});
+  arrayLoop(B, 1, [&] {
+    switch (Rng.below(5)) {
+    case 0:
+      invariantAccess(B);
+      break;
+    case 1:
+      reduction(B);
+      break;
+    case 2:
+      copyAtUnknownDistance(B);
+      break;
+    default:
+      recurrence(B, Rng.pick({-4, -1, 0, 2, 3, 4, 7, 8, 9, 16, 32}));
+    }
+  });
+}
+
+void buildCarriedLoop(Module &M, Random &Rng) {
+  Builder B(M, Rng, Focus::AffineLoops,
+            {{Ingredient::LoopHints, 0},
+             {Ingredient::NoFork, 85},
+             {Ingredient::NoAlias, 70},
+             {Ingredient::EarlyStore, 15},
+             {Ingredient::SharedBase, 10},
+             {Ingredient::Neighbour, 10},
+             {Ingredient::SamePointer, 10}});
+  arrayLoop(B, Rng.pick({1, 1, 2}), [&] {
+    recurrence(B, Rng.oneIn(8) ? Rng.pick({-1, 2, 3}) : 1);
+    addLoopHint(*B.loop(), "llvm.loop.distribute.enable", B.getTrue());
+  });
+}
+
+void buildInvariantLoop(Module &M, Random &Rng) {
+  Builder B(M, Rng, Focus::AffineLoops,
+            {{Ingredient::NoFork, 80},
+             {Ingredient::Guard, 35},
+             {Ingredient::NoAlias, 25},
+             {Ingredient::SharedBase, 25},
+             {Ingredient::TypeTags, 20},
+             {Ingredient::Dereferenceable, 25},
+             {Ingredient::Alloca, 10},
+             {Ingredient::PointerInduction, 25}});
+  arrayLoop(B, 2, [&] { invariantAccess(B); });
+}
+
+} // namespace ptrfuzz::gen

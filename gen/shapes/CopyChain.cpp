@@ -1,0 +1,102 @@
+// Bytes are set, then copied from buffer to buffer, in pieces that may overlap.
+// Other accesses in between decide which copies and stores can go.
+
+#include "gen/parts/Parts.h"
+#include "gen/shapes/Shapes.h"
+
+using namespace llvm;
+
+namespace ptrfuzz::gen {
+
+/// Room for a piece at any offset.
+constexpr int64_t BufferSize = 48;
+
+static Value *buffer(Builder &B) {
+  if (B.Rng.oneIn(2))
+    return base(B);
+  return B.at(&B.function().getEntryBlock().front(), [&] {
+    AllocaInst *Buffer = B.CreateAlloca(
+        ArrayType::get(B.getInt8Ty(), BufferSize), nullptr, "buffer");
+    Buffer->setAlignment(Align(8));
+    B.CreateMemSet(Buffer, B.getInt8(B.Rng.below(2)), BufferSize, MaybeAlign());
+    return Buffer;
+  });
+}
+
+static Value *shifted(Builder &B, Value *Ptr, int64_t Bytes) {
+  return withFlags(B, B.CreatePtrAdd(Ptr, integer(B.indexType(), Bytes), "p"));
+}
+
+static Value *piece(Builder &B, Value *Buffer) {
+  return B.Rng.oneIn(4) ? shifted(B, Buffer, B.Rng.pick({1, 4, 8})) : Buffer;
+}
+
+static Value *length(Builder &B, int64_t Usual) {
+  if (B.wants(Ingredient::SymbolicOffset))
+    return B.parameter(B.indexType(), "len");
+  return integer(B.indexType(),
+                 Usual + (B.Rng.oneIn(3) ? B.Rng.pick({-4, -1, 1, 8}) : 0));
+}
+
+/// Sets bytes with one call, or with a run of stores.
+static void fill(Builder &B, Value *Ptr, int64_t Size) {
+  const uint8_t Byte = B.Rng.below(3);
+  if (!B.Rng.oneIn(3)) {
+    B.CreateMemSet(Ptr, B.getInt8(Byte), length(B, Size), MaybeAlign());
+    return;
+  }
+  for (int64_t Offset = 0, Left = B.Rng.between(2, 4); Left > 0; --Left) {
+    const unsigned Bytes = B.Rng.pick({1, 2, 4, 4});
+    Value *V = B.getInt(APInt::getSplat(8 * Bytes, APInt(8, Byte)));
+    B.CreateAlignedStore(V, shifted(B, Ptr, Offset), Align(1));
+    Offset += B.Rng.oneIn(6) ? B.Rng.between(0, 5) : Bytes;
+  }
+}
+
+static void copyBytes(Builder &B, Value *To, Value *From, int64_t Size) {
+  const auto Kind =
+      To == From || B.Rng.oneIn(4) ? Intrinsic::memmove : Intrinsic::memcpy;
+  To = piece(B, To);
+  From = piece(B, From);
+  B.CreateMemTransferInst(Kind, To, MaybeAlign(), From, MaybeAlign(),
+                          length(B, Size));
+}
+
+void buildCopyChain(Module &M, Random &Rng) {
+  Builder B(M, Rng, Focus::Redundancy,
+            {{Ingredient::NarrowAddressSpace, 0},
+             {Ingredient::SharedBase, 15},
+             {Ingredient::Alloca, 0},
+             {Ingredient::Global, 0},
+             {Ingredient::Unaligned, 100},
+             {Ingredient::NoAlias, 60}});
+  const int64_t Size = Rng.pick({8, 12, 16, 32});
+  SmallVector<Value *> Buffers{buffer(B)};
+  auto Anywhere = [&] { return piece(B, Rng.pick(Buffers)); };
+  if (Rng.oneIn(2))
+    fill(B, Buffers.back(), Size);
+  for (int Left = Rng.pick({2, 2, 3}); Left > 0; --Left) {
+    Value *From = Buffers.back();
+    Value *To = Rng.oneIn(6) ? Rng.pick(Buffers) : buffer(B);
+    Buffers.push_back(To);
+    if (B.wants(Ingredient::Guard))
+      guard(B, condition(B), [&] { copyBytes(B, To, From, Size); });
+    else
+      copyBytes(B, To, From, Size);
+    if (Rng.oneIn(3)) {
+      Value *Ptr = Anywhere();
+      access(B, Ptr, Rng.oneIn(2));
+    } else if (Rng.oneIn(4)) {
+      fill(B, Anywhere(), Size);
+    } else if (B.wants(Ingredient::MemoryCall)) {
+      opaqueCall(B, /*UseMemory=*/true);
+    }
+  }
+  Value *Last = piece(B, Buffers.back());
+  load(B, Last, accessType(B));
+  addPromises(B);
+  observeLoads(B);
+  B.finish();
+}
+
+} // namespace ptrfuzz::gen

@@ -1,0 +1,41 @@
+// The subjects that ptrfuzz knows, and what makes each of them act.
+
+#ifndef PTRFUZZ_SUBJECT_CATALOG_H
+#define PTRFUZZ_SUBJECT_CATALOG_H
+
+#include "gen/Generator.h"
+#include "subject/Subject.h"
+
+namespace ptrfuzz {
+
+/// Lists have spaces between their words.
+struct KnownSubject {
+  llvm::StringRef Name;
+  /// One of these two is empty.
+  llvm::StringRef Analysis;
+  llvm::StringRef Pipeline;
+  llvm::StringRef Shapes;
+  llvm::StringRef AAPipeline;
+  llvm::StringRef LLVMFlags;
+
+  /// What `check` needs to run the same.
+  SubjectOptions options() const;
+  std::vector<const Shape *> shapes() const;
+};
+
+llvm::ArrayRef<KnownSubject> knownSubjects();
+
+/// Null if no subject has that name.
+const KnownSubject *findKnownSubject(llvm::StringRef Name);
+
+/// The shapes that make a subject act, given its name or the text of a
+/// pipeline. All of them if no word of it is known.
+std::vector<const Shape *> shapesFor(llvm::StringRef Subject);
+
+/// Whether \p M is worth giving to \p Subject: it is unless it descends from a
+/// shape that is aimed at others.
+bool isAimedAt(const llvm::Module &M, llvm::StringRef Subject);
+
+} // namespace ptrfuzz
+
+#endif
