@@ -58,6 +58,13 @@ private:
 };
 } // namespace
 
+std::vector<Answer> Subject::runAll(ArrayRef<const Function *> Programs) {
+  std::vector<Answer> Answers;
+  for (const Function *F : Programs)
+    Answers.push_back(run(*F));
+  return Answers;
+}
+
 std::vector<std::string> SubjectOptions::arguments() const {
   std::vector<std::string> Words;
   for (const std::string &Name : Analyses)
@@ -68,6 +75,10 @@ std::vector<std::string> SubjectOptions::arguments() const {
     append_values(Words, "--aa-pipeline", AAPipeline);
   for (const std::string &Flag : LLVMFlags)
     Words.push_back("--llvm-flag=" + Flag);
+  if (!Opt.empty())
+    append_values(Words, "--opt", Opt);
+  for (const std::string &Plugin : Plugins)
+    append_values(Words, "--load-pass-plugin", Plugin);
   return Words;
 }
 
@@ -264,6 +275,8 @@ Judgement judge(Oracle &O, const Function &F, const Answer &A) {
     return Judgement::of(Verdict::Unsupported, A.Problem);
   case Answer::Kind::Invalid:
     return Judgement::of(Verdict::Crash, "invalid IR: " + A.Problem);
+  case Answer::Kind::Died:
+    return Judgement::of(Verdict::Crash, "the subject " + A.Problem);
   case Answer::Kind::Claims:
   case Answer::Kind::Rewritten:
     break;

@@ -3,6 +3,7 @@
 #ifndef PTRFUZZ_SUBJECT_SUBJECT_H
 #define PTRFUZZ_SUBJECT_SUBJECT_H
 
+#include "native/Worker.h"
 #include "oracle/Oracle.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/Error.h"
@@ -20,6 +21,11 @@ struct SubjectOptions {
   /// Empty for opt's default.
   std::string AAPipeline;
   std::vector<std::string> LLVMFlags;
+  /// The `opt` to run in place of the linked LLVM, if any.
+  std::string Opt;
+  std::vector<std::string> Plugins;
+  /// What one run of that `opt` may take.
+  Limits Allowed;
   /// Every known subject. Only createFuzzingSubjects() heeds it.
   bool All = false;
 
@@ -40,12 +46,15 @@ struct Answer {
     Unsupported,
     /// It wrote invalid IR. Problem is the verifier's message.
     Invalid,
+    /// Its process crashed, hung or ate memory. Problem says how.
+    Died,
   };
 
   Kind What = Kind::Nothing;
   std::unique_ptr<llvm::Module> Owner;
   llvm::Function *Result = nullptr;
   std::string Problem;
+  Ending::Kind Death = Ending::Kind::Finished;
   /// Stable hashes of what the subject did, to guide a fuzzer.
   std::vector<uint64_t> Features;
 };
@@ -63,6 +72,17 @@ public:
   /// Runs on a copy of \p F's module, in this process: a crash or a hang in
   /// LLVM is the caller's to survive.
   virtual Answer run(const llvm::Function &F) = 0;
+
+  /// An answer for each program. They have modules of their own, in one
+  /// context.
+  virtual std::vector<Answer>
+  runAll(llvm::ArrayRef<const llvm::Function *> Programs);
+  /// How many programs runAll() should be given at once.
+  virtual size_t batchSize() const { return 1; }
+
+  /// Drops from a program what this subject's LLVM does not know. It is called
+  /// ahead of run(), on the copy that is then judged.
+  virtual void adapt(llvm::Module &) const {}
 };
 
 /// Sets LLVM's flags, which last as long as the process, and makes the
