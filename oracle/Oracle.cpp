@@ -25,13 +25,17 @@ namespace {
 class Runs {
 public:
   Runs(const exec::Program &P, exec::Experiment &E,
-       const OracleOptions &Options)
-      : Inputs(P, Options), E(E) {
+       const OracleOptions &Options, ArrayRef<Witness> Suggested)
+      : Inputs(P, Options), E(E), Suggested(Suggested),
+        MaxSteps(Options.MaxSteps) {
     if (const exec::Program *Output = E.versioned())
       Inputs.aimAt(*Output);
   }
 
   void continueTo(unsigned Count) {
+    for (const Witness &Input : std::exchange(Suggested, {}))
+      if (exec::Outcome Run = E.run(Input, MaxSteps); Run.Conclusive)
+        count(Run);
     for (; Tried < Count && !Inputs.exhausted(); ++Tried) {
       std::optional<Witness> Input = Inputs.next();
       exec::Outcome Run = Input ? E.run(*Input, Inputs.stepLimit())
@@ -41,10 +45,7 @@ public:
         continue;
       }
       Inputs.keepLast(Run.Path);
-      ++Conclusive;
-      Shortest = std::min(Shortest.value_or(UINT64_MAX), Run.LongestLoop);
-      if (Run.Broken)
-        ShortestBroken = std::min(ShortestBroken, Run.LongestLoop);
+      count(Run);
     }
   }
 
@@ -57,8 +58,17 @@ public:
   std::string Reason = "--inputs is 0";
 
 private:
+  void count(const exec::Outcome &Run) {
+    ++Conclusive;
+    Shortest = std::min(Shortest.value_or(UINT64_MAX), Run.LongestLoop);
+    if (Run.Broken)
+      ShortestBroken = std::min(ShortestBroken, Run.LongestLoop);
+  }
+
   exec::Search Inputs;
   exec::Experiment &E;
+  ArrayRef<Witness> Suggested;
+  uint64_t MaxSteps;
   unsigned Tried = 0;
 };
 } // namespace
@@ -89,10 +99,11 @@ static double secondsSince(std::chrono::steady_clock::time_point Start) {
 
 /// \p Probe is a last try to make a finding.
 static Judgement decide(smt::Solver &Z3, const OracleOptions &Options,
-                        const exec::Program &P, exec::Experiment &E,
-                        smt::Prover::Asker Ask, bool Summarize,
+                        ArrayRef<Witness> Suggested, const exec::Program &P,
+                        exec::Experiment &E, smt::Prover::Asker Ask,
+                        bool Summarize,
                         function_ref<void(Judgement &)> Probe = nullptr) {
-  Runs Concrete(P, E, Options);
+  Runs Concrete(P, E, Options, Suggested);
   // To be checked by the runs, Z3 must not know what they find.
   if (!Options.CrossCheck)
     Concrete.continueTo(std::min(EarlyRuns, Options.Inputs));
@@ -163,7 +174,7 @@ Expected<Judgement> Oracle::judgeClaims(const Function &F) {
     return Judgement::of(Verdict::Unsupported, toString(P.takeError()));
   exec::ClaimExperiment E(*P, LI, *All);
   return decide(
-      *Z3, ration(), *P, E,
+      *Z3, ration(), Suggested, *P, E,
       [&](unsigned Unroll) {
         return smt::askClaims(*P, LI, *All, Options, Unroll);
       },
@@ -216,7 +227,7 @@ Expected<Judgement> Oracle::judgeRefinement(const Function &Before,
     J.SolverSeconds += secondsSince(Start);
   };
   return decide(
-      *Z3, ration(), *Old, E,
+      *Z3, ration(), Suggested, *Old, E,
       [&](unsigned Unroll) {
         return smt::askRefinement(*Old, OldLoops, *New, NewLoops, Options,
                                   Unroll);

@@ -38,6 +38,10 @@ public:
   /// Whether the next programs are worth a debt against --solver-ration.
   bool Promising = false;
 
+  /// Inputs that the next judgements try before their own, until it is changed.
+  /// They must have been found for the same program, with any subject.
+  std::vector<Witness> Suggested;
+
 private:
   /// The options for the next program, with Z3 off if it has had its ration.
   OracleOptions ration();
