@@ -1,12 +1,17 @@
 #include "subject/Managers.h"
+#include "native/Worker.h"
 #include "polly/RegisterPasses.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/GlobalsModRef.h"
+#include "llvm/Config/llvm-config.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
+
+#include <dlfcn.h>
 
 using namespace llvm;
 
@@ -45,11 +50,56 @@ static std::string withoutFixpointCheck(StringRef Pipeline) {
   return Result;
 }
 
+/// Returns what is wrong with a plugin, if anything.
+static std::string problemOf(const std::string &Path) {
+  // LLVM binds lazily, so a symbol of another release would fail in mid-run.
+  if (!dlopen(Path.c_str(), RTLD_NOW | RTLD_GLOBAL))
+    return dlerror();
+  Expected<PassPlugin> Plugin = PassPlugin::Load(Path);
+  if (!Plugin)
+    return toString(Plugin.takeError());
+  PassBuilder Builder;
+  Plugin->registerPassBuilderCallbacks(Builder);
+  return "";
+}
+
+Error loadPlugins(ArrayRef<std::string> Paths) {
+  for (const std::string &Path : Paths) {
+    // One that brings another libLLVM along ends the process as it is loaded.
+    auto Try = [&] {
+      sendToParent(json::Object{{"problem", json::fixUTF8(problemOf(Path))}});
+    };
+    std::unique_ptr<Worker> Child;
+    if (Error E = Worker::fork(Try, Limits()).moveInto(Child))
+      return E;
+    std::optional<std::string> Answered;
+    Ending End = Child->finish([&](const json::Object &Message) {
+      Answered = Message.getString("problem").value_or("").str();
+    });
+    StringRef Said = StringRef(End.Output).split('\n').first.ltrim(": ");
+    std::string Problem = Answered.value_or(
+        "loading it " + End.Summary + (Said.empty() ? "" : ": ") + Said.str());
+    if (!Problem.empty())
+      return createStringError("--load-pass-plugin: '" + Path +
+                               "' is no pass plugin for LLVM " +
+                               Twine(LLVM_VERSION_MAJOR) + ": " + Problem);
+    if (Error E = PassPlugin::Load(Path).takeError())
+      return E;
+  }
+  return Error::success();
+}
+
+static void registerPlugins(ArrayRef<std::string> Paths, PassBuilder &Builder) {
+  for (const std::string &Path : Paths)
+    cantFail(PassPlugin::Load(Path)).registerPassBuilderCallbacks(Builder);
+}
+
 struct Managers::Target {
-  Target(const Triple &T, StringRef AAPipeline)
+  Target(const Triple &T, StringRef AAPipeline, ArrayRef<std::string> Plugins)
       : Machine(makeMachine(T)),
         Builder(Machine.get(), {}, std::nullopt, &Callbacks) {
     polly::registerPollyPasses(Builder);
+    registerPlugins(Plugins, Builder);
     AAManager AA;
     cantFail(Builder.parseAAPipeline(AA, AAPipeline));
     Functions.registerPass([&] { return std::move(AA); });
@@ -77,15 +127,19 @@ struct Managers::Target {
   ModuleAnalysisManager Modules;
 };
 
-Managers::Managers(StringRef AAPipeline)
-    : AAPipeline(AAPipeline.empty() ? "default" : AAPipeline) {}
+Managers::Managers(StringRef AAPipeline, ArrayRef<std::string> Plugins)
+    : AAPipeline(AAPipeline.empty() ? "default" : AAPipeline),
+      Plugins(Plugins) {}
 
 Managers::~Managers() = default;
 
-Expected<std::unique_ptr<Managers>> Managers::create(StringRef AAPipeline) {
-  std::unique_ptr<Managers> Result(new Managers(AAPipeline));
+Expected<std::unique_ptr<Managers>>
+Managers::create(StringRef AAPipeline, ArrayRef<std::string> Plugins) {
+  std::unique_ptr<Managers> Result(new Managers(AAPipeline, Plugins));
+  PassBuilder Builder;
+  registerPlugins(Plugins, Builder);
   AAManager AA;
-  if (Error E = PassBuilder().parseAAPipeline(AA, Result->AAPipeline))
+  if (Error E = Builder.parseAAPipeline(AA, Result->AAPipeline))
     return createStringError("--aa-pipeline: " + toString(std::move(E)));
   return Result;
 }
@@ -93,7 +147,7 @@ Expected<std::unique_ptr<Managers>> Managers::create(StringRef AAPipeline) {
 Managers::Target &Managers::targetFor(const Triple &T) {
   std::unique_ptr<Target> &Known = Targets[T.str()];
   if (!Known)
-    Known = std::make_unique<Target>(T, AAPipeline);
+    Known = std::make_unique<Target>(T, AAPipeline, Plugins);
   return *Known;
 }
 

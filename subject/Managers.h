@@ -18,11 +18,16 @@ namespace ptrfuzz {
 /// Null for a module without a known target, which gets LLVM's generic costs.
 std::unique_ptr<llvm::TargetMachine> makeMachine(const llvm::Triple &T);
 
+/// Loads pass plugins, for as long as the process lasts. Their flags are known
+/// from then on. The error names the plugin and what is wrong with it.
+llvm::Error loadPlugins(llvm::ArrayRef<std::string> Paths);
+
 class Managers {
 public:
-  /// Fails if \p AAPipeline names an unknown analysis.
+  /// Fails if \p AAPipeline names an unknown analysis. \p Plugins have been
+  /// through loadPlugins().
   static llvm::Expected<std::unique_ptr<Managers>>
-  create(llvm::StringRef AAPipeline);
+  create(llvm::StringRef AAPipeline, llvm::ArrayRef<std::string> Plugins = {});
   ~Managers();
 
   /// Fails if \p Pipeline does not parse.
@@ -37,10 +42,11 @@ public:
 private:
   struct Target;
 
-  explicit Managers(llvm::StringRef AAPipeline);
+  Managers(llvm::StringRef AAPipeline, llvm::ArrayRef<std::string> Plugins);
   Target &targetFor(const llvm::Triple &Triple);
 
   std::string AAPipeline;
+  std::vector<std::string> Plugins;
   llvm::StringMap<std::unique_ptr<Target>> Targets;
 };
 

@@ -137,10 +137,17 @@ static Error setFlags(ArrayRef<std::string> Flags) {
   return Error::success();
 }
 
-/// The flags of \p Options have been set.
+/// Plugins come first, since they bring flags of their own.
+static Error prepareLinked(const SubjectOptions &Options) {
+  if (Error E = loadPlugins(Options.Plugins))
+    return E;
+  return setFlags(Options.LLVMFlags);
+}
+
+/// The plugins of \p Options have been loaded, and its flags set.
 static Expected<std::vector<std::unique_ptr<Subject>>>
 makeSubjects(const SubjectOptions &Options) {
-  auto Created = Managers::create(Options.AAPipeline);
+  auto Created = Managers::create(Options.AAPipeline, Options.Plugins);
   if (!Created)
     return Created.takeError();
   std::shared_ptr<Managers> LLVM = std::move(*Created);
@@ -177,7 +184,7 @@ makeSubjects(const SubjectOptions &Options) {
 
 Expected<std::vector<std::unique_ptr<Subject>>>
 createSubjects(const SubjectOptions &Options) {
-  if (Error E = setFlags(Options.LLVMFlags))
+  if (Error E = prepareLinked(Options))
     return E;
   return makeSubjects(Options);
 }
@@ -232,7 +239,7 @@ createFuzzingSubjects(const SubjectOptions &Options) {
     return createStringError("--all cannot go with --analysis or --passes");
   if (!Options.All && !Named)
     return createSubjects(Options);
-  if (Error E = setFlags(Options.LLVMFlags))
+  if (Error E = prepareLinked(Options))
     return E;
 
   std::vector<std::pair<SubjectOptions, const KnownSubject *>> Wanted;
@@ -254,6 +261,7 @@ createFuzzingSubjects(const SubjectOptions &Options) {
   std::vector<std::unique_ptr<Subject>> Subjects;
   for (auto &[Own, Row] : Wanted) {
     Own.LLVMFlags = Options.LLVMFlags;
+    Own.Plugins = Options.Plugins;
     if (!Options.AAPipeline.empty())
       Own.AAPipeline = Options.AAPipeline;
     auto Made = makeSubjects(Own);
