@@ -48,7 +48,7 @@ static Error run(ArrayRef<std::string> Arguments) {
     if (none_of(Benchmarks, [&](const Benchmark &B) { return B.Name == Name; }))
       return createStringError("unknown benchmark '" + Name + "'");
 
-  if (Error E = createFuzzingSubjects(Options.Chosen.Subjects)
+  if (Error E = createFuzzingSubjects(Options.Chosen.subjects())
                     .moveInto(Options.Subjects))
     return E;
   for (const Benchmark &B : Benchmarks)

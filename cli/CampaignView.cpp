@@ -102,6 +102,9 @@ void CampaignView::printSummary(const Stats &Total) {
                     rateOf(Total), Work.corpusSize());
   for (const auto &[Name, Counts] : Total.Verdicts)
     outs() << "  " << Name << ": " << describe(Counts) << '\n';
+  if (Total.InBaseline)
+    outs() << "Not reported: " << counted(Total.InBaseline, "failure")
+           << " that the baseline has too\n";
   if (Total.Disagreements || Total.InternalErrors)
     outs() << "Bugs in ptrfuzz itself: "
            << counted(Total.Disagreements, "disagreement") << " and "

@@ -47,7 +47,7 @@ class FuzzCommand : public Command {
           Flag::toggle("csmith", Options.Csmith,
                        "cut fresh programs from Csmith's; with --shape, half"),
           allFlag(Options.Chosen.Subjects.All), shapeFlag(Options.Shapes),
-          maxFileSizeFlag(MaxFileMegabytes)}},
+          Options.Chosen.baselineFlag(), maxFileSizeFlag(MaxFileMegabytes)}},
         {SubjectTitle, Options.Chosen.subjectFlags()},
         {"oracle and limits", Options.Chosen.oracleFlags()}};
   }
@@ -78,7 +78,9 @@ class FuzzCommand : public Command {
       Options.Seconds = Options.Programs ? 0 : 60;
     std::vector<std::unique_ptr<Subject>> Subjects;
     if (Error E =
-            createFuzzingSubjects(Options.Chosen.Subjects).moveInto(Subjects))
+            createFuzzingSubjects(Options.Chosen.subjects()).moveInto(Subjects))
+      return E;
+    if (Error E = Baseline::create(Options.Chosen).takeError())
       return E;
     WorkFolder Work(Options.Work);
     if (Error E = prepare(Work))

@@ -51,6 +51,7 @@ private:
   void receive(Job &J, const json::Object &Message);
   Error recover(Job &J, const Ending &End);
   bool failsAlone(const Job &J) const;
+  bool baselineDies(const Job &J) const;
   Error saveDeath(const Job &J, const Ending &End);
   bool anyRunning() const;
 
@@ -93,6 +94,10 @@ static void appendJoined(std::vector<std::string> &Command,
     Command.push_back("--passes=" + Pipeline);
   for (const std::string &Word : Subjects.LLVMFlags)
     Command.push_back("--llvm-flag=" + Word);
+  if (!Subjects.Opt.empty())
+    Command.push_back("--opt=" + Subjects.Opt);
+  for (const std::string &Plugin : Subjects.Plugins)
+    Command.push_back("--load-pass-plugin=" + Plugin);
   if (!Subjects.AAPipeline.empty())
     Command.push_back("--aa-pipeline=" + Subjects.AAPipeline);
 }
@@ -113,6 +118,8 @@ Error Campaign::start(Job &J) {
   append_range(Command, Options.Chosen.oracleArguments(fuzzingSettings()));
   for (const Shape *S : Options.Shapes)
     Command.push_back("--shape=" + S->Name.str());
+  if (!Options.Chosen.Baseline.empty())
+    Command.push_back("--baseline=" + Options.Chosen.Baseline);
   if (Options.Csmith)
     Command.emplace_back("--csmith");
   for (const std::string &Name : Deadly)
@@ -153,6 +160,8 @@ void Campaign::receive(Job &J, const json::Object &Message) {
     fromJSON(*Found, Kind, Root);
     count([&](Stats &S) { ++S.Findings[Kind]; });
     Listener.onFinding(Kind, Path);
+  } else if (Message.get("in_baseline")) {
+    count([](Stats &S) { ++S.InBaseline; });
   } else if (std::optional<StringRef> Why = Message.getString("disagreement")) {
     count([](Stats &S) { ++S.Disagreements; });
     Listener.onInternalError(
@@ -177,10 +186,21 @@ bool Campaign::failsAlone(const Job &J) const {
                       Ending::Kind::Finished;
 }
 
-static StringRef causeOf(const Ending &End) {
-  if (End.How == Ending::Kind::Hung)
-    return "hang";
-  return End.How == Ending::Kind::OutOfMemory ? "out-of-memory" : "crash";
+/// Whether the baseline, if there is one, dies of the program too.
+bool Campaign::baselineDies(const Job &J) const {
+  std::unique_ptr<Baseline> Old =
+      expectedToOptional(Baseline::create(Options.Chosen)).value_or(nullptr);
+  if (!Old)
+    return false;
+  LLVMContext Context;
+  std::unique_ptr<Module> M = cantFail(parseProgram(J.Program, "", Context));
+  Old->adapt(*M);
+  return any_of(definedFunctions(*M), [&](const Function *F) {
+    std::unique_ptr<Module> Owner;
+    return functionName(*F) == J.Function &&
+           Old->shares(*J.Under, extractProgram(*F, Owner),
+                       Judgement::of(Verdict::Crash));
+  });
 }
 
 Error Campaign::saveDeath(const Job &J, const Ending &End) {
@@ -189,9 +209,16 @@ Error Campaign::saveDeath(const Job &J, const Ending &End) {
                 !failsAlone(J);
   Judgement Outcome = blame(Legacy ? Phase::Preparing : J.Doing, End);
   bool Found = Outcome.Result == Verdict::Crash;
+  if (Found && baselineDies(J)) {
+    count([&](Stats &S) {
+      ++S.Verdicts[J.Under->name()]["crash"];
+      ++S.InBaseline;
+    });
+    return Error::success();
+  }
   Record R = recordFor(J.Under ? *J.Under : *Subjects.front(), Options.Chosen,
                        J.Function);
-  R.Kind.Cause = causeOf(End);
+  R.Kind.Cause = causeOf(End.How);
   R.Kind.Traits = End.Summary;
   R.Result = nameOf(Outcome.Result);
   R.Detail = Outcome.Detail;

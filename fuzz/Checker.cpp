@@ -1,4 +1,5 @@
 #include "fuzz/Checker.h"
+#include "fuzz/Batch.h"
 #include "fuzz/Sources.h"
 #include "fuzz/Tasks.h"
 #include "fuzz/Trial.h"
@@ -35,7 +36,9 @@ private:
   Error checkFile(Oracle &O, uint64_t File, uint64_t FirstTask);
   Expected<std::unique_ptr<Module>> load(const std::string &Path,
                                          LLVMContext &Context) const;
-  Expected<json::Object> perform(Oracle &O, const Task &T) const;
+  Expected<json::Object> perform(Oracle &O, const Task &T);
+  std::vector<Task> tasksOf(const Module &M) const;
+  uint64_t readAhead(uint64_t File);
 
   // In the parent.
   void receive(const json::Object &Message);
@@ -55,6 +58,13 @@ private:
   /// The keys that name the task at hand. Empty between tasks.
   json::Object Label;
   bool Done = false;
+
+  /// In the worker: the files at hand, and what the subjects said of them.
+  std::unique_ptr<Batch> Ahead;
+  bool ReadingAhead = false;
+  /// Files before this one are read one by one, since one of them may be
+  /// deadly.
+  uint64_t Suspect = 0;
 };
 
 } // namespace
@@ -86,11 +96,53 @@ static json::Object labelOf(StringRef Path, const Task &T) {
   return Label;
 }
 
+std::vector<Task> Checker::tasksOf(const Module &M) const {
+  std::vector<Task> Tasks;
+  if (Request.Chosen.Subjects.arguments().empty() && !Request.EmitClaims)
+    Tasks = ownTasks(M);
+  return Tasks.empty() ? subjectTasks(M, Subjects) : Tasks;
+}
+
+/// Starts a batch with the small files from \p File on. Returns where it ends.
+uint64_t Checker::readAhead(uint64_t File) {
+  Ahead = std::make_unique<Batch>();
+  size_t Room = batchSizeOf(Subjects);
+  if (Room == 1 || File < Suspect || (File == Start.File && Start.Task) ||
+      !Request.After.empty())
+    return File + 1;
+  sendPosition({File, 0});
+  sendToParent(json::Object{{"ahead", true}});
+  uint64_t End = File;
+  for (; End < Request.Files.size() && Room > 0; ++End) {
+    // Whatever is left out here gets its turn, and its message, later.
+    const std::string &Path = Request.Files[End];
+    if (isSourceFile(Path) || Ahead->Modules.contains(Path))
+      break;
+    std::unique_ptr<Module> M =
+        expectedToOptional(load(Path, Ahead->Context)).value_or(nullptr);
+    if (!M)
+      continue;
+    size_t Functions = definedFunctions(*M).size();
+    if (Functions <= Room)
+      for (const Task &T : tasksOf(*M))
+        if (T.Under)
+          Ahead->add(*T.Program, *T.Under);
+    Room -= std::min(Room, Functions);
+    Ahead->Modules[Path] = std::move(M);
+  }
+  Ahead->run();
+  return std::max(End, File + 1);
+}
+
 void Checker::work() {
   Oracle O(Request.Chosen.Judging);
-  for (uint64_t File = Start.File; File < Request.Files.size(); ++File)
+  uint64_t Read = 0;
+  for (uint64_t File = Start.File; File < Request.Files.size(); ++File) {
+    if (File >= Read)
+      Read = readAhead(File);
     if (Error E = checkFile(O, File, File == Start.File ? Start.Task : 0))
       sendError(toString(std::move(E)));
+  }
   sendToParent(json::Object{{"done", true}});
 }
 
@@ -110,10 +162,10 @@ Expected<std::unique_ptr<Module>> Checker::load(const std::string &Path,
 Error Checker::checkFile(Oracle &O, uint64_t File, uint64_t FirstTask) {
   sendPosition({File, FirstTask});
   const std::string &Path = Request.Files[File];
-  LLVMContext Context;
-  std::unique_ptr<Module> M;
+  LLVMContext &Context = Ahead->Context;
+  std::unique_ptr<Module> M = std::move(Ahead->Modules[Path]);
   std::unique_ptr<Module> After;
-  if (Error E = load(Path, Context).moveInto(M))
+  if (Error E = M ? Error::success() : load(Path, Context).moveInto(M))
     return E;
 
   std::vector<StagedProgram> Staged;
@@ -133,15 +185,19 @@ Error Checker::checkFile(Oracle &O, uint64_t File, uint64_t FirstTask) {
     if (Tasks.empty())
       return createStringError(Path + ": clang emits no function for it");
   } else {
-    if (Request.Chosen.Subjects.arguments().empty() && !Request.EmitClaims)
-      Tasks = ownTasks(*M);
-    if (Tasks.empty())
-      Tasks = subjectTasks(*M, Subjects);
+    Tasks = tasksOf(*M);
   }
 
   for (uint64_t I = FirstTask; I < Tasks.size(); ++I) {
     std::string Name = functionName(*Tasks[I].Program);
     sendPosition({File, I}, labelOf(Path, Tasks[I]));
+    if (Subject *S = Tasks[I].Under;
+        S && S->batchSize() > 1 && !Ahead->has(*Tasks[I].Program, *S)) {
+      for (const Task &T : ArrayRef(Tasks).drop_front(I).take_front(
+               S->batchSize() * Subjects.size()))
+        Ahead->add(*T.Program, *T.Under);
+      Ahead->run();
+    }
     if (Expected<json::Object> Result = perform(O, Tasks[I]))
       sendToParent(json::Object{{"result", std::move(*Result)}});
     else
@@ -151,7 +207,7 @@ Error Checker::checkFile(Oracle &O, uint64_t File, uint64_t FirstTask) {
   return Error::success();
 }
 
-Expected<json::Object> Checker::perform(Oracle &O, const Task &T) const {
+Expected<json::Object> Checker::perform(Oracle &O, const Task &T) {
   if (!T.Under) {
     sendToParent(phaseMessage(Phase::Oracle));
     Expected<Judgement> J = T.After ? O.judgeRefinement(*T.Program, *T.After)
@@ -160,15 +216,15 @@ Expected<json::Object> Checker::perform(Oracle &O, const Task &T) const {
       return J.takeError();
     return toJSON(*J);
   }
-  std::unique_ptr<Module> Owner;
-  const Function &Program = extractProgram(*T.Program, Owner);
-  sendToParent(phaseMessage(Phase::Subject));
-  Answer Said = T.Under->run(Program);
+  Exchange Now = Ahead->take(*T.Program, *T.Under, [&] {
+    sendToParent(phaseMessage(phaseOf(*T.Under)));
+  });
+  const Answer &Said = Now.Said;
   sendToParent(phaseMessage(Phase::Oracle));
   if (Request.EmitClaims && (Said.What == Answer::Kind::Claims ||
                              Said.What == Answer::Kind::Rewritten))
     return json::Object{{"module", json::fixUTF8(printProgram(*Said.Owner))}};
-  return toJSON(judge(O, Program, Said));
+  return toJSON(judge(O, *Now.Program, Said));
 }
 
 void Checker::report(json::Object Result) {
@@ -180,6 +236,7 @@ void Checker::report(json::Object Result) {
 void Checker::receive(const json::Object &Message) {
   Doing = phaseIn(Message).value_or(Phase::Preparing);
   Done = Message.get("done");
+  ReadingAhead = Message.get("ahead");
   if (const json::Object *NewLabel = Message.getObject("label")) {
     At.File = Message.getInteger("file").value_or(0);
     At.Task = Message.getInteger("task").value_or(0);
@@ -194,6 +251,10 @@ void Checker::receive(const json::Object &Message) {
 }
 
 void Checker::recover(const Ending &End) {
+  if (std::exchange(ReadingAhead, false)) {
+    Suspect = At.File + batchSizeOf(Subjects);
+    return;
+  }
   // A crash or a lack of memory may be the legacy of earlier work. It counts
   // only if it also happens in a fresh worker.
   if (At != Start && !Label.empty() && End.How != Ending::Kind::Hung)
@@ -232,7 +293,7 @@ static bool isStream(const std::string &Path) {
 }
 
 Error Checker::run(raw_ostream &Log) {
-  if (Error E = createSubjects(Request.Chosen.Subjects).moveInto(Subjects))
+  if (Error E = createSubjects(Request.Chosen.subjects()).moveInto(Subjects))
     return E;
   for (const std::string &Path :
        concat<const std::string>(Request.Files, ArrayRef(Request.After)))

@@ -34,13 +34,14 @@ Record recordFor(const Subject &S, const Settings &Chosen,
 
 Harness::Harness(const Settings &Chosen,
                  std::vector<std::unique_ptr<Subject>> Subjects,
-                 WorkFolder &Work, Listener Tell)
-    : Chosen(Chosen), Subjects(std::move(Subjects)), Work(Work),
-      Tell(std::move(Tell)), TheOracle(Chosen.Judging), Seen(1 << 20) {}
+                 std::unique_ptr<Baseline> Old, WorkFolder &Work, Listener Tell)
+    : Chosen(Chosen), Subjects(std::move(Subjects)), Old(std::move(Old)),
+      Work(Work), Tell(std::move(Tell)), TheOracle(Chosen.Judging),
+      Seen(1 << 20) {}
 
-bool Harness::isRepeat(StringRef Text) {
+bool Harness::wasSeen(StringRef Text) const {
   uint64_t Hash = xxh3_64bits(Text);
-  return std::exchange(Seen[Hash % Seen.size()], Hash) == Hash;
+  return Seen[Hash % Seen.size()] == Hash;
 }
 
 Error Harness::save(const Judgement &J, Record R, StringRef Text) {
@@ -55,13 +56,9 @@ Error Harness::save(const Judgement &J, Record R, StringRef Text) {
                       {"path", json::fixUTF8(*Path)}});
     return Error::success();
   };
-  // A subject that died would not have brought us here.
-  if (J.Result == Verdict::Crash) {
-    R.Kind.Cause = "invalid-ir";
-    R.Kind.Traits = json::fixUTF8(StringRef(J.Detail).split('\n').first);
+  if (J.Result == Verdict::Crash)
     if (Error E = SaveFinding())
       return E;
-  }
   for (const Finding &F : J.Findings) {
     R.Kind.Cause = F.Cause;
     R.Kind.Traits = F.Traits;
@@ -83,16 +80,86 @@ Error Harness::save(const Judgement &J, Record R, StringRef Text) {
   return Error::success();
 }
 
-Expected<std::vector<uint64_t>> Harness::test(const std::string &Text,
-                                              bool Judge) {
-  std::vector<uint64_t> Features;
-  if (isRepeat(Text))
-    return Features;
-  // A context never frees its constants and types, so each program gets one.
-  LLVMContext Context;
+std::unique_ptr<Module> Harness::parse(const std::string &Text,
+                                       LLVMContext &Context) const {
   std::unique_ptr<Module> M;
   if (json::isUTF8(Text))
     M = expectedToOptional(parseProgram(Text, "", Context)).value_or(nullptr);
+  if (!M)
+    return M;
+  Subjects.front()->adapt(*M);
+  if (Old)
+    Old->adapt(*M);
+  return M;
+}
+
+bool Harness::suits(const Module &M, const Subject &S) const {
+  return !Chosen.Subjects.All || isAimedAt(M, S.name());
+}
+
+void Harness::prepare(ArrayRef<std::string> Texts) {
+  Tell(phaseMessage(Phase::Preparing));
+  Ahead = std::make_unique<Batch>();
+  for (const std::string &Text : Texts) {
+    auto [Entry, New] = Ahead->Modules.try_emplace(Text);
+    if (New && !wasSeen(Text))
+      Entry->second = parse(Text, Ahead->Context);
+    if (!New || !Entry->second)
+      continue;
+    for (const Function *F : definedFunctions(*Entry->second))
+      for (const std::unique_ptr<Subject> &S : Subjects)
+        if (suits(*Entry->second, *S))
+          Ahead->add(*F, *S);
+  }
+  Ahead->run();
+}
+
+Error Harness::judgeOne(const Subject &S, const Exchange &Now,
+                        const Function &F, const std::string &Text,
+                        std::vector<uint64_t> &Features) {
+  Judgement J = judge(TheOracle, *Now.Program, Now.Said);
+  Tell(json::Object{{"verdict", nameOf(J.Result)}});
+  bool Failed = J.Result <= Verdict::Unsound;
+  if (Failed && Old)
+    Tell(phaseMessage(Phase::Preparing));
+  // What the baseline does too earns no feature, or the corpus would fill with
+  // it.
+  if (Failed && Old && Old->shares(S, *Now.Program, J)) {
+    Tell(json::Object{{"in_baseline", true}});
+    return Error::success();
+  }
+  uint64_t Salt = xxh3_64bits(S.name());
+  Features.push_back(mix(Salt, xxh3_64bits(nameOf(J.Result))));
+  for (const Finding &Found : J.Findings)
+    Features.push_back(mix(Salt, xxh3_64bits(Found.Cause + Found.Traits)));
+  if (!Failed && J.Disagreement.empty())
+    return Error::success();
+
+  Record R = recordFor(S, Chosen, functionName(F));
+  if (J.Result == Verdict::Crash) {
+    R.Kind.Cause = Now.Said.What == Answer::Kind::Died ? causeOf(Now.Said.Death)
+                                                       : "invalid-ir";
+    R.Kind.Traits = json::fixUTF8(StringRef(J.Detail).split('\n').first);
+  }
+  bool Adapted = Old || !Chosen.Subjects.Opt.empty();
+  return save(J, std::move(R), Adapted ? printProgram(*F.getParent()) : Text);
+}
+
+Expected<std::vector<uint64_t>> Harness::test(const std::string &Text,
+                                              bool Judge) {
+  std::vector<uint64_t> Features;
+  if (wasSeen(Text))
+    return Features;
+  uint64_t Hash = xxh3_64bits(Text);
+  Seen[Hash % Seen.size()] = Hash;
+
+  // A context never frees its constants and types, so a program that is in no
+  // batch gets one of its own.
+  std::optional<Batch> Own;
+  Batch &Home = Ahead && Ahead->Modules.contains(Text) ? *Ahead : Own.emplace();
+  std::unique_ptr<Module> &M = Home.Modules[Text];
+  if (!M)
+    M = parse(Text, Home.Context);
   // One feature, since libFuzzer needs something in its corpus to start from.
   if (!M)
     return std::vector<uint64_t>{0};
@@ -100,37 +167,25 @@ Expected<std::vector<uint64_t>> Harness::test(const std::string &Text,
   Judged += Judge;
   Tell(json::Object{{"program", Text}, {"judged", Judge}});
   for (const Function *F : definedFunctions(*M)) {
-    std::unique_ptr<Module> Owner;
-    const Function &Program = extractProgram(*F, Owner);
     for (auto [Index, S] : enumerate(Subjects)) {
-      if (Chosen.Subjects.All && !isAimedAt(*M, S->name()))
+      if (!suits(*M, *S))
         continue;
-      json::Object Start = phaseMessage(Phase::Subject);
-      Start["subject"] = Index;
-      Start["function"] = functionName(*F);
-      Tell(std::move(Start));
-      Answer Said = S->run(Program);
+      Tell(json::Object{{"subject", Index}, {"function", functionName(*F)}});
+      Exchange Now =
+          Home.take(*F, *S, [&] { Tell(phaseMessage(phaseOf(*S))); });
       Tell(phaseMessage(Phase::Oracle));
 
       uint64_t Salt = xxh3_64bits(S->name());
-      Features.push_back(mix(Salt, static_cast<uint64_t>(Said.What)));
+      Features.push_back(mix(Salt, static_cast<uint64_t>(Now.Said.What)));
       TheOracle.Promising = false;
-      for (uint64_t Feature : Said.Features) {
+      for (uint64_t Feature : Now.Said.Features) {
         Features.push_back(mix(Salt, Feature));
         TheOracle.Promising |=
             !KnownFeatures.test(Features.back() % KnownFeatures.size());
         KnownFeatures.set(Features.back() % KnownFeatures.size());
       }
-      if (!Judge)
-        continue;
-
-      Judgement J = judge(TheOracle, Program, Said);
-      Tell(json::Object{{"verdict", nameOf(J.Result)}});
-      Features.push_back(mix(Salt, xxh3_64bits(nameOf(J.Result))));
-      for (const Finding &Found : J.Findings)
-        Features.push_back(mix(Salt, xxh3_64bits(Found.Cause + Found.Traits)));
-      if (J.Result <= Verdict::Unsound || !J.Disagreement.empty())
-        if (Error E = save(J, recordFor(*S, Chosen, functionName(*F)), Text))
+      if (Judge)
+        if (Error E = judgeOne(*S, Now, *F, Text, Features))
           return E;
     }
     Tell(phaseMessage(Phase::Preparing));

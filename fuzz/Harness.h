@@ -4,6 +4,8 @@
 #ifndef PTRFUZZ_FUZZ_HARNESS_H
 #define PTRFUZZ_FUZZ_HARNESS_H
 
+#include "fuzz/Baseline.h"
+#include "fuzz/Batch.h"
 #include "fuzz/Trial.h"
 #include "store/WorkFolder.h"
 #include "subject/Catalog.h"
@@ -36,12 +38,16 @@ public:
   ///   subject, function a subject starts, given by its index
   ///   verdict           the oracle has answered
   ///   finding, path     a signature, and where an example of it is
+  ///   in_baseline       the baseline fails on it too
   ///   disagreement      the oracle's own, with a path too
   using Listener = std::function<void(llvm::json::Object)>;
 
   Harness(const Settings &Chosen,
-          std::vector<std::unique_ptr<Subject>> Subjects, WorkFolder &Work,
-          Listener Tell);
+          std::vector<std::unique_ptr<Subject>> Subjects,
+          std::unique_ptr<Baseline> Old, WorkFolder &Work, Listener Tell);
+
+  /// Runs the subjects that like batches on what test() is about to be given.
+  void prepare(llvm::ArrayRef<std::string> Texts);
 
   /// Returns the features of \p Text, which are none if it was tested lately.
   /// Unless \p Judge, the subjects run but the oracle does not. Fails if a
@@ -52,14 +58,23 @@ public:
   uint64_t programsJudged() const { return Judged; }
 
 private:
-  bool isRepeat(llvm::StringRef Text);
+  bool wasSeen(llvm::StringRef Text) const;
+  /// Null if it is no valid IR.
+  std::unique_ptr<llvm::Module> parse(const std::string &Text,
+                                      llvm::LLVMContext &Context) const;
+  bool suits(const llvm::Module &M, const Subject &S) const;
+  llvm::Error judgeOne(const Subject &S, const Exchange &Now,
+                       const llvm::Function &F, const std::string &Text,
+                       std::vector<uint64_t> &Features);
   llvm::Error save(const Judgement &J, Record R, llvm::StringRef Text);
 
   Settings Chosen;
   std::vector<std::unique_ptr<Subject>> Subjects;
+  std::unique_ptr<Baseline> Old;
   WorkFolder &Work;
   Listener Tell;
   Oracle TheOracle;
+  std::unique_ptr<Batch> Ahead;
   llvm::BitVector KnownFeatures{1U << 20};
   uint64_t Judged = 0;
   /// Hashes of programs, in a table that forgets rather than grows.

@@ -6,6 +6,7 @@
 
 #include "fuzz/Csmith.h"
 #include "fuzz/Harness.h"
+#include "fuzz/Lookahead.h"
 #include "fuzz/Mutator.h"
 #include "store/ProgramFile.h"
 #include "llvm/Support/FileSystem.h"
@@ -26,8 +27,9 @@ public:
   Error test(const std::string &Text);
 
   /// Gives libFuzzer a mutation. If it is empty, libFuzzer asks again.
-  size_t offer(std::string Text, uint8_t *Out) {
-    LastOffered = std::move(Text);
+  size_t offer(function_ref<std::string()> Mutate, uint8_t *Out) {
+    LastOffered = Queue->exchange(
+        Mutate, [&](ArrayRef<std::string> Texts) { Tester->prepare(Texts); });
     copy(LastOffered, Out);
     return LastOffered.size();
   }
@@ -38,6 +40,7 @@ public:
 
 private:
   void announce(const json::Object &Message);
+  void prepareCorpus();
 
   // These are for `ptrfuzz fuzz`.
   bool Supervised = false;
@@ -46,6 +49,8 @@ private:
 
   std::optional<WorkFolder> Work;
   std::optional<Harness> Tester;
+  std::optional<Lookahead> Queue;
+  bool CorpusPrepared = true;
   std::string LastOffered;
   std::set<std::string> Announced;
 };
@@ -84,7 +89,7 @@ Error FuzzTarget::start(ArrayRef<std::string> Arguments) {
   std::vector<Flag> Flags = {
       Flag::toggle("csmith", Csmith, "cut fresh programs from Csmith's"),
       Flag::text("work", "DIR", Root, "where findings are saved"),
-      shapeFlag(Shapes), allFlag(Chosen.Subjects.All)};
+      shapeFlag(Shapes), allFlag(Chosen.Subjects.All), Chosen.baselineFlag()};
   append_range(Flags, Chosen.subjectFlags());
   append_range(Flags, Chosen.oracleFlags());
   if (is_contained(Arguments, "--help")) {
@@ -104,8 +109,13 @@ Error FuzzTarget::start(ArrayRef<std::string> Arguments) {
         return E;
 
   std::vector<std::unique_ptr<Subject>> Subjects;
-  if (Error E = createFuzzingSubjects(Chosen.Subjects).moveInto(Subjects))
+  if (Error E = createFuzzingSubjects(Chosen.subjects()).moveInto(Subjects))
     return E;
+  std::unique_ptr<Baseline> Old;
+  if (Error E = Baseline::create(Chosen).moveInto(Old))
+    return E;
+  Queue.emplace(batchSizeOf(Subjects));
+  CorpusPrepared = batchSizeOf(Subjects) == 1;
   Work.emplace(Root);
   if (Error E = Work->loadStats().takeError())
     return E;
@@ -113,9 +123,10 @@ Error FuzzTarget::start(ArrayRef<std::string> Arguments) {
   if (Csmith)
     Generator->OtherSource = nextFromCsmith;
   Generator->OtherPercent = Shapes.empty() ? 100 : 50;
-  Tester.emplace(Chosen, std::move(Subjects), *Work, [this](json::Object M) {
-    Supervised ? sendToParent(std::move(M)) : announce(M);
-  });
+  Tester.emplace(Chosen, std::move(Subjects), std::move(Old), *Work,
+                 [this](json::Object M) {
+                   Supervised ? sendToParent(std::move(M)) : announce(M);
+                 });
   return Error::success();
 }
 
@@ -131,12 +142,28 @@ void FuzzTarget::announce(const json::Object &Message) {
   errs() << ": " << *Path << '\n';
 }
 
+/// libFuzzer starts by replaying the corpus, in an order of its own.
+void FuzzTarget::prepareCorpus() {
+  constexpr size_t MaxPrepared = 4096;
+  std::vector<std::string> Texts;
+  // What cannot be read here is libFuzzer's to complain of.
+  for (const std::string &Path :
+       listProgramFiles(Work->corpusPath(), consumeError))
+    if (std::optional<std::string> Text = expectedToOptional(readFile(Path));
+        Text && Texts.size() < MaxPrepared &&
+        !is_contained(Skipped, contentName(*Text)))
+      Texts.push_back(std::move(*Text));
+  Tester->prepare(Texts);
+}
+
 Error FuzzTarget::test(const std::string &Text) {
   if (MaxPrograms && Tester->programsJudged() >= MaxPrograms)
     std::_Exit(0);
   // What a campaign reads from its corpus was judged by the job that put it
   // there, so a restart is cheap and counts nothing twice.
   bool FromCorpus = Supervised && Text != LastOffered;
+  if (FromCorpus && !std::exchange(CorpusPrepared, true))
+    prepareCorpus();
   if (FromCorpus && is_contained(Skipped, contentName(Text)))
     return Error::success();
   Expected<std::vector<uint64_t>> Features =
@@ -181,7 +208,10 @@ extern "C" size_t LLVMFuzzerCustomMutator(uint8_t *Data, size_t Size,
                                           size_t MaxSize, unsigned Seed) {
   Random Rng(Seed);
   return target().offer(
-      target().Generator->next(asText(Data, Size), MaxSize, Rng), Data);
+      [&] {
+        return target().Generator->next(asText(Data, Size), MaxSize, Rng);
+      },
+      Data);
 }
 
 extern "C" size_t LLVMFuzzerCustomCrossOver(const uint8_t *Data, size_t Size,
@@ -192,7 +222,10 @@ extern "C" size_t LLVMFuzzerCustomCrossOver(const uint8_t *Data, size_t Size,
   Random Rng(Seed);
   if (!Rng.oneIn(8))
     return 0;
-  return target().offer(Mutator::cross(asText(Data, Size),
-                                       asText(Donor, DonorSize), MaxSize, Rng),
-                        Out);
+  return target().offer(
+      [&] {
+        return Mutator::cross(asText(Data, Size), asText(Donor, DonorSize),
+                              MaxSize, Rng);
+      },
+      Out);
 }

@@ -14,8 +14,22 @@ std::optional<Phase> phaseIn(const json::Object &Message) {
   return std::nullopt;
 }
 
+Phase phaseOf(const Subject &S) {
+  return S.options().Opt.empty() ? Phase::Subject : Phase::Preparing;
+}
+
+StringRef causeOf(Ending::Kind Death) {
+  if (Death == Ending::Kind::Hung)
+    return "hang";
+  return Death == Ending::Kind::OutOfMemory ? "out-of-memory" : "crash";
+}
+
 Limits limitsFor(Phase P, const Settings &Chosen) {
   Limits Allowed = Chosen.Allowed;
+  // Each run of an `opt` has limits of its own, and a batch may need many.
+  if (P == Phase::Preparing &&
+      !(Chosen.Subjects.Opt.empty() && Chosen.Baseline.empty()))
+    Allowed.Seconds = 0;
   if (!Allowed.Seconds || P == Phase::Subject)
     return Allowed;
   // A short --timeout is aimed at the subject, not at reading a large file.

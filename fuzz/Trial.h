@@ -21,6 +21,13 @@ llvm::json::Object phaseMessage(Phase P);
 /// The phase that \p Message announces, if any.
 std::optional<Phase> phaseIn(const llvm::json::Object &Message);
 
+/// The phase in which \p S runs. If it has a process of its own, a death of the
+/// worker is not its doing.
+Phase phaseOf(const Subject &S);
+
+/// The cause of a finding in which the subject died.
+llvm::StringRef causeOf(Ending::Kind Death);
+
 Limits limitsFor(Phase P, const Settings &Chosen);
 
 /// `crash` if the worker failed while the subject ran. Any other death is not

@@ -15,7 +15,16 @@ std::vector<Flag> Settings::subjectFlags() {
                  "the alias analyses, written as for opt"),
       Flag::list("llvm-flag", "FLAG", Subjects.LLVMFlags,
                  "set an option of LLVM: --llvm-flag=-enable-pre=0"),
+      Flag::text("opt", "PATH", Subjects.Opt,
+                 "test this opt, not the LLVM that is linked"),
+      Flag::list("load-pass-plugin", "LIB", Subjects.Plugins,
+                 "load a pass or an alias analysis, as opt does"),
   };
+}
+
+Flag Settings::baselineFlag() {
+  return Flag::text("baseline", "PATH", Baseline,
+                    "report only what this opt does not do too");
 }
 
 static Flag addressesFlag(AddressModel &Model) {
@@ -55,6 +64,12 @@ std::vector<Flag> Settings::oracleFlags() {
       Flag::number("max-memory", Allowed.Megabytes,
                    "MiB that a worker may use"),
   };
+}
+
+SubjectOptions Settings::subjects() const {
+  SubjectOptions Result = Subjects;
+  Result.Allowed = Allowed;
+  return Result;
 }
 
 std::vector<std::string> Settings::oracleArguments(Settings Defaults) const {

@@ -15,10 +15,16 @@ struct Settings {
   OracleOptions Judging;
   /// For one subject on one program.
   Limits Allowed;
+  /// For a campaign: an `opt` whose own findings do not count.
+  std::string Baseline;
+
+  /// Subjects, with the limits filled in.
+  SubjectOptions subjects() const;
 
   /// The flags refer to this object.
   std::vector<Flag> subjectFlags();
   std::vector<Flag> oracleFlags();
+  Flag baselineFlag();
 
   /// The arguments that turn the default oracleFlags() into these.
   std::vector<std::string> oracleArguments(Settings Defaults) const;

@@ -21,6 +21,7 @@ void Stats::add(const Stats &Other) {
       Verdicts[Subject][Name] += Count;
   for (const auto &[Kind, Count] : Other.Findings)
     Findings[Kind] += Count;
+  InBaseline += Other.InBaseline;
   Disagreements += Other.Disagreements;
   InternalErrors += Other.InternalErrors;
 }
@@ -72,6 +73,7 @@ json::Object toJSON(const Stats &S) {
                       {"seconds", S.Seconds},
                       {"verdicts", std::move(Verdicts)},
                       {"findings", std::move(Findings)},
+                      {"in_baseline", S.InBaseline},
                       {"disagreements", S.Disagreements},
                       {"internal_errors", S.InternalErrors}};
 }
@@ -81,6 +83,7 @@ bool fromJSON(const json::Value &V, Stats &S, json::Path P) {
   std::vector<Tally> Findings;
   if (!O || !O.map("programs", S.Programs) || !O.map("seconds", S.Seconds) ||
       !O.map("verdicts", S.Verdicts) || !O.map("findings", Findings) ||
+      !O.mapOptional("in_baseline", S.InBaseline) ||
       !O.map("disagreements", S.Disagreements) ||
       !O.map("internal_errors", S.InternalErrors))
     return false;

@@ -31,6 +31,8 @@ struct Stats {
   std::map<std::string, VerdictCounts> Verdicts;
   /// Every finding, kept or not.
   std::map<Signature, uint64_t> Findings;
+  /// Failures that the baseline has too, which are no findings.
+  uint64_t InBaseline = 0;
   /// These two are bugs in ptrfuzz.
   uint64_t Disagreements = 0;
   uint64_t InternalErrors = 0;

@@ -20,6 +20,9 @@ void writeClobberClaims(Answer &A, llvm::FunctionAnalysisManager &Analyses);
 /// Runs \p Pipeline on A.Owner.
 void runPasses(Answer &A, llvm::StringRef Pipeline, Managers &LLVM);
 
+/// Notes how A.Result differs from \p Before, as far as counts and names tell.
+void addRewriteFeatures(Answer &A, const llvm::Function &Before);
+
 /// Notes that the subject did \p What, with those particulars.
 template <typename... Numbers>
 void addFeature(Answer &A, llvm::StringRef What, Numbers... Particulars) {

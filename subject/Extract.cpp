@@ -16,8 +16,10 @@ class Extractor : public ValueMaterializer {
 public:
   explicit Extractor(Module &To) : To(To) {}
 
-  Function &extract(const Function &F) {
+  Function &extract(const Function &F, ArrayRef<const GlobalValue *> Also) {
     auto *Copy = cast<Function>(MapValue(&F, Copies, RF_None, nullptr, this));
+    for (const GlobalValue *G : Also)
+      map(G);
     // Defining one global may mention more.
     for (size_t Done = 0; Done < Needed.size(); ++Done)
       define(*Needed[Done]);
@@ -111,7 +113,8 @@ private:
 };
 } // namespace
 
-Function &extractProgram(const Function &F, std::unique_ptr<Module> &Owner) {
+Function &extractProgram(const Function &F, std::unique_ptr<Module> &Owner,
+                         ArrayRef<const GlobalValue *> Also) {
   const Module &From = *F.getParent();
   Owner = std::make_unique<Module>(From.getModuleIdentifier(), F.getContext());
   Owner->setSourceFileName(From.getSourceFileName());
@@ -119,7 +122,7 @@ Function &extractProgram(const Function &F, std::unique_ptr<Module> &Owner) {
   Owner->setTargetTriple(From.getTargetTriple());
   if (unsigned Version = getDebugMetadataVersionFromModule(From))
     Owner->addModuleFlag(Module::Warning, "Debug Info Version", Version);
-  Function &Copy = Extractor(*Owner).extract(F);
+  Function &Copy = Extractor(*Owner).extract(F, Also);
   // Cloning makes this list whether or not there is debug information.
   if (NamedMDNode *Units = Owner->getNamedMetadata("llvm.dbg.cu");
       Units && !Units->getNumOperands())

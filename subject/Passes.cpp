@@ -5,6 +5,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/ValueHandle.h"
+#include "llvm/IR/ValueSymbolTable.h"
 #include "llvm/IR/Verifier.h"
 
 using namespace llvm;
@@ -61,6 +62,27 @@ static OpcodeCounts countOpcodes(const Function &F) {
   return Counts;
 }
 
+static void addCountFeatures(Answer &A, const OpcodeCounts &Before) {
+  for (auto [Opcode, Old, New] : enumerate(Before, countOpcodes(*A.Result)))
+    if (Old != New)
+      addFeature(A, "count", Opcode, New > Old, bucket(std::abs(New - Old)));
+}
+
+void addRewriteFeatures(Answer &A, const Function &Before) {
+  addCountFeatures(A, countOpcodes(Before));
+  auto NoteMissing = [&](StringRef What, const Function &From,
+                         const Function &In) {
+    for (const Instruction &I : instructions(From)) {
+      const Value *Namesake = In.getValueSymbolTable()->lookup(I.getName());
+      if (isa<LoadInst>(I) && I.hasName() &&
+          !isa_and_nonnull<LoadInst>(Namesake))
+        addFeature(A, What, shapeOf(I), kindOf(Namesake));
+    }
+  };
+  NoteMissing("removed", Before, *A.Result);
+  NoteMissing("inserted", *A.Result, Before);
+}
+
 static std::string textOf(const Module &M) {
   std::string Text;
   raw_string_ostream(Text) << M;
@@ -97,9 +119,7 @@ void runPasses(Answer &A, StringRef Pipeline, Managers &LLVM) {
     return;
 
   A.What = Answer::Kind::Rewritten;
-  for (auto [Opcode, Old, New] : enumerate(Before, countOpcodes(*A.Result)))
-    if (Old != New)
-      addFeature(A, "count", Opcode, New > Old, bucket(std::abs(New - Old)));
+  addCountFeatures(A, Before);
   SmallPtrSet<const Value *, 16> Survivors;
   for (const Tracked &T : Accesses) {
     Survivors.insert(T.Itself);

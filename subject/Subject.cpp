@@ -2,6 +2,7 @@
 #include "native/Worker.h"
 #include "subject/Adapters.h"
 #include "subject/Catalog.h"
+#include "subject/opt/OptTool.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
@@ -139,6 +140,8 @@ static Error setFlags(ArrayRef<std::string> Flags) {
 
 /// Plugins come first, since they bring flags of their own.
 static Error prepareLinked(const SubjectOptions &Options) {
+  if (!Options.Opt.empty())
+    return Error::success();
   if (Error E = loadPlugins(Options.Plugins))
     return E;
   return setFlags(Options.LLVMFlags);
@@ -147,10 +150,11 @@ static Error prepareLinked(const SubjectOptions &Options) {
 /// The plugins of \p Options have been loaded, and its flags set.
 static Expected<std::vector<std::unique_ptr<Subject>>>
 makeSubjects(const SubjectOptions &Options) {
-  auto Created = Managers::create(Options.AAPipeline, Options.Plugins);
-  if (!Created)
-    return Created.takeError();
-  std::shared_ptr<Managers> LLVM = std::move(*Created);
+  std::shared_ptr<Managers> LLVM;
+  if (Options.Opt.empty())
+    if (Error E = Managers::create(Options.AAPipeline, Options.Plugins)
+                      .moveInto(LLVM))
+      return E;
 
   SubjectOptions Wanted = Options;
   if (Wanted.Analyses.empty() && Wanted.Pipelines.empty()) {
@@ -162,6 +166,13 @@ makeSubjects(const SubjectOptions &Options) {
   Common.Pipelines.clear();
 
   std::vector<std::unique_ptr<Subject>> Subjects;
+  auto Add = [&](const SubjectOptions &Own, const Analysis *Kind) -> Error {
+    if (!LLVM)
+      return createOptSubject(Own, Kind ? Own.Analyses[0] : Own.Pipelines[0])
+          .moveInto(Subjects.emplace_back());
+    Subjects.push_back(std::make_unique<LinkedSubject>(Own, Kind, LLVM));
+    return Kind ? Error::success() : LLVM->check(Own.Pipelines[0]);
+  };
   for (const std::string &Name : Wanted.Analyses) {
     const Analysis *Kind = find_if(
         Analyses, [&](const Analysis &Row) { return Row.Name == Name; });
@@ -170,14 +181,15 @@ makeSubjects(const SubjectOptions &Options) {
                                "'; choose from " + join(analysisNames(), ", "));
     SubjectOptions Own = Common;
     Own.Analyses = {Name};
-    Subjects.push_back(std::make_unique<LinkedSubject>(Own, Kind, LLVM));
+    if (Error E = Add(Own, Kind))
+      return E;
   }
   for (const std::string &Pipeline : Wanted.Pipelines) {
-    if (Error E = LLVM->check(Pipeline))
-      return E;
+
     SubjectOptions Own = Common;
     Own.Pipelines = {Pipeline};
-    Subjects.push_back(std::make_unique<LinkedSubject>(Own, nullptr, LLVM));
+    if (Error E = Add(Own, nullptr))
+      return E;
   }
   return Subjects;
 }
@@ -232,6 +244,18 @@ private:
 };
 } // namespace
 
+/// \p Own has the flags of \p Row, which yield to those that are \p Given.
+static Expected<std::unique_ptr<Subject>>
+tunedInOpt(const KnownSubject &Row, SubjectOptions Own,
+           ArrayRef<std::string> Given) {
+  auto NameOf = [](StringRef Flag) { return Flag.ltrim('-').split('=').first; };
+  erase_if(Own.LLVMFlags, [&](StringRef Flag) {
+    return is_contained(map_range(Given, NameOf), NameOf(Flag));
+  });
+  append_range(Own.LLVMFlags, Given);
+  return createOptSubject(Own, Row.Name.str());
+}
+
 Expected<std::vector<std::unique_ptr<Subject>>>
 createFuzzingSubjects(const SubjectOptions &Options) {
   const bool Named = !Options.Analyses.empty() || !Options.Pipelines.empty();
@@ -260,10 +284,22 @@ createFuzzingSubjects(const SubjectOptions &Options) {
 
   std::vector<std::unique_ptr<Subject>> Subjects;
   for (auto &[Own, Row] : Wanted) {
-    Own.LLVMFlags = Options.LLVMFlags;
     Own.Plugins = Options.Plugins;
+    Own.Opt = Options.Opt;
+    Own.Allowed = Options.Allowed;
     if (!Options.AAPipeline.empty())
       Own.AAPipeline = Options.AAPipeline;
+    if (Row && !Options.Opt.empty()) {
+      auto Made = tunedInOpt(*Row, Own, Options.LLVMFlags);
+      if (Made)
+        Subjects.push_back(std::move(*Made));
+      else if (!Options.All || Subjects.empty())
+        return Made.takeError();
+      else
+        consumeError(Made.takeError());
+      continue;
+    }
+    Own.LLVMFlags = Options.LLVMFlags;
     auto Made = makeSubjects(Own);
     if (!Made)
       return Made.takeError();

@@ -104,8 +104,9 @@ Judgement judge(Oracle &O, const llvm::Function &F, const Answer &A);
 /// Copies \p F, with the globals and functions that it needs, into a module of
 /// its own: the program that subjects should be given. The cost follows the
 /// size of the result, not of F's module.
-llvm::Function &extractProgram(const llvm::Function &F,
-                               std::unique_ptr<llvm::Module> &Owner);
+llvm::Function &
+extractProgram(const llvm::Function &F, std::unique_ptr<llvm::Module> &Owner,
+               llvm::ArrayRef<const llvm::GlobalValue *> Also = {});
 
 } // namespace ptrfuzz
 

@@ -1,0 +1,39 @@
+// Many programs in one module, since starting `opt` costs far more than any one
+// of them. Each global gets its program's number as a suffix, and loses it
+// again on the way back. Library functions keep their names, which have a
+// meaning.
+
+#ifndef PTRFUZZ_SUBJECT_OPT_BUNDLE_H
+#define PTRFUZZ_SUBJECT_OPT_BUNDLE_H
+
+#include "subject/Subject.h"
+
+namespace ptrfuzz {
+
+class Bundle {
+public:
+  /// Only programs with the same key can share a module.
+  static std::string keyOf(const llvm::Function &Program);
+
+  /// With \p NameAll, every value and block gets a name.
+  static llvm::Expected<Bundle>
+  of(llvm::ArrayRef<const llvm::Function *> Programs, bool NameAll);
+
+  const llvm::Module &module() const { return *Whole; }
+  /// Makes \p Output, which was read anew, use this module's struct types.
+  llvm::Expected<std::unique_ptr<llvm::Module>>
+  adopt(std::unique_ptr<llvm::Module> Output) const;
+  /// Copies a program out of this module or of what became of it, into Owner
+  /// and Result. Result is null if it is gone.
+  Answer copyOut(size_t Index, const llvm::Module &From) const;
+  static void dropSuffixes(Answer &A);
+
+private:
+  std::unique_ptr<llvm::Module> Whole;
+  /// The names of each program's function, and then of its variables.
+  std::vector<std::vector<std::string>> Names;
+};
+
+} // namespace ptrfuzz
+
+#endif

@@ -1,0 +1,94 @@
+#include "subject/opt/OptTool.h"
+#include "subject/opt/Release.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Program.h"
+
+using namespace llvm;
+
+namespace ptrfuzz {
+
+/// Some pipelines parse, and are refused only when they meet a loop.
+static constexpr StringLiteral Probe = R"(
+define void @probe(i1 %again) {
+entry:
+  br label %loop
+loop:
+  br i1 %again, label %loop, label %exit
+exit:
+  ret void
+})";
+
+static std::string firstLine(const Ending &End) {
+  StringRef Line = StringRef(End.Output).trim().split('\n').first;
+  return Line.empty() ? "it " + End.Summary : json::fixUTF8(Line);
+}
+
+Expected<OptTool> OptTool::find(const SubjectOptions &Options) {
+  OptTool Tool;
+  Tool.Name = Options.Opt;
+  auto Fail = [&](const Twine &Why) {
+    return createStringError("--opt: '" + Options.Opt + "' " + Why);
+  };
+  ErrorOr<std::string> Path = sys::findProgramByName(Options.Opt);
+  if (!Path || !sys::fs::can_execute(*Path))
+    return Fail(Path && sys::fs::exists(*Path) ? "is not a program"
+                                               : "was not found");
+  Expected<RunResult> Version = runProgram({*Path, "--version"});
+  if (!Version)
+    return Fail("cannot be run: " + toString(Version.takeError()));
+  StringRef Number =
+      StringRef(Version->StandardOutput).split("LLVM version ").second;
+  if (Number.consumeInteger(10, Tool.Release))
+    return Fail("is not LLVM's opt: its --version names no release of LLVM");
+  if (Tool.Release < OldestRelease)
+    return Fail(formatv("is of LLVM {0}, and the oldest supported is {1}",
+                        Tool.Release, OldestRelease));
+
+  Tool.Command = {*Path};
+  Expected<RunResult> Echo =
+      Tool.run(Probe, {"-passes=verify", "-S"}, Limits());
+  if (!Echo)
+    return Echo.takeError();
+  if (!Echo->succeeded() ||
+      !StringRef(Echo->StandardOutput).contains("@probe("))
+    return Fail("is not LLVM's opt: " + firstLine(Echo->End));
+
+  // A stack trace with names takes seconds.
+  Tool.Command.emplace_back("-disable-symbolication");
+  for (const std::string &Plugin : Options.Plugins)
+    Tool.Command.push_back("-load-pass-plugin=" + Plugin);
+  if (!Options.AAPipeline.empty())
+    Tool.Command.push_back("-aa-pipeline=" + Options.AAPipeline);
+  for (StringRef Flag : Options.LLVMFlags)
+    Tool.Command.push_back(("-" + Flag.ltrim('-')).str());
+  return Tool;
+}
+
+Expected<RunResult> OptTool::run(StringRef Module,
+                                 ArrayRef<std::string> Arguments,
+                                 Limits Allowed) const {
+  Expected<std::unique_ptr<ScratchFolder>> Folder = ScratchFolder::create();
+  if (!Folder)
+    return Folder.takeError();
+  std::vector<std::string> Words = Command;
+  append_range(Words, Arguments);
+  if (Error E =
+          (*Folder)->write(InputName, Module).moveInto(Words.emplace_back()))
+    return E;
+  return runProgram(Words, {.Allowed = Allowed});
+}
+
+Error OptTool::check(ArrayRef<std::string> Arguments) const {
+  Expected<RunResult> Result = run(Probe, Arguments, Limits());
+  if (!Result)
+    return Result.takeError();
+  // Older releases only warn of a plugin that they cannot load.
+  if (Result->succeeded() &&
+      !StringRef(Result->End.Output).contains("Failed to load passes"))
+    return Error::success();
+  return createStringError("--opt: '" + Name +
+                           "' refuses to run: " + firstLine(Result->End));
+}
+
+} // namespace ptrfuzz

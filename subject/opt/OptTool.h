@@ -1,0 +1,39 @@
+// Someone's `opt` binary.
+
+#ifndef PTRFUZZ_SUBJECT_OPT_OPTTOOL_H
+#define PTRFUZZ_SUBJECT_OPT_OPTTOOL_H
+
+#include "native/Run.h"
+#include "subject/Subject.h"
+
+namespace ptrfuzz {
+
+class OptTool {
+public:
+  /// Fails unless Options.Opt is an `opt` of a supported release that takes the
+  /// plugins, flags and alias analyses of \p Options.
+  static llvm::Expected<OptTool> find(const SubjectOptions &Options);
+
+  /// Fails with opt's own complaint if it cannot run these arguments.
+  llvm::Error check(llvm::ArrayRef<std::string> Arguments) const;
+  /// Runs it on a module's text. Its messages call that file InputName.
+  llvm::Expected<RunResult> run(llvm::StringRef Module,
+                                llvm::ArrayRef<std::string> Arguments,
+                                Limits Allowed) const;
+
+  static constexpr llvm::StringLiteral InputName = "programs.ll";
+  unsigned Release = 0;
+
+private:
+  std::string Name;
+  /// The path, and the arguments of every run.
+  std::vector<std::string> Command;
+};
+
+/// The subject that \p Options, which name just one, select in their `opt`.
+llvm::Expected<std::unique_ptr<Subject>>
+createOptSubject(const SubjectOptions &Options, std::string Name);
+
+} // namespace ptrfuzz
+
+#endif
