@@ -142,7 +142,7 @@ Error Harness::judgeOne(const Subject &S, const Exchange &Now,
     R.Kind.Traits = json::fixUTF8(StringRef(J.Detail).split('\n').first);
   }
   bool Adapted = Old || !Chosen.Subjects.Opt.empty();
-  return save(J, std::move(R), Adapted ? printProgram(*F.getParent()) : Text);
+  return save(J, std::move(R), Adapted ? printProgram(*Now.Owner) : Text);
 }
 
 Expected<std::vector<uint64_t>> Harness::test(const std::string &Text,
