@@ -26,6 +26,8 @@ llvm::Error benchVerdicts(const BenchOptions &Options);
 
 /// The fuzzer's speed, beside that of the subjects alone.
 llvm::Error benchThroughput(const BenchOptions &Options);
+/// A campaign through --opt, beside one in process.
+llvm::Error benchOpt(const BenchOptions &Options);
 
 /// The time and memory of `ptrfuzz check`, as its input grows.
 llvm::Error benchScaling(const BenchOptions &Options);

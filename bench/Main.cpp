@@ -15,6 +15,7 @@ struct Benchmark {
 // Those that fork come before anything that starts Z3's threads.
 static constexpr std::array Benchmarks = {
     Benchmark{"throughput", benchThroughput},
+    Benchmark{"opt", benchOpt},
     Benchmark{"reach", benchReach},
     Benchmark{"scaling", benchScaling},
     Benchmark{"checksums", benchChecksums},

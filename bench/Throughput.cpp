@@ -1,5 +1,6 @@
 #include "bench/Bench.h"
 #include "fuzz/Campaign.h"
+#include "native/Run.h"
 #include "store/ProgramFile.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/FileSystem.h"
@@ -55,6 +56,51 @@ static Expected<double> subjectRate(const BenchOptions &Options,
     Count += Programs.size();
   }
   return Count / Watch.seconds();
+}
+
+/// Programs a second in a campaign from an empty corpus.
+static Expected<double> campaignRate(const BenchOptions &Options,
+                                     const Settings &Chosen) {
+  std::unique_ptr<ScratchFolder> Work;
+  if (Error E = ScratchFolder::create().moveInto(Work))
+    return E;
+  CampaignOptions Run = {.Chosen = Chosen,
+                         .Work = Work->path(),
+                         .Seconds = Options.Seconds,
+                         .Seed = Options.Seed};
+  std::vector<std::unique_ptr<Subject>> Subjects;
+  if (Error E = joinErrors(
+          findTarget().moveInto(Run.TargetPath),
+          createFuzzingSubjects(Chosen.subjects()).moveInto(Subjects)))
+    return E;
+  FirstFinding Unused;
+  Stats Total;
+  if (Error E = runCampaign(Run, Subjects, Unused, Total))
+    return E;
+  return Total.Programs / Total.Seconds;
+}
+
+Error benchOpt(const BenchOptions &Options) {
+  if (!Options.Seconds)
+    return createStringError("--time must not be 0");
+  Settings Linked = Options.Chosen;
+  Settings Other = Options.Chosen;
+  Linked.Subjects.Opt.clear();
+  if (Other.Subjects.Opt.empty())
+    Other.Subjects.Opt = "opt-22";
+  double Inside = 0;
+  double Outside = 0;
+  if (Error E = campaignRate(Options, Linked).moveInto(Inside))
+    return E;
+  if (Error E = campaignRate(Options, Other).moveInto(Outside))
+    return E;
+  outs() << formatv("One job for {0} s from an empty corpus, seed {1}:\n\n"
+                    "| In process, programs/s | Through {2}, programs/s | "
+                    "Ratio |\n|--:|--:|--:|\n| {3:f0} | {4:f0} | {5:f2} |\n\n",
+                    Options.Seconds, Options.Seed, Other.Subjects.Opt, Inside,
+                    Outside, Outside / Inside);
+  outs().flush();
+  return Error::success();
 }
 
 Error benchThroughput(const BenchOptions &Options) {
