@@ -64,6 +64,8 @@ foreach(folder oracle native gen subject store fuzz cli bench)
   add_subdirectory(${folder})
 endforeach()
 
+add_subdirectory(docs/plugin)
+
 option(BUILD_TESTING "Build the tests" ON)
 if(BUILD_TESTING)
   enable_testing()

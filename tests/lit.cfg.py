@@ -20,4 +20,7 @@ config.environment["PATH"] = os.pathsep.join(
         config.environment["PATH"],
     ]
 )
+config.substitutions.append(
+    ("%{plugin}", os.path.join(config.ptrfuzz_build, "offset-aa.so"))
+)
 config.substitutions.append(("%{corpus}", os.path.join(tests, "..", "corpus")))
