@@ -40,6 +40,7 @@ public:
 std::unique_ptr<Command> createCheckCommand();
 std::unique_ptr<Command> createGenCommand();
 std::unique_ptr<Command> createFuzzCommand();
+std::unique_ptr<Command> createDiffCommand();
 std::unique_ptr<Command> createListCommand();
 
 void printError(llvm::Error E);

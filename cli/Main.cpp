@@ -29,6 +29,11 @@ static constexpr std::array Subcommands = {
                createGenCommand},
     Subcommand{"fuzz", "Search for programs that LLVM gets wrong",
                "[SUBJECT] [options]", createFuzzCommand},
+    Subcommand{"diff", "Compare builds or alias pipelines on the same programs",
+               "[SUBJECT] --opt A --opt B [options] [PATH...]\n"
+               "       ptrfuzz diff [SUBJECT] --aa-pipeline A --aa-pipeline B "
+               "[options] [PATH...]",
+               createDiffCommand},
     Subcommand{"list", "Show the known subjects and shapes", "[--json]",
                createListCommand},
 };
