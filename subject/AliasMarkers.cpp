@@ -21,13 +21,21 @@ std::vector<Instruction *> aliasSites(Function &F) {
   return Sites;
 }
 
+/// Nothing that is said of such a pair is worth a run, and `aa-eval` skips it.
+static bool loadTheSame(const Instruction &One, const Instruction &Other) {
+  return isa<LoadInst>(One) && isa<LoadInst>(Other) &&
+         One.getType() == Other.getType() &&
+         One.getOperand(0) == Other.getOperand(0);
+}
+
 void forEachAliasPair(Function &F,
                       function_ref<void(Instruction &, Instruction &)> Ask) {
   std::vector<Instruction *> Sites = aliasSites(F);
   for (auto [Index, Later] : enumerate(Sites))
     for (Instruction *Earlier :
          ArrayRef(Sites).take_front(Index).take_back(Window))
-      if (!isa<CallBase>(Later) || !isa<CallBase>(Earlier))
+      if ((!isa<CallBase>(Later) || !isa<CallBase>(Earlier)) &&
+          !loadTheSame(*Later, *Earlier))
         Ask(*Later, *Earlier);
 }
 

@@ -1,6 +1,7 @@
 #include "subject/Managers.h"
 #include "native/Worker.h"
 #include "polly/RegisterPasses.h"
+#include "subject/opt/Release.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/GlobalsModRef.h"
 #include "llvm/Config/llvm-config.h"
@@ -28,26 +29,6 @@ std::unique_ptr<TargetMachine> makeMachine(const Triple &T) {
   return std::unique_ptr<TargetMachine>(
       Found ? Found->createTargetMachine(T, "", "", {}, std::nullopt)
             : nullptr);
-}
-
-/// Named in a pipeline, instcombine ends the process when one round does not
-/// reach a fixpoint. That is a missed optimization, and -O2 does not check it.
-/// Later parameters win, so `instcombine<verify-fixpoint>` still does.
-static std::string withoutFixpointCheck(StringRef Pipeline) {
-  std::string Result;
-  while (!Pipeline.empty()) {
-    StringRef Word = Pipeline.substr(0, Pipeline.find_first_of(",()"));
-    StringRef Separator = Pipeline.substr(Word.size(), 1);
-    Pipeline = Pipeline.substr(Word.size() + 1);
-    if (Word == "instcombine")
-      Result += "instcombine<no-verify-fixpoint>";
-    else if (Word.consume_front("instcombine<"))
-      Result += ("instcombine<no-verify-fixpoint;" + Word).str();
-    else
-      Result += Word;
-    Result += Separator;
-  }
-  return Result;
 }
 
 /// Returns what is wrong with a plugin, if anything.
@@ -162,7 +143,8 @@ void Managers::run(StringRef Pipeline, Module &M) {
   Target &T = targetFor(M.getTargetTriple());
   // Passes are made anew, so that none carries state from program to program.
   ModulePassManager Passes;
-  cantFail(T.Builder.parsePassPipeline(Passes, withoutFixpointCheck(Pipeline)));
+  cantFail(T.Builder.parsePassPipeline(
+      Passes, pipelineFor(Pipeline, LLVM_VERSION_MAJOR)));
   Passes.run(M, T.Modules);
   T.clear();
 }
