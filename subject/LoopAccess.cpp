@@ -5,6 +5,7 @@
 
 #include "oracle/ir/Markers.h"
 #include "subject/Adapters.h"
+#include "subject/LoopAccesses.h"
 #include "subject/ScevWriter.h"
 #include "llvm/Analysis/LoopAccessAnalysis.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -24,11 +25,8 @@ namespace {
 class ClaimWriter {
 public:
   ClaimWriter(Loop &L, const LoopAccessInfo &Info, ScalarEvolution &SE)
-      : L(L), Info(Info), Checking(*Info.getRuntimePointerChecking()), SE(SE) {
-    for (BasicBlock *Block : L.blocks())
-      for (Instruction &I : *Block)
-        if (isa<LoadInst, StoreInst>(I))
-          Accesses.push_back(&I);
+      : L(L), Info(Info), Checking(*Info.getRuntimePointerChecking()), SE(SE),
+        Accesses(L) {
     for (const SCEVPredicate *P : predicates())
       if (const auto *Wrap = dyn_cast<SCEVWrapPredicate>(P))
         noteCount(Wrap->getExpr()->getLoop());
@@ -37,7 +35,7 @@ public:
   }
 
   bool hasClaim() const {
-    return !Accesses.empty() && !L.isAnnotatedParallel() &&
+    return !Accesses.All.empty() && !L.isAnnotatedParallel() &&
            (Info.canVectorizeMemory() || !Checking.getChecks().empty());
   }
 
@@ -67,8 +65,7 @@ public:
     if (Info.canVectorizeMemory())
       emitMarker(Out.Builder, Marker::Independent,
                  Out.Builder.getInt64(lanes()));
-    for (Instruction *Access : Accesses)
-      writeAccess(*Access);
+    Accesses.writeMarkers();
     return Out.Unwritable;
   }
 
@@ -91,20 +88,14 @@ private:
         !Info.hasStoreStoreDependenceInvolvingLoopInvariantAddress())
       return;
     for (auto [Class, Store] : enumerate(Info.getStoresToInvariantAddresses()))
-      for (Instruction *Access : Accesses)
+      for (Instruction *Access : Accesses.All)
         if (SE.getSCEV(getLoadStorePointerOperand(Access)) ==
             SE.getSCEV(Store->getPointerOperand()))
-          Exemptions.try_emplace(Access, Class);
+          Accesses.Exemptions.try_emplace(Access, Class);
   }
 
   uint64_t lanes() const {
-    uint64_t Widest = 8;
-    for (const Instruction *Access : Accesses)
-      Widest =
-          std::max(Widest, SE.getDataLayout()
-                               .getTypeAllocSizeInBits(getLoadStoreType(Access))
-                               .getKnownMinValue());
-    return Info.getDepChecker().getMaxSafeVectorWidthInBits() / Widest;
+    return Accesses.lanesIn(Info.getDepChecker().getMaxSafeVectorWidthInBits());
   }
 
   unsigned numberOf(const RuntimeCheckingPtrGroup *Group) const {
@@ -122,18 +113,15 @@ private:
       emitMarker(
           B, Marker::Range, {B.getInt32(numberOf(&Group)), Low, High},
           formatv("(Low: {0} High: {1})", *Group.Low, *Group.High).str());
-      for (unsigned Member : Group.Members) {
-        SmallVectorImpl<unsigned> &Known =
-            GroupsOf[Checking.getPointerInfo(Member).PointerValue];
-        if (!is_contained(Known, numberOf(&Group)))
-          Known.push_back(numberOf(&Group));
-      }
+      for (unsigned Member : Group.Members)
+        Accesses.GroupsOf[Checking.getPointerInfo(Member).PointerValue].insert(
+            numberOf(&Group));
     }
     for (auto [First, Second] : Checking.getChecks()) {
       emitMarker(B, Marker::Check,
                  {B.getInt32(numberOf(First)), B.getInt32(numberOf(Second))});
-      Checked.insert(numberOf(First));
-      Checked.insert(numberOf(Second));
+      Accesses.Checked.insert(numberOf(First));
+      Accesses.Checked.insert(numberOf(Second));
     }
     for (const PointerDiffInfo &Check :
          Checking.getDiffChecks().value_or(ArrayRef<PointerDiffInfo>())) {
@@ -144,55 +132,12 @@ private:
     }
   }
 
-  /// The analysis takes each arm of a phi in the loop's body for a pointer of
-  /// its own, and may check only some of them. Returns whether the arm that
-  /// \p Pointer came by is checked, and collects the groups of such arms.
-  Value *isChecked(Value *Pointer, SmallSetVector<unsigned, 4> &Groups,
-                   DenseMap<Value *, Value *> &Seen) {
-    if (Value *Known = Seen.lookup(Pointer))
-      return Known;
-    auto *Phi = dyn_cast<PHINode>(Pointer);
-    if (!Phi || !L.contains(Phi) || Phi->getParent() == L.getHeader()) {
-      auto Own = GroupsOf.lookup(Pointer);
-      bool Claimed =
-          any_of(Own, [&](unsigned G) { return Checked.contains(G); });
-      if (Claimed)
-        Groups.insert_range(Own);
-      return ConstantInt::getBool(Pointer->getContext(), Claimed);
-    }
-    PHINode *Flag = PHINode::Create(Type::getInt1Ty(Phi->getContext()), 2,
-                                    "checked", Phi->getIterator());
-    Seen[Pointer] = Flag;
-    for (auto [Arm, From] : zip(Phi->incoming_values(), Phi->blocks()))
-      Flag->addIncoming(isChecked(Arm, Groups, Seen), From);
-    return Flag;
-  }
-
-  void writeAccess(Instruction &Access) {
-    IRBuilder<> B(&Access);
-    if (!Checked.empty()) {
-      SmallSetVector<unsigned, 4> Groups;
-      DenseMap<Value *, Value *> Seen;
-      SmallVector<Value *, 4> Operands{
-          isChecked(getLoadStorePointerOperand(&Access), Groups, Seen)};
-      for (unsigned Group : Groups)
-        Operands.push_back(B.getInt32(Group));
-      if (!Groups.empty())
-        emitMarker(B, Marker::Within, Operands);
-    }
-    if (auto Class = Exemptions.find(&Access); Class != Exemptions.end())
-      emitMarker(B, Marker::Exempt, B.getInt32(Class->second));
-  }
-
   Loop &L;
   const LoopAccessInfo &Info;
   const RuntimePointerChecking &Checking;
   ScalarEvolution &SE;
-  SmallVector<Instruction *> Accesses;
+  LoopAccesses Accesses;
   DenseMap<const Loop *, const SCEV *> Counts;
-  DenseMap<const Instruction *, unsigned> Exemptions;
-  DenseMap<const Value *, SmallVector<unsigned, 2>> GroupsOf;
-  SmallDenseSet<unsigned> Checked;
 };
 } // namespace
 
@@ -231,7 +176,7 @@ void ClaimWriter::addFeatures(Answer &A) const {
 
   addFeature(A, "count", kindsIn(Counts.at(&L)));
   addFeature(A, "safe", Safe, bucket(std::min<uint64_t>(lanes(), 256)),
-             Exemptions.empty());
+             Accesses.Exemptions.empty());
   for (const SCEVPredicate *P : predicates()) {
     const auto *Wrap = dyn_cast<SCEVWrapPredicate>(P);
     addFeature(A, "predicate", bucket(predicates().size()),
@@ -247,7 +192,7 @@ void ClaimWriter::addFeatures(Answer &A) const {
                  To->getOpcode(),
                  getLoadStoreType(From) == getLoadStoreType(To));
     }
-  for (Instruction *Access : Accesses)
+  for (Instruction *Access : Accesses.All)
     addFeature(A, "access", Safe, Checking.getChecks().empty(),
                Access->getOpcode(),
                getLoadStorePointerOperand(Access)->getValueID(),

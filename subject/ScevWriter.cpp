@@ -6,15 +6,7 @@ using namespace llvm;
 
 namespace ptrfuzz {
 
-Value *ScevWriter::write(const SCEV *S) {
-  if (Value *Known = Written.lookup(S))
-    return Known;
-  Value *V = writeNew(S);
-  Written[S] = V;
-  return V;
-}
-
-Value *ScevWriter::add(Value *A, Value *B) {
+Value *ScevBuilder::add(Value *A, Value *B) {
   if (B->getType()->isPointerTy())
     std::swap(A, B);
   return A->getType()->isPointerTy()
@@ -23,7 +15,7 @@ Value *ScevWriter::add(Value *A, Value *B) {
              : Builder.CreateAdd(A, B, "scev");
 }
 
-Value *ScevWriter::counterOf(const Loop *L) {
+Value *ScevBuilder::counterOf(const Loop *L) {
   Value *&Counter = Counters[L];
   if (Counter)
     return Counter;
@@ -37,29 +29,73 @@ Value *ScevWriter::counterOf(const Loop *L) {
   return Counter = Phi;
 }
 
-Value *ScevWriter::writeRecurrence(const SCEVAddRecExpr &Recurrence) {
-  const SCEV *Iteration = SE.getUnknown(counterOf(Recurrence.getLoop()));
-  return write(Recurrence.evaluateAtIteration(Iteration, SE));
+Value *ScevBuilder::divide(Value *Dividend, Value *Divisor) {
+  // The check must not bring UB of its own.
+  if (!isa<ConstantInt>(Divisor) || cast<ConstantInt>(Divisor)->isZero())
+    Divisor = Builder.CreateBinaryIntrinsic(
+        Intrinsic::umax, Builder.CreateFreeze(Divisor, "scev"),
+        ConstantInt::get(Divisor->getType(), 1), {}, "scev");
+  return Builder.CreateUDiv(Dividend, Divisor, "scev");
 }
 
-Value *ScevWriter::writeExtreme(const SCEVNAryExpr &S) {
-  SCEVTypes Kind = S.getSCEVType();
+Value *ScevBuilder::extreme(SCEVTypes Kind, Value *A, Value *B) {
   CmpInst::Predicate Wins = Kind == scSMaxExpr   ? CmpInst::ICMP_SGT
                             : Kind == scSMinExpr ? CmpInst::ICMP_SLT
                             : Kind == scUMaxExpr ? CmpInst::ICMP_UGT
                                                  : CmpInst::ICMP_ULT;
-  Value *Best = write(S.getOperand(0));
-  for (const SCEV *Operand : drop_begin(S.operands())) {
-    Value *Other = write(Operand);
-    Value *Better = Builder.CreateSelect(
-        Builder.CreateICmp(Wins, Best, Other, "scev"), Best, Other, "scev");
-    // After a zero, poison in the later operands does not count.
-    Best = Kind == scSequentialUMinExpr
-               ? Builder.CreateSelect(Builder.CreateIsNull(Best, "scev"), Best,
-                                      Better, "scev")
-               : Better;
+  Value *Better = Builder.CreateSelect(Builder.CreateICmp(Wins, A, B, "scev"),
+                                       A, B, "scev");
+  // After a zero, poison in the later operands does not count.
+  return Kind == scSequentialUMinExpr
+             ? Builder.CreateSelect(Builder.CreateIsNull(A, "scev"), A, Better,
+                                    "scev")
+             : Better;
+}
+
+Value *ScevBuilder::staysInRange(Value *Start, Value *Step, Value *Count,
+                                 SCEVWrapPredicate::IncrementWrapFlags Flags) {
+  // start + step * count, with the step read as signed, must fit the type when
+  // it is worked out in one that is wide enough.
+  if (Start->getType()->isPointerTy())
+    Start = Builder.CreatePtrToInt(Start, Step->getType(), "scev");
+  unsigned Width = Step->getType()->getIntegerBitWidth();
+  unsigned WideWidth = Width + Count->getType()->getIntegerBitWidth() + 2;
+  Type *Wide = Builder.getIntNTy(WideWidth);
+  Step = Builder.CreateSExt(Step, Wide, "scev");
+  Value *Distance =
+      Builder.CreateMul(Step, Builder.CreateZExt(Count, Wide, "scev"), "scev");
+
+  Value *Holds = Builder.getTrue();
+  for (bool Signed : {false, true}) {
+    if (!(Flags & (Signed ? SCEVWrapPredicate::IncrementNSSW
+                          : SCEVWrapPredicate::IncrementNUSW)))
+      continue;
+    Value *End =
+        add(Builder.CreateIntCast(Start, Wide, Signed, "scev"), Distance);
+    APInt Least = Signed ? APInt::getSignedMinValue(Width).sext(WideWidth)
+                         : APInt(WideWidth, 0);
+    APInt Most = Least + APInt::getMaxValue(Width).zext(WideWidth);
+    Holds = Builder.CreateAnd(
+        Builder.CreateICmpSGE(End, Builder.getInt(Least), "scev"), Holds,
+        "given");
+    Holds = Builder.CreateAnd(
+        Builder.CreateICmpSLE(End, Builder.getInt(Most), "scev"), Holds,
+        "given");
   }
-  return Best;
+  return Holds;
+}
+
+Value *ScevWriter::write(const SCEV *S) {
+  if (Value *Known = Written.lookup(S))
+    return Known;
+  Value *V = writeNew(S);
+  Written[S] = V;
+  return V;
+}
+
+Value *ScevWriter::writeRecurrence(const SCEVAddRecExpr &Recurrence) {
+  const SCEV *Iteration = SE.getUnknown(counterOf(Recurrence.getLoop()));
+  return write(Recurrence.evaluateAtIteration(Iteration, SE));
 }
 
 Value *ScevWriter::writeNew(const SCEV *S) {
@@ -86,14 +122,8 @@ Value *ScevWriter::writeNew(const SCEV *S) {
     return Result;
   }
   case scUDivExpr: {
-    // The check must not bring UB of its own.
     Value *Dividend = Operand(0);
-    Value *Divisor = Operand(1);
-    if (!isa<ConstantInt>(Divisor) || cast<ConstantInt>(Divisor)->isZero())
-      Divisor = Builder.CreateBinaryIntrinsic(
-          Intrinsic::umax, Builder.CreateFreeze(Divisor, "scev"),
-          ConstantInt::get(S->getType(), 1), {}, "scev");
-    return Builder.CreateUDiv(Dividend, Divisor, "scev");
+    return divide(Dividend, Operand(1));
   }
   case scAddRecExpr:
     return writeRecurrence(*cast<SCEVAddRecExpr>(S));
@@ -101,8 +131,12 @@ Value *ScevWriter::writeNew(const SCEV *S) {
   case scSMaxExpr:
   case scUMinExpr:
   case scSMinExpr:
-  case scSequentialUMinExpr:
-    return writeExtreme(*cast<SCEVNAryExpr>(S));
+  case scSequentialUMinExpr: {
+    Value *Best = Operand(0);
+    for (unsigned I = 1; I < S->operands().size(); ++I)
+      Best = extreme(S->getSCEVType(), Best, Operand(I));
+    return Best;
+  }
   case scVScale:
     Unwritable = "scalable vectors";
     return PoisonValue::get(S->getType());
@@ -121,40 +155,12 @@ Value *ScevWriter::write(const SCEVPredicate &P,
                               write(Compare->getRHS()), "given");
   }
 
-  // start + step * count, with the step read as signed, must fit the type when
-  // it is worked out in one that is wide enough.
   const auto &Wrap = cast<SCEVWrapPredicate>(P);
   const SCEVAddRecExpr *Recurrence = Wrap.getExpr();
   Value *Start = write(Recurrence->getStart());
   Value *Step = write(Recurrence->getStepRecurrence(SE));
   Value *Count = write(CountOf(Recurrence->getLoop()));
-  if (Start->getType()->isPointerTy())
-    Start = Builder.CreatePtrToInt(Start, Step->getType(), "scev");
-  unsigned Width = Step->getType()->getIntegerBitWidth();
-  unsigned WideWidth = Width + Count->getType()->getIntegerBitWidth() + 2;
-  Type *Wide = Builder.getIntNTy(WideWidth);
-  Step = Builder.CreateSExt(Step, Wide, "scev");
-  Value *Distance =
-      Builder.CreateMul(Step, Builder.CreateZExt(Count, Wide, "scev"), "scev");
-
-  Value *Holds = Builder.getTrue();
-  for (bool Signed : {false, true}) {
-    if (!(Wrap.getFlags() & (Signed ? SCEVWrapPredicate::IncrementNSSW
-                                    : SCEVWrapPredicate::IncrementNUSW)))
-      continue;
-    Value *End =
-        add(Builder.CreateIntCast(Start, Wide, Signed, "scev"), Distance);
-    APInt Least = Signed ? APInt::getSignedMinValue(Width).sext(WideWidth)
-                         : APInt(WideWidth, 0);
-    APInt Most = Least + APInt::getMaxValue(Width).zext(WideWidth);
-    Holds = Builder.CreateAnd(
-        Builder.CreateICmpSGE(End, Builder.getInt(Least), "scev"), Holds,
-        "given");
-    Holds = Builder.CreateAnd(
-        Builder.CreateICmpSLE(End, Builder.getInt(Most), "scev"), Holds,
-        "given");
-  }
-  return Holds;
+  return staysInRange(Start, Step, Count, Wrap.getFlags());
 }
 
 } // namespace ptrfuzz

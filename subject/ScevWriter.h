@@ -13,11 +13,35 @@
 
 namespace ptrfuzz {
 
-class ScevWriter {
+/// The operations of SCEV, on operands that have been written.
+class ScevBuilder {
+public:
+  /// Writes ahead of \p Position.
+  explicit ScevBuilder(llvm::Instruction *Position) : Builder(Position) {}
+
+  llvm::Value *add(llvm::Value *A, llvm::Value *B);
+  llvm::Value *divide(llvm::Value *Dividend, llvm::Value *Divisor);
+  /// \p Kind is one of the minima and maxima.
+  llvm::Value *extreme(llvm::SCEVTypes Kind, llvm::Value *A, llvm::Value *B);
+  /// The number of the iteration that \p L is in, as an i64.
+  llvm::Value *counterOf(const llvm::Loop *L);
+  /// Whether a recurrence takes \p Count steps without the wraps that \p Flags
+  /// rule out.
+  llvm::Value *staysInRange(llvm::Value *Start, llvm::Value *Step,
+                            llvm::Value *Count,
+                            llvm::SCEVWrapPredicate::IncrementWrapFlags Flags);
+
+  llvm::IRBuilder<> Builder;
+
+private:
+  llvm::DenseMap<const llvm::Loop *, llvm::Value *> Counters;
+};
+
+class ScevWriter : public ScevBuilder {
 public:
   /// Writes ahead of \p Position.
   ScevWriter(llvm::ScalarEvolution &SE, llvm::Instruction *Position)
-      : Builder(Position), SE(SE) {}
+      : ScevBuilder(Position), SE(SE) {}
 
   llvm::Value *write(const llvm::SCEV *S);
 
@@ -27,20 +51,15 @@ public:
   write(const llvm::SCEVPredicate &P,
         llvm::function_ref<const llvm::SCEV *(const llvm::Loop *)> CountOf);
 
-  llvm::IRBuilder<> Builder;
   /// The first thing that could not be written, if any.
   std::string Unwritable;
 
 private:
   llvm::Value *writeNew(const llvm::SCEV *S);
   llvm::Value *writeRecurrence(const llvm::SCEVAddRecExpr &Recurrence);
-  llvm::Value *writeExtreme(const llvm::SCEVNAryExpr &S);
-  llvm::Value *add(llvm::Value *A, llvm::Value *B);
-  llvm::Value *counterOf(const llvm::Loop *L);
 
   llvm::ScalarEvolution &SE;
   llvm::DenseMap<const llvm::SCEV *, llvm::Value *> Written;
-  llvm::DenseMap<const llvm::Loop *, llvm::Value *> Counters;
 };
 
 } // namespace ptrfuzz
