@@ -1,5 +1,6 @@
 #include "subject/opt/ScevText.h"
 #include "subject/opt/LoopReport.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/AsmParser/Parser.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/Module.h"
@@ -141,15 +142,16 @@ TEST_F(ScevTextTest, LimitsNesting) {
 }
 
 TEST(LoopReportTest, RefusesUnknownAndMissingLines) {
-  Lines Text{"    Memory dependences are safe with a maximum safe vector width "
-             "of 64 bits",
-             "    Dependences:",
-             "    Run-time memory checks:",
-             "    Grouped accesses:",
-             "    Non vectorizable stores to invariant address were not found "
-             "in loop.",
-             "    SCEV assumptions:",
-             "    Expressions re-written:"};
+  SmallVector<StringRef> Text;
+  SplitString(R"(
+    Memory dependences are safe with a maximum safe vector width of 64 bits
+    Dependences:
+    Run-time memory checks:
+    Grouped accesses:
+    Non vectorizable stores to invariant address were not found in loop.
+    SCEV assumptions:
+    Expressions re-written:)",
+              Text, "\n");
   EXPECT_EQ(cantFail(parseLoopReport(Text)).SafeBits, 64U);
   for (size_t Size = 0; Size < Text.size(); ++Size)
     EXPECT_TRUE(errorToBool(
