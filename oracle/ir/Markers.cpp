@@ -82,15 +82,20 @@ Expected<Marker> parseMarker(const CallBase &Call) {
 
 void emitMarker(IRBuilderBase &Builder, Marker Kind, ArrayRef<Value *> Operands,
                 StringRef Text) {
-  LLVMContext &Context = Builder.getContext();
+
   FunctionCallee Callee =
       Builder.GetInsertBlock()->getModule()->getOrInsertFunction(
           (Prefix + Spellings[static_cast<size_t>(Kind)].Name).str(),
           FunctionType::get(Builder.getVoidTy(), /*isVarArg=*/true));
   CallInst *Call = Builder.CreateCall(Callee, Operands);
   if (!Text.empty())
-    Call->setMetadata(TextKind,
-                      MDNode::get(Context, MDString::get(Context, Text)));
+    setText(*Call, Text);
+}
+
+void setText(CallBase &Marker, StringRef Text) {
+  LLVMContext &Context = Marker.getContext();
+  Marker.setMetadata(TextKind,
+                     MDNode::get(Context, MDString::get(Context, Text)));
 }
 
 StringRef textOf(const CallBase &Marker) {

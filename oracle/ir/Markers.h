@@ -44,6 +44,7 @@ void emitMarker(llvm::IRBuilderBase &Builder, Marker Kind,
                 llvm::StringRef Text = "");
 
 llvm::StringRef textOf(const llvm::CallBase &Marker);
+void setText(llvm::CallBase &Marker, llvm::StringRef Text);
 
 /// An operand that parseMarker has found to be a constant.
 uint64_t numberOf(const llvm::CallBase &Marker, unsigned Index);

@@ -1,4 +1,5 @@
 #include "subject/opt/Bundle.h"
+#include "oracle/ir/Markers.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/InstIterator.h"
@@ -111,9 +112,25 @@ Answer Bundle::copyOut(size_t Index, const Module &From) const {
   return A;
 }
 
+static std::string withoutSuffixes(StringRef Text) {
+  std::string Result;
+  while (!Text.empty()) {
+    auto [Head, Tail] = Text.split(Suffix);
+    Result += Head;
+    if (Head.size() < Text.size() && (Tail.empty() || !isDigit(Tail[0])))
+      Result += Suffix;
+    Text = Tail.drop_while(isDigit);
+  }
+  return Result;
+}
+
 void Bundle::dropSuffixes(Answer &A) {
+  A.Problem = withoutSuffixes(A.Problem);
   if (!A.Owner)
     return;
+  for (Instruction &I : instructions(*A.Result))
+    if (auto *Call = dyn_cast<CallBase>(&I); Call && !textOf(*Call).empty())
+      setText(*Call, withoutSuffixes(textOf(*Call)));
   for (GlobalValue &G : A.Owner->global_values()) {
     auto [Name, Number] = G.getName().rsplit(Suffix);
     if (!Number.empty() && all_of(Number, isDigit))

@@ -9,7 +9,7 @@
 #include "subject/opt/Readers.h"
 #include "subject/opt/Release.h"
 #include "llvm/ADT/MapVector.h"
-#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/Verifier.h"
 
 #include <map>
@@ -209,9 +209,7 @@ std::vector<Answer> OptSubject::runAll(ArrayRef<const Function *> Programs) {
 
   std::vector<Answer> Answers(Programs.size());
   for (const std::vector<size_t> &Indices : make_second_range(Alike)) {
-    std::vector<const Function *> Group;
-    for (size_t Index : Indices)
-      Group.push_back(Programs[Index]);
+    auto Group = map_to_vector(Indices, [&](size_t I) { return Programs[I]; });
     std::vector<Answer> Out(Group.size());
     runBundle(Group, Out);
     for (auto [Index, A] : zip(Indices, Out))

@@ -21,7 +21,9 @@ exit:
 
 static std::string firstLine(const Ending &End) {
   StringRef Line = StringRef(End.Output).trim().split('\n').first;
-  return Line.empty() ? "it " + End.Summary : json::fixUTF8(Line);
+  return Line.empty() || Line.starts_with("PLEASE submit")
+             ? "it " + End.Summary
+             : json::fixUTF8(Line);
 }
 
 Expected<OptTool> OptTool::find(const SubjectOptions &Options) {
@@ -56,8 +58,13 @@ Expected<OptTool> OptTool::find(const SubjectOptions &Options) {
 
   // A stack trace with names takes seconds.
   Tool.Command.emplace_back("-disable-symbolication");
-  for (const std::string &Plugin : Options.Plugins)
+  for (const std::string &Plugin : Options.Plugins) {
     Tool.Command.push_back("-load-pass-plugin=" + Plugin);
+    if (Error E = Tool.check({"-passes=verify", "-S"}))
+      return createStringError(toString(std::move(E)) + ": it cannot load '" +
+                               Plugin + "', which must be built for LLVM " +
+                               Twine(Tool.Release));
+  }
   if (!Options.AAPipeline.empty())
     Tool.Command.push_back("-aa-pipeline=" + Options.AAPipeline);
   for (StringRef Flag : Options.LLVMFlags)

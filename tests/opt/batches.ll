@@ -54,3 +54,8 @@ define i32 @library() {
 
 declare %pair @opaque(%pair)
 declare noalias ptr @calloc(i64, i64) allockind("alloc,zeroed") allocsize(0, 1)
+
+; The names that a batch gives to globals do not show.
+; RUN: ptrfuzz check --opt opt-22 --analysis memoryssa --emit-claims %s \
+; RUN:   | FileCheck %s --check-prefix=NAMES --implicit-check-not=.program
+; NAMES: !"`store i32 1, ptr @shared
