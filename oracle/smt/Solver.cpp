@@ -262,15 +262,40 @@ private:
 };
 } // namespace
 
-static size_t countNodes(std::vector<Term> Pending) {
+/// Each term that occurs in \p Pending, once.
+static std::vector<Term> partsOf(std::vector<Term> Pending) {
   DenseSet<const Node *> Seen;
+  std::vector<Term> Parts;
   while (!Pending.empty()) {
     Term Next = Pending.back();
     Pending.pop_back();
-    if (Seen.insert(Next.node()).second)
-      append_range(Pending, Next->Operands);
+    if (!Seen.insert(Next.node()).second)
+      continue;
+    Parts.push_back(Next);
+    append_range(Pending, Next->Operands);
   }
-  return Seen.size();
+  return Parts;
+}
+
+/// The variables, such as strides, without which products would be linear.
+static std::vector<Term> factorsIn(const std::vector<Term> &Facts) {
+  auto IsFree = [](Term X) {
+    return X->What == Kind::Apply && X->Operands.empty() && !X->Function->Max &&
+           X.width() > 1;
+  };
+  std::vector<Term> Factors;
+  for (Term X : partsOf(Facts)) {
+    if (!X->Function || X->Function->Opcode != Instruction::Mul)
+      continue;
+    // A factor with a bounded variable counts iterations, or is an address.
+    for (Term Side : X->Operands)
+      if (std::vector<Term> Parts = partsOf({Side}); none_of(
+              Parts, [](Term Y) { return Y->Function && Y->Function->Max; }))
+        for (Term Y : make_filter_range(Parts, IsFree))
+          if (!is_contained(Factors, Y))
+            Factors.push_back(Y);
+  }
+  return Factors;
 }
 
 Query::Query(Solver &Z3, const Budget &Limits, ArrayRef<Term> Facts,
@@ -283,30 +308,45 @@ Solver::State &Query::engines() {
   return *Z3.Z3;
 }
 
+Query::Result Query::tryIntegers(const std::vector<Term> &All,
+                                 function_ref<bool(Model &)> Accept) {
+  Terms &T = *All[0]->Owner;
+  Z3.Work += UnitsPerQuery + UnitsPerTerm * T.nextId();
+  Presolver Known(T);
+  std::vector<Term> Simpler = Known.simplify(All);
+  if (any_of(Simpler, std::mem_fn(&Term::isZero)))
+    return Result::Impossible;
+  z3::solver &Engine = engines().Integers;
+  Engine.push();
+  scope_exit Pop([&] { Engine.pop(); });
+  Result Answer = Attempt(Engine, *lowerToIntegers(Engine, Known), Known,
+                          Limits, Z3.Work, true)
+                      .run(Simpler, All, Seldom, Accept);
+  Z3.Z3->Spoilt = Answer == Result::GaveUp;
+  return Answer;
+}
+
 Query::Result Query::check(Term Goal, function_ref<bool(Model &)> Accept) {
   if (Goal.isZero())
     return Result::Impossible;
-  Z3.Work += UnitsPerQuery + UnitsPerTerm * Goal->Owner->nextId();
   std::vector<Term> All{Goal};
   append_range(All, Facts);
 
   if (Use != Theory::BitVectors) {
-    Presolver Known(*Goal->Owner);
-    std::vector<Term> Simpler = Known.simplify(All);
-    if (any_of(Simpler, std::mem_fn(&Term::isZero)))
-      return Result::Impossible;
-    z3::solver &Engine = engines().Integers;
-    Engine.push();
-    scope_exit Pop([&] { Engine.pop(); });
-    Result Answer = Attempt(Engine, *lowerToIntegers(Engine, Known), Known,
-                            Limits, Z3.Work, true)
-                        .run(Simpler, All, Seldom, Accept);
-    Z3.Z3->Spoilt = Answer == Result::GaveUp;
-    if (Answer != Result::GaveUp || Use == Theory::Integers)
+    if (Result Answer = tryIntegers(All, Accept); Answer != Result::GaveUp)
       return Answer;
+    // This proves nothing, but the corner cases of a product are easy to try.
+    std::vector<Term> Factors = factorsIn(All);
+    for (int64_t Value : {0, 1, -1}) {
+      std::vector<Term> Linear = All;
+      for (Term Factor : Factors)
+        Linear.push_back(eq(Factor, Factor.like(Value)));
+      if (!Factors.empty() && tryIntegers(Linear, Accept) == Result::Accepted)
+        return Result::Accepted;
+    }
+    if (Use == Theory::Integers || partsOf(All).size() > MaxBitVectorNodes)
+      return Result::GaveUp;
   }
-  if (Use == Theory::Both && countNodes(All) > MaxBitVectorNodes)
-    return Result::GaveUp;
   z3::solver Once(engines().Context, "QF_UFBV");
   Once.set("ctrl_c", false);
   Presolver Nothing(*Goal->Owner);

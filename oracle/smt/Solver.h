@@ -71,6 +71,8 @@ public:
 
 private:
   Solver::State &engines();
+  Result tryIntegers(const std::vector<Term> &All,
+                     llvm::function_ref<bool(Model &)> Accept);
 
   Solver &Z3;
   Budget Limits;
