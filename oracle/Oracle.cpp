@@ -16,8 +16,9 @@ using namespace llvm;
 namespace ptrfuzz {
 
 static constexpr unsigned EarlyRuns = 8;
-/// Z3 seldom decides a versioned loop, and few inputs get past its checks.
-static constexpr unsigned VersionedFactor = 8;
+/// Z3 seldom decides a versioned loop, and few inputs get past its checks. Any
+/// other program that it gives up on gets as many.
+static constexpr unsigned HardFactor = 8;
 static constexpr uint64_t LoanInRations = 200;
 
 namespace {
@@ -120,8 +121,9 @@ static Judgement decide(smt::Solver &Z3, const OracleOptions &Options,
   bool Cleared = E.Findings.empty();
   if (J.Result != Verdict::Proved || Options.CrossCheck)
     Concrete.continueTo(Options.Inputs);
-  if (J.Result != Verdict::Proved && E.Findings.empty() && E.versioned())
-    Concrete.continueTo(SaturatingMultiply(Options.Inputs, VersionedFactor));
+  if (J.Result != Verdict::Proved && E.Findings.empty() &&
+      (E.versioned() || GaveUp))
+    Concrete.continueTo(SaturatingMultiply(Options.Inputs, HardFactor));
   if (J.Result != Verdict::Proved && E.Findings.empty() && Probe)
     Probe(J);
   J.Runs = Concrete.Conclusive;
