@@ -52,7 +52,8 @@ class FuzzCommand : public Command {
         {"oracle and limits", Options.Chosen.oracleFlags()}};
   }
 
-  Error prepare(const WorkFolder &Work) {
+  Error prepare(const WorkFolder &Work,
+                ArrayRef<std::unique_ptr<Subject>> Subjects) {
     if (Error E = findTarget().moveInto(Options.TargetPath))
       return E;
     if (Options.Csmith)
@@ -60,12 +61,16 @@ class FuzzCommand : public Command {
         return E;
     if (Error E = Work.create())
       return E;
-    Expected<uint64_t> Added =
-        addSeeds(Work, Seeds, MaxFileMegabytes, [&](Error E) {
-          BadSeeds = true;
-          printError(std::move(E));
-        });
-    if (Added && *Added == 0 && !Seeds.empty())
+    Expected<SeedCounts> Added = addSeeds(Work,
+                                          {.Paths = Seeds,
+                                           .MaxFileMegabytes = MaxFileMegabytes,
+                                           .Subjects = Subjects,
+                                           .Again = true},
+                                          [&](Error E) {
+                                            BadSeeds = true;
+                                            printError(std::move(E));
+                                          });
+    if (Added && Added->Added + Added->Known == 0 && !Seeds.empty())
       return createStringError("--seeds gave no program");
     return Added.takeError();
   }
@@ -83,7 +88,7 @@ class FuzzCommand : public Command {
     if (Error E = Baseline::create(Options.Chosen).takeError())
       return E;
     WorkFolder Work(Options.Work);
-    if (Error E = prepare(Work))
+    if (Error E = prepare(Work, Subjects))
       return E;
 
     CampaignView View(Work, Invocation);

@@ -34,6 +34,10 @@ static constexpr std::array Subcommands = {
                "       ptrfuzz diff [SUBJECT] --aa-pipeline A --aa-pipeline B "
                "[options] [PATH...]",
                createDiffCommand},
+    Subcommand{"corpus", "Add programs to a work folder, or shrink its corpus",
+               "import [SUBJECT] [--work DIR] PATH... [-- CFLAGS]\n"
+               "       ptrfuzz corpus minimize [SUBJECT] [--work DIR]",
+               createCorpusCommand},
     Subcommand{"list", "Show the known subjects and shapes", "[--json]",
                createListCommand},
 };

@@ -1,18 +1,36 @@
-// Brings anyone's IR into a corpus.
+// Brings anyone's IR, C or C++ into a corpus.
 
 #ifndef PTRFUZZ_FUZZ_SEEDS_H
 #define PTRFUZZ_FUZZ_SEEDS_H
 
+#include "store/Settings.h"
 #include "store/WorkFolder.h"
 
 namespace ptrfuzz {
 
-/// Adds each function in \p Paths, which are files or folders, as a program of
-/// its own, and returns their number. What cannot be used goes to \p
-/// OnBadInput.
-llvm::Expected<uint64_t>
-addSeeds(const WorkFolder &Work, llvm::ArrayRef<std::string> Paths,
-         unsigned MaxFileMegabytes,
+struct SeedRequest {
+  /// Files and folders.
+  std::vector<std::string> Paths;
+  unsigned MaxFileMegabytes = 0;
+  /// If set, source files count in a folder that also has IR.
+  std::optional<std::vector<std::string>> ClangFlags;
+  /// A source function is taken in each form in which one of these meets it.
+  llvm::ArrayRef<std::unique_ptr<Subject>> Subjects;
+  Limits Allowed;
+  /// Whether one that the corpus has already is to be judged again.
+  bool Again = false;
+};
+
+struct SeedCounts {
+  uint64_t Added = 0;
+  /// Those that the corpus had already.
+  uint64_t Known = 0;
+};
+
+/// Adds each function as a program of its own, which a campaign will judge.
+/// What cannot be used goes to \p OnBadInput.
+llvm::Expected<SeedCounts>
+addSeeds(const WorkFolder &Work, const SeedRequest &Request,
          llvm::function_ref<void(llvm::Error)> OnBadInput);
 
 } // namespace ptrfuzz

@@ -125,6 +125,15 @@ Error WorkFolder::addSeed(StringRef Program) const {
   return publish(below(corpusPath(), contentName(Program)), Program);
 }
 
+bool WorkFolder::exists() const {
+  return fs::is_directory(corpusPath()) &&
+         (fs::exists(statsPath()) || fs::is_directory(scratchPath()));
+}
+
+bool WorkFolder::awaitsJudgement(StringRef Program) const {
+  return fs::exists(seedNotePath(Program));
+}
+
 bool WorkFolder::takeSeed(StringRef Program) const {
   return !fs::remove(seedNotePath(Program), /*IgnoreNonExisting=*/false);
 }
@@ -196,6 +205,45 @@ Expected<std::string> WorkFolder::save(Shelf Where, const Record &R,
   else if (!fs::exists(recordPath(Folder)))
     return failure(Folder, EC);
   return Folder;
+}
+
+Expected<uint64_t>
+WorkFolder::copyFindings(const WorkFolder &Other,
+                         function_ref<void(Error)> OnBadInput) const {
+  if (Error E = Other.loadStats().takeError())
+    return E;
+  uint64_t Count = 0;
+  std::error_code Ignored;
+  for (fs::directory_iterator Entry(Other.shelfPath(Shelf::Findings), Ignored),
+       End;
+       Entry != End; Entry.increment(Ignored)) {
+    std::string Folder =
+        below(shelfPath(Shelf::Findings), sys::path::filename(Entry->path()));
+    if (fs::exists(Folder))
+      continue;
+    if (Error E = load(Entry->path()).takeError()) {
+      OnBadInput(std::move(E));
+      continue;
+    }
+    std::string Draft = freshPath(scratchPath());
+    scope_exit Discard([&] { std::ignore = fs::remove_directories(Draft); });
+    for (const std::string &Needed : {Draft, shelfPath(Shelf::Findings)})
+      if (Error E = makeFolder(Needed))
+        return E;
+    if (std::error_code EC =
+            fs::copy_file(programPath(Entry->path()), programPath(Draft))) {
+      OnBadInput(failure(programPath(Entry->path()), EC));
+      continue;
+    }
+    std::error_code EC =
+        fs::copy_file(recordPath(Entry->path()), recordPath(Draft));
+    if (!EC)
+      EC = fs::rename(Draft, Folder);
+    if (EC)
+      return failure(Folder, EC);
+    ++Count;
+  }
+  return Count;
 }
 
 Expected<Record> WorkFolder::load(StringRef Example) {

@@ -32,6 +32,9 @@ public:
   /// Makes the folders. Fails if a newer ptrfuzz has written here.
   llvm::Error create() const;
 
+  /// Whether it has been used as a work folder.
+  bool exists() const;
+
   std::string corpusPath() const;
   std::string shelfPath(Shelf Where) const;
   /// For files that need not outlive a campaign.
@@ -44,6 +47,7 @@ public:
   llvm::Error addSeed(llvm::StringRef Program) const;
   /// Removes that note. Of all the processes that ask, one gets true.
   bool takeSeed(llvm::StringRef Program) const;
+  bool awaitsJudgement(llvm::StringRef Program) const;
   bool inCorpus(llvm::StringRef Program) const;
   size_t corpusSize() const;
 
@@ -52,6 +56,12 @@ public:
   llvm::Expected<std::string> save(Shelf Where, const Record &R,
                                    llvm::StringRef Program);
   static llvm::Expected<Record> load(llvm::StringRef Example);
+
+  /// Copies the findings that only \p Other has, and returns their number. A
+  /// damaged one goes to \p OnBadInput.
+  llvm::Expected<uint64_t>
+  copyFindings(const WorkFolder &Other,
+               llvm::function_ref<void(llvm::Error)> OnBadInput) const;
 
   /// All zero in a new folder.
   llvm::Expected<Stats> loadStats() const;

@@ -1,0 +1,109 @@
+#include "cli/Command.h"
+#include "fuzz/Harness.h"
+#include "fuzz/Minimize.h"
+#include "fuzz/Seeds.h"
+#include "store/ProgramFile.h"
+
+using namespace llvm;
+
+namespace ptrfuzz {
+namespace {
+
+class CorpusCommand : public Command {
+  Settings Chosen = fuzzingSettings();
+  std::string Root = WorkFolder::DefaultPath;
+  unsigned MaxFileMegabytes = DefaultMaxFileMegabytes;
+  uint64_t Skipped = 0;
+
+  std::vector<FlagGroup> flags() override {
+    return {{"options",
+             {Flag::text("work", "DIR", Root, "the work folder"),
+              maxFileSizeFlag(MaxFileMegabytes)}},
+            {"SUBJECT (default: all for minimize; laa and gvn for C and C++)",
+             Chosen.subjectFlags()}};
+  }
+
+  bool takesCompilerFlags() const override { return true; }
+
+  void skip(Error E) {
+    ++Skipped;
+    printError(std::move(E));
+  }
+
+  Error importFrom(ArrayRef<std::string> Paths) {
+    if (Paths.empty())
+      return createStringError("corpus import needs a file or a folder");
+    std::vector<std::unique_ptr<Subject>> Subjects;
+    if (Error E = createFuzzingSubjects(Chosen.subjects()).moveInto(Subjects))
+      return E;
+    WorkFolder Work(Root);
+    if (Error E = Work.create())
+      return E;
+    auto Skip = [&](Error E) { skip(std::move(E)); };
+    SeedRequest Request{.MaxFileMegabytes = MaxFileMegabytes,
+                        .ClangFlags = CompilerFlags,
+                        .Subjects = Subjects,
+                        .Allowed = Limits()};
+    uint64_t Findings = 0;
+    for (const std::string &Path : Paths) {
+      WorkFolder Other(Path);
+      if (!Other.exists()) {
+        Request.Paths.push_back(Path);
+        continue;
+      }
+      Expected<uint64_t> Copied = Work.copyFindings(Other, Skip);
+      if (!Copied)
+        return Copied.takeError();
+      Findings += *Copied;
+      if (Other.corpusSize())
+        Request.Paths.push_back(Other.corpusPath());
+    }
+    Expected<SeedCounts> Counts = addSeeds(Work, Request, Skip);
+    if (!Counts)
+      return Counts.takeError();
+    outs() << "Added " << counted(Counts->Added, "program") << " and "
+           << counted(Findings, "finding") << " to " << Root << "; "
+           << Counts->Known << " already there, " << Skipped << " skipped\n";
+    return Error::success();
+  }
+
+  Error minimize(ArrayRef<std::string> Words) {
+    if (!Words.empty() || CompilerFlags)
+      return createStringError(
+          "corpus minimize takes no paths; name the work folder with --work");
+    Chosen.Subjects.All =
+        Chosen.Subjects.Analyses.empty() && Chosen.Subjects.Pipelines.empty();
+    std::vector<std::unique_ptr<Subject>> Subjects;
+    if (Error E = createFuzzingSubjects(Chosen.subjects()).moveInto(Subjects))
+      return E;
+    WorkFolder Work(Root);
+    Expected<Minimized> Result =
+        minimizeCorpus(Work, Chosen, std::move(Subjects),
+                       [&](Error E) { skip(std::move(E)); });
+    if (!Result)
+      return Result.takeError();
+    outs() << "Kept " << Result->Before - Result->Removed << " of "
+           << counted(Result->Before, "program") << ", with "
+           << counted(Result->Features, "feature") << '\n';
+    return Error::success();
+  }
+
+  Expected<ExitStatus> run(ArrayRef<std::string> Words) override {
+    if (Words.empty() || (Words[0] != "import" && Words[0] != "minimize"))
+      return createStringError(
+          "corpus: expected 'import' or 'minimize'" +
+          (Words.empty() ? "" : ", not '" + Words[0] + "'"));
+    if (Error E = Words[0] == "import" ? importFrom(Words.drop_front())
+                                       : minimize(Words.drop_front()))
+      return E;
+    return Skipped ? ExitStatus::BadInput : ExitStatus::Success;
+  }
+};
+
+} // namespace
+
+std::unique_ptr<Command> createCorpusCommand() {
+  return std::make_unique<CorpusCommand>();
+}
+
+} // namespace ptrfuzz

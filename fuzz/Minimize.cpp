@@ -1,0 +1,136 @@
+#include "fuzz/Minimize.h"
+#include "fuzz/Harness.h"
+#include "native/Chores.h"
+#include "store/ProgramFile.h"
+#include "llvm/Support/FileSystem.h"
+
+#include <queue>
+#include <set>
+#include <unordered_map>
+
+using namespace llvm;
+
+namespace ptrfuzz {
+
+std::vector<size_t> chooseCover(ArrayRef<Covering> Programs) {
+  std::vector<std::set<uint64_t>> Sets;
+  // New features, then smallness, then position. The first may be out of date.
+  std::priority_queue<std::tuple<size_t, uint64_t, size_t>> Best;
+  for (auto [Index, P] : enumerate(Programs)) {
+    Sets.emplace_back(P.Features.begin(), P.Features.end());
+    Best.emplace(Sets.back().size(), ~P.Bytes, Index);
+  }
+  std::unordered_map<uint64_t, unsigned> Holders;
+  std::vector<size_t> Chosen;
+  while (!Best.empty()) {
+    auto [Hoped, Smallness, Index] = Best.top();
+    Best.pop();
+    size_t New =
+        count_if(Sets[Index], [&](uint64_t F) { return !Holders.contains(F); });
+    if (New == 0)
+      continue;
+    if (New < Hoped) {
+      Best.emplace(New, Smallness, Index);
+      continue;
+    }
+    Chosen.push_back(Index);
+    for (uint64_t Feature : Sets[Index])
+      ++Holders[Feature];
+  }
+
+  // Later choices may have made an earlier one needless. The largest go first.
+  sort(Chosen, [&](size_t A, size_t B) {
+    return std::pair(Programs[A].Bytes, A) > std::pair(Programs[B].Bytes, B);
+  });
+  std::vector<size_t> Needed;
+  for (size_t Index : Chosen) {
+    if (any_of(Sets[Index], [&](uint64_t F) { return Holders[F] == 1; })) {
+      Needed.push_back(Index);
+      continue;
+    }
+    for (uint64_t Feature : Sets[Index])
+      --Holders[Feature];
+  }
+  return Needed;
+}
+
+/// The keys "bytes" and "features", or "problem". Neither for one that must
+/// stay.
+static json::Object examine(const std::string &File, const WorkFolder &Work,
+                            Harness &Tester) {
+  auto Problem = [](Error E) {
+    return json::Object{{"problem", json::fixUTF8(toString(std::move(E)))}};
+  };
+  std::string Text;
+  if (Error E = readFile(File).moveInto(Text))
+    return Problem(std::move(E));
+  LLVMContext Context;
+  if (Error E = parseProgram(Text, File, Context).takeError())
+    return Problem(std::move(E));
+  if (Work.awaitsJudgement(Text))
+    return {};
+  Expected<std::vector<uint64_t>> Features = Tester.test(Text, /*Judge=*/false);
+  if (!Features)
+    return Problem(Features.takeError());
+  return json::Object{{"bytes", Text.size()}, {"features", *Features}};
+}
+
+Expected<Minimized>
+minimizeCorpus(WorkFolder &Work, const Settings &Chosen,
+               std::vector<std::unique_ptr<Subject>> Subjects,
+               function_ref<void(Error)> OnBadInput) {
+  if (!sys::fs::is_directory(Work.corpusPath()))
+    return createStringError(Work.corpusPath() + ": there is no such corpus");
+  if (Error E = Work.loadStats().takeError())
+    return E;
+  if (Work.corpusSize() == 0)
+    return Minimized();
+  std::vector<std::string> Files =
+      listProgramFiles(Work.corpusPath(), OnBadInput);
+
+  // Each step that it tells of also shows that it has not hung.
+  Harness Tester(Chosen, std::move(Subjects), nullptr, Work,
+                 [](const json::Object &) { sendToParent({}); });
+  std::vector<Covering> Programs;
+  std::vector<StringRef> Paths;
+  auto Do = [&](size_t I) -> json::Value {
+    return examine(Files[I], Work, Tester);
+  };
+  auto OnResult = [&](size_t I, const json::Value &Result) {
+    json::Path::Root Root;
+    json::ObjectMapper Keys(Result, Root);
+    if (Covering P;
+        Keys.map("bytes", P.Bytes) && Keys.map("features", P.Features)) {
+      Programs.push_back(std::move(P));
+      Paths.emplace_back(Files[I]);
+    } else if (std::string Problem; Keys.map("problem", Problem)) {
+      OnBadInput(createStringError(Problem));
+    }
+  };
+  auto OnDeath = [&](size_t I, const Ending &End) {
+    OnBadInput(createStringError(Files[I] + ": LLVM " + describe(End)));
+  };
+  if (Error E =
+          Chores{Files.size(), Chosen.Allowed, Do, OnResult, OnDeath}.run())
+    return E;
+
+  Minimized Result{.Before = Files.size()};
+  std::set<uint64_t> Features;
+  for (size_t Index : chooseCover(Programs)) {
+    Features.insert(Programs[Index].Features.begin(),
+                    Programs[Index].Features.end());
+    Paths[Index] = "";
+  }
+  Result.Features = Features.size();
+  for (auto [Path, P] : zip(Paths, Programs)) {
+    // Without features, it is aimed at none of these subjects and says nothing.
+    if (Path.empty() || P.Features.empty())
+      continue;
+    if (std::error_code EC = sys::fs::remove(Path))
+      return createFileError(Path, EC);
+    ++Result.Removed;
+  }
+  return Result;
+}
+
+} // namespace ptrfuzz
