@@ -1,4 +1,5 @@
 #include "bench/Bench.h"
+#include "native/Chores.h"
 #include "store/ProgramFile.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -20,19 +21,13 @@ static bool isOnlyPrepared(const Function &F, const Answer &A,
 static Expected<uint64_t> countInWorkers(uint64_t Count, const Limits &Allowed,
                                          function_ref<bool(uint64_t)> Acts) {
   uint64_t Acted = 0;
-  for (uint64_t Next = 0; Next < Count; ++Next) {
-    auto Body = [&] {
-      for (uint64_t I = Next; I < Count; ++I)
-        sendToParent(json::Object{{"acted", Acts(I)}});
-    };
-    std::unique_ptr<Worker> Child;
-    if (Error E = Worker::fork(Body, Allowed).moveInto(Child))
-      return E;
-    Child->finish([&](const json::Object &Message) {
-      Acted += Message.getBoolean("acted") == true;
-      ++Next;
-    });
-  }
+  auto Do = [&](size_t I) -> json::Value { return Acts(I); };
+  auto OnResult = [&](size_t, const json::Value &Result) {
+    Acted += Result.getAsBoolean() == true;
+  };
+  auto OnDeath = [](size_t, const Ending &) {};
+  if (Error E = Chores{Count, Allowed, Do, OnResult, OnDeath}.run())
+    return E;
   return Acted;
 }
 

@@ -2,8 +2,6 @@
 #include "fuzz/Campaign.h"
 #include "native/Run.h"
 #include "store/ProgramFile.h"
-#include "llvm/ADT/ScopeExit.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -58,77 +56,76 @@ static Expected<double> subjectRate(const BenchOptions &Options,
   return Count / Watch.seconds();
 }
 
-/// Programs a second in a campaign from an empty corpus.
-static Expected<double> campaignRate(const BenchOptions &Options,
-                                     const Settings &Chosen) {
-  std::unique_ptr<ScratchFolder> Work;
-  if (Error E = ScratchFolder::create().moveInto(Work))
-    return E;
+/// Programs a second in a campaign from the empty folder \p Work.
+static Expected<double>
+campaignRate(const BenchOptions &Options, const Settings &Chosen,
+             ArrayRef<std::unique_ptr<Subject>> Subjects,
+             const ScratchFolder &Work, FirstFinding &First) {
+  if (!Options.Seconds)
+    return createStringError("--time must not be 0");
   CampaignOptions Run = {.Chosen = Chosen,
-                         .Work = Work->path(),
+                         .Work = Work.path(),
                          .Seconds = Options.Seconds,
                          .Seed = Options.Seed};
-  std::vector<std::unique_ptr<Subject>> Subjects;
-  if (Error E = joinErrors(
-          findTarget().moveInto(Run.TargetPath),
-          createFuzzingSubjects(Chosen.subjects()).moveInto(Subjects)))
+  if (Error E = findTarget().moveInto(Run.TargetPath))
     return E;
-  FirstFinding Unused;
   Stats Total;
-  if (Error E = runCampaign(Run, Subjects, Unused, Total))
+  if (Error E = runCampaign(Run, Subjects, First, Total))
     return E;
   return Total.Programs / Total.Seconds;
 }
 
+/// The same through \p Opt, or in process if that is empty.
+static Expected<double> rateThrough(const BenchOptions &Options,
+                                    StringRef Opt) {
+  Settings Chosen = Options.Chosen;
+  Chosen.Subjects.Opt = Opt;
+  std::unique_ptr<ScratchFolder> Work;
+  if (Error E = ScratchFolder::create().moveInto(Work))
+    return E;
+  std::vector<std::unique_ptr<Subject>> Subjects;
+  if (Error E = createFuzzingSubjects(Chosen.subjects()).moveInto(Subjects))
+    return E;
+  FirstFinding Unused;
+  return campaignRate(Options, Chosen, Subjects, *Work, Unused);
+}
+
 Error benchOpt(const BenchOptions &Options) {
-  if (!Options.Seconds)
-    return createStringError("--time must not be 0");
-  Settings Linked = Options.Chosen;
-  Settings Other = Options.Chosen;
-  Linked.Subjects.Opt.clear();
-  if (Other.Subjects.Opt.empty())
-    Other.Subjects.Opt = "opt-22";
+  StringRef Given = Options.Chosen.Subjects.Opt;
+  StringRef Opt = Given.empty() ? "opt-22" : Given;
   double Inside = 0;
   double Outside = 0;
-  if (Error E = campaignRate(Options, Linked).moveInto(Inside))
+  if (Error E = rateThrough(Options, "").moveInto(Inside))
     return E;
-  if (Error E = campaignRate(Options, Other).moveInto(Outside))
+  if (Error E = rateThrough(Options, Opt).moveInto(Outside))
     return E;
   outs() << formatv("One job for {0} s from an empty corpus, seed {1}:\n\n"
                     "| In process, programs/s | Through {2}, programs/s | "
                     "Ratio |\n|--:|--:|--:|\n| {3:f0} | {4:f0} | {5:f2} |\n\n",
-                    Options.Seconds, Options.Seed, Other.Subjects.Opt, Inside,
-                    Outside, Outside / Inside);
+                    Options.Seconds, Options.Seed, Opt, Inside, Outside,
+                    Outside / Inside);
   outs().flush();
   return Error::success();
 }
 
 Error benchThroughput(const BenchOptions &Options) {
-  if (!Options.Seconds)
-    return createStringError("--time must not be 0");
-  SmallString<128> Root;
-  if (std::error_code EC = sys::fs::createUniqueDirectory("ptrfuzz", Root))
-    return errorCodeToError(EC);
-  scope_exit Discard([&] { std::ignore = sys::fs::remove_directories(Root); });
-
-  CampaignOptions Run = {.Chosen = Options.Chosen,
-                         .Work = Root.str().str(),
-                         .Seconds = Options.Seconds,
-                         .Seed = Options.Seed};
-  if (Error E = findTarget().moveInto(Run.TargetPath))
+  std::unique_ptr<ScratchFolder> Work;
+  if (Error E = ScratchFolder::create().moveInto(Work))
     return E;
   FirstFinding First;
-  Stats Total;
-  if (Error E = runCampaign(Run, Options.Subjects, First, Total))
+  double Rate = 0;
+  if (Error E =
+          campaignRate(Options, Options.Chosen, Options.Subjects, *Work, First)
+              .moveInto(Rate))
     return E;
-  Expected<std::vector<std::string>> Corpus = readCorpus(WorkFolder(Run.Work));
+  Expected<std::vector<std::string>> Corpus =
+      readCorpus(WorkFolder(Work->path()));
   if (!Corpus)
     return Corpus.takeError();
   Expected<double> Alone = subjectRate(Options, *Corpus);
   if (!Alone)
     return Alone.takeError();
 
-  double Rate = Total.Programs / Total.Seconds;
   outs() << formatv(
       "One job for {0} s from an empty corpus, seed {1}:\n\n"
       "| Fuzzer, programs/s | Parsing and subjects alone, programs/s | Ratio | "

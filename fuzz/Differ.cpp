@@ -1,4 +1,5 @@
 #include "fuzz/Differ.h"
+#include "fuzz/Batch.h"
 #include "fuzz/Comparison.h"
 #include "fuzz/Trial.h"
 #include "native/Compilers.h"
@@ -194,7 +195,7 @@ void Differ::work() {
   Oracle O(Request.Chosen.Judging);
   size_t Size = 1;
   for (const auto &OfSide : Subjects)
-    Size = std::max(Size, OfSide.front()->batchSize());
+    Size = std::max(Size, batchSizeOf(OfSide));
   uint64_t End = SaturatingAdd<uint64_t>(Request.Files.size(), Request.Count);
   for (uint64_t Source = Next.Source; Source < End;) {
     LLVMContext Context;
