@@ -1,6 +1,6 @@
 #include "fuzz/Harness.h"
 #include "store/ProgramFile.h"
-#include "llvm/ADT/SetVector.h"
+
 #include "llvm/Support/xxhash.h"
 
 using namespace llvm;
@@ -9,7 +9,10 @@ namespace ptrfuzz {
 
 Settings fuzzingSettings() {
   Settings Chosen;
-  Chosen.Judging.SolverRation = 8'000;
+  Chosen.Judging.SolverRation = 2'000;
+  Chosen.Judging.SolverBudget = 100'000;
+  Chosen.Judging.Unroll = 2;
+  Chosen.Judging.Inputs = 32;
   Chosen.Judging.SolverSeconds = 2;
   Chosen.Judging.MaxSteps = 200'000;
   Chosen.Allowed.Seconds = 10;
@@ -18,10 +21,15 @@ Settings fuzzingSettings() {
 
 std::vector<const Shape *>
 shapesForAll(ArrayRef<std::unique_ptr<Subject>> Subjects) {
-  SetVector<const Shape *> Shapes;
-  for (const std::unique_ptr<Subject> &S : Subjects)
-    Shapes.insert_range(shapesFor(S->name()));
-  return {Shapes.begin(), Shapes.end()};
+  // Each subject gets the same share, however many shapes it has.
+  constexpr size_t Share = 12;
+  std::vector<const Shape *> Shapes;
+  for (const std::unique_ptr<Subject> &S : Subjects) {
+    std::vector<const Shape *> Own = shapesFor(S->name());
+    for (size_t I = 0; I < std::max(Share, Own.size()); ++I)
+      Shapes.push_back(Own[I % Own.size()]);
+  }
+  return Shapes;
 }
 
 Record recordFor(const Subject &S, const Settings &Chosen,
@@ -183,6 +191,15 @@ Expected<std::vector<uint64_t>> Harness::test(const std::string &Text,
         TheOracle.Promising |=
             !KnownFeatures.test(Features.back() % KnownFeatures.size());
         KnownFeatures.set(Features.back() % KnownFeatures.size());
+      }
+      // A program that is aimed at another subject gets a glance.
+      TheOracle.Options = Chosen.Judging;
+      if (Chosen.Judging.SolverRation && !isAimedAt(*M, S->name()) &&
+          any_of(Subjects, [&](const auto &Other) {
+            return isAimedAt(*M, Other->name());
+          })) {
+        TheOracle.Options.Inputs = divideCeil(Chosen.Judging.Inputs, 4);
+        TheOracle.Options.SolverBudget = 0;
       }
       if (Judge)
         if (Error E = judgeOne(*S, Now, *F, Text, Features))

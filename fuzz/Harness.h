@@ -23,7 +23,7 @@ inline constexpr int TargetGaveUp = 2;
 /// of easy ones that would fit in its time.
 Settings fuzzingSettings();
 
-/// The shapes that make at least one of \p Subjects act.
+/// The shapes that make \p Subjects act, each as often as it should be drawn.
 std::vector<const Shape *>
 shapesForAll(llvm::ArrayRef<std::unique_ptr<Subject>> Subjects);
 

@@ -11,12 +11,14 @@ Expected<Witness> findDefinedRun(const Function &F, unsigned Attempts) {
   if (!P)
     return P.takeError();
   // A generator would rather try another program than wait for a long run.
-  OracleOptions Options{.MaxSteps = 50'000};
+  OracleOptions Options{.MaxSteps = 5'000 + 10 * P->Instructions};
+  unsigned Endless = 0;
   exec::Search Inputs(*P, Options);
   std::string Reason;
-  for (unsigned I = 0; I < Attempts; ++I) {
+  for (unsigned I = 0; I < Attempts && Endless < Attempts / 4 + 1; ++I) {
     std::optional<Witness> Input = Inputs.next();
     Reason = Inputs.reason();
+    Endless += Inputs.ranOutOfSteps();
     if (!Input)
       continue;
     exec::Machine M(*P, *Input, {.MaxSteps = Inputs.stepLimit()});

@@ -18,7 +18,7 @@ static constexpr KnownSubject Catalog[] = {
     {"globals-aa", "aa", "", "global-chain", "globals-aa"},
     {"memoryssa", "memoryssa", "", "alias-query phi-chain"},
 
-    {"gvn", "", "gvn", "pointer-phi phi-chain global-chain"},
+    {"gvn", "", "gvn", "pointer-phi phi-chain global-chain alias-query"},
     {"gvn-backedge", "", "gvn<split-backedge-load-pre>", "pointer-phi"},
     {"gvn-globals", "", "require<globals-aa>,function(gvn)", "global-chain",
      "basic-aa,globals-aa"},

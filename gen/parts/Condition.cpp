@@ -6,7 +6,7 @@ using namespace llvm;
 
 namespace ptrfuzz::gen {
 
-static Value *compare(Builder &B, Value *Left, Value *Right) {
+Value *compare(Builder &B, Value *Left, Value *Right) {
   const auto Predicate =
       B.Rng.pick({CmpInst::ICMP_EQ, CmpInst::ICMP_NE, CmpInst::ICMP_ULT,
                   CmpInst::ICMP_UGT, CmpInst::ICMP_SLT, CmpInst::ICMP_SGE});

@@ -168,6 +168,11 @@ static void addToResult(Builder &B, ReturnInst *&Return, Value *V) {
 
 void observeLoads(Builder &B) {
   Function &F = B.function();
+  // A load whose only users are dead is unused too.
+  for (BasicBlock &Block : reverse(F))
+    for (Instruction &I : make_early_inc_range(reverse(Block)))
+      if (I.use_empty() && isa<BinaryOperator, CastInst>(I) && &I != B.cursor())
+        I.eraseFromParent();
   SmallVector<Instruction *> Reads;
   SmallVector<ReturnInst *> Returns;
   for (Instruction &I : instructions(F))

@@ -19,7 +19,11 @@ static Value *nestedFork(Builder &B, ArmMaker Arm, unsigned &Made,
     Value *Second = Next();
     if (B.Rng.oneIn(2))
       std::swap(First, Second);
-    return B.CreateSelect(condition(B), First, Second, "fork");
+    // A choice by comparing the arms: a minimum, or a fallback for one value.
+    Value *Condition = B.wants(Ingredient::ComparedArms)
+                           ? compare(B, First, Second)
+                           : condition(B);
+    return B.CreateSelect(Condition, First, Second, "fork");
   }
   const SmallVector<Instruction *> Ends = branch(B);
   SmallVector<Value *> Arms;

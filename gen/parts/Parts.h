@@ -75,6 +75,7 @@ llvm::Value *address(Builder &B);
 // Condition.cpp
 
 llvm::Value *condition(Builder &B);
+llvm::Value *compare(Builder &B, llvm::Value *Left, llvm::Value *Right);
 /// A test of a loaded value, which no analysis can predict.
 llvm::Value *loadedCondition(Builder &B);
 

@@ -29,11 +29,43 @@ constexpr Ingredient Irregular[] = {
     Ingredient::SharedBase,     Ingredient::Twin,
     Ingredient::IdleAccess,     Ingredient::SiblingLoads};
 
+/// Some ingredients seldom matter alone. Where the first of a row is on, each
+/// of the others is likely to be.
+constexpr std::pair<Ingredient, std::array<Ingredient, 3>> Companions[] = {
+    // Which arm is taken matters if the arms are told apart, and it changes.
+    {Ingredient::MirroredFork,
+     {Ingredient::NoAlias, Ingredient::FlippingCondition, Ingredient::PhiArms}},
+    {Ingredient::HeaderPhi,
+     {Ingredient::NoAlias, Ingredient::FlippingCondition,
+      Ingredient::ConstantOffset}},
+    // Equal pointers differ only in what they may reach.
+    {Ingredient::PointerCompare,
+     {Ingredient::NoAlias, Ingredient::BareBase, Ingredient::Guard}},
+    {Ingredient::ComparedArms,
+     {Ingredient::NoAlias, Ingredient::BareBase, Ingredient::SamePointer}},
+    // An index that wraps has a run without UB if it promises nothing, and if
+    // the iterations that leave the object are skipped.
+    {Ingredient::HugeStride,
+     {Ingredient::NoFlags, Ingredient::Guard, Ingredient::FlippingCondition}},
+    // These can break reasoning from an object's size or alignment, if known.
+    {Ingredient::IdleAccess,
+     {Ingredient::Alloca, Ingredient::SymbolicOffset, Ingredient::Guard}},
+    {Ingredient::PtrMask,
+     {Ingredient::Alloca, Ingredient::Align, Ingredient::ByteOffset}},
+    {Ingredient::NarrowAddressSpace,
+     {Ingredient::ExtremeConstant, Ingredient::NoFlags, Ingredient::Detour}},
+};
+constexpr unsigned CompanionChance = 60;
+
 } // namespace
 
 Policy::Policy(Focus Aim, Random &Rng, llvm::ArrayRef<Bias> Biases) {
   // Some programs are plain and some are rich, but staples stay staples.
   const unsigned Richness = Rng.pick({60, 100, 130});
+  auto TurnOn = [&](size_t I) {
+    const int64_t Spread = std::min(Table[I].Rate, 100 - Table[I].Rate) / 2;
+    Rates[I] = Table[I].Rate + Rng.between(-Spread, Spread);
+  };
   for (size_t I = 0; I < Rates.size(); ++I) {
     const Weights &W = Table[I];
     unsigned Chance = Aim == Focus::Redundancy ? W.Redundancy : W.Loops;
@@ -45,11 +77,22 @@ Policy::Policy(Focus Aim, Random &Rng, llvm::ArrayRef<Bias> Biases) {
         Chance = Own.Chance;
     if (Chance < 50)
       Chance = (Chance * Richness + 50) / 100;
-    if (!Rng.percent(Chance))
-      continue;
-    const int64_t Spread = std::min(W.Rate, 100 - W.Rate) / 2;
-    Rates[I] = W.Rate + Rng.between(-Spread, Spread);
+    if (Rng.percent(Chance))
+      TurnOn(I);
   }
+
+  // One row at most, or the program would have too much of everything.
+  llvm::SmallVector<llvm::ArrayRef<Ingredient>> Rows;
+  for (const auto &[Leader, Others] : Companions)
+    if (rate(Leader))
+      Rows.push_back(Others);
+  if (Rows.empty() || Aim == Focus::AffineLoops)
+    return;
+  for (const Ingredient I : Rng.pick(Rows))
+    if (Rng.percent(CompanionChance) &&
+        llvm::none_of(Biases,
+                      [&](const Bias &B) { return B.What == I && !B.Chance; }))
+      TurnOn(static_cast<size_t>(I));
 }
 
 } // namespace ptrfuzz::gen

@@ -5,13 +5,18 @@ using namespace llvm;
 namespace ptrfuzz::exec {
 
 static constexpr uint64_t FirstStepLimit = 10'000;
+/// About the iterations that fit in a brief run.
+static constexpr uint64_t BriefIterations = 24;
+/// Of this many tries, one may be a long run that does not end.
+static constexpr unsigned TriesPerRunaway = 32;
 /// The most iterations that a vector loop is taken to make in one step.
 static constexpr uint64_t MaxWidth = 256;
 
 Search::Search(const Program &P, const OracleOptions &Options)
     : P(P), Options(Options), Rng(Options.Seed),
       ShortRun(FirstStepLimit + 10 * P.Instructions),
-      StepLimit(std::min(Options.MaxSteps, ShortRun)) {
+      BriefRun(std::min(ShortRun, BriefIterations * (P.Instructions + 8))),
+      Patience(std::min(Options.MaxSteps, BriefRun)) {
   for (const Constant *C : P.Constants.keys())
     if (const auto *Integer = dyn_cast<ConstantInt>(C))
       Mentioned.push_back(Integer->getValue());
@@ -27,6 +32,9 @@ void Search::aimAt(const Program &Output) {
         if (N <= MaxWidth)
           Widths.push_back(N);
       }
+  BriefRun =
+      std::min(ShortRun, BriefRun + 3 * *max_element(Widths) * P.Instructions);
+  Patience = std::min(Options.MaxSteps, BriefRun);
 }
 
 /// One or two vector iterations, and a remainder that is empty, full or
@@ -313,12 +321,18 @@ std::optional<Witness> Search::next() {
     }
   }
   ++Tries;
+  // Most runs that get long never end, and each costs as much as dozens that
+  // do.
+  bool Long = (Runaways + 1) * TriesPerRunaway <= Tries + TriesPerRunaway / 2;
+  StepLimit = Long ? std::max(Patience, std::min(Options.MaxSteps, ShortRun))
+                   : Patience;
   Last.Seen = rehearse(P, Last.Draft, Options.Addresses, StepLimit);
+  Runaways += Long && Last.Seen.OutOfSteps;
   LongSteps += Last.Seen.Steps - std::min(Last.Seen.Steps, ShortRun);
   // Another input may end sooner, but a long run is too dear to repeat.
   if (Last.Seen.OutOfSteps && Kept.empty() &&
-      (Tries % 3 == 0 || StepLimit > 100 * ShortRun))
-    StepLimit =
+      (Tries % 2 == 0 || StepLimit > 100 * ShortRun))
+    Patience =
         std::min(Options.MaxSteps, SaturatingMultiply<uint64_t>(StepLimit, 12));
   return std::move(Last.Seen.Input);
 }

@@ -34,7 +34,8 @@ public:
   /// Whether the long runs have used up --max-steps between them.
   bool exhausted() const { return LongSteps >= Options.MaxSteps; }
   const std::string &reason() const { return Last.Seen.Reason; }
-  /// The steps that a run may take. It rises while no run ends.
+  bool ranOutOfSteps() const { return Last.Seen.OutOfSteps; }
+  /// The steps that the last input may take.
   uint64_t stepLimit() const { return StepLimit; }
 
 private:
@@ -66,7 +67,12 @@ private:
   const OracleOptions &Options;
   Random Rng;
   const uint64_t ShortRun;
-  uint64_t StepLimit;
+  uint64_t BriefRun;
+  /// The steps that every run may take. It rises while no run ends.
+  uint64_t Patience;
+  uint64_t StepLimit = 0;
+  /// The runs that were given more than that, and did not end.
+  unsigned Runaways = 0;
   /// The steps that runs have taken beyond ShortRun.
   uint64_t LongSteps = 0;
   unsigned Tries = 0;

@@ -18,7 +18,7 @@ using namespace llvm;
 
 namespace ptrfuzz {
 
-static constexpr size_t BatchSize = 256;
+static constexpr size_t BatchSize = 1024;
 
 namespace {
 struct Printer {

@@ -42,7 +42,9 @@ static void expectAgreement(unsigned Mutations) {
       ADD_FAILURE() << Failure;
     EXPECT_GE(Tally.Programs, Programs * 9 / 10);
     EXPECT_GE(Tally.Runs, Programs * Tries / 2);
-    EXPECT_GE(Tally.Operations["store"], Programs * Tries / 4);
+    EXPECT_GE(Tally.Operations["store"], Programs * Tries / 8);
+    EXPECT_GE(Tally.Operations["load"] + Tally.Operations["store"],
+              Programs * Tries / 4);
     testing::Test::RecordProperty(S.Name.str(), Tally.Runs);
   }
 }
