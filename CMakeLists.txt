@@ -59,8 +59,23 @@ function(ptrfuzz_library name)
   ptrfuzz_configure(ptrfuzz-${name} ${ARGN})
 endfunction()
 
+# Compiles a file into a target. "FILE.inc", by the file's path from the root,
+# then holds its text as a string literal. So nothing is looked up at run time.
+function(ptrfuzz_embed target)
+  foreach(file ${ARGN})
+    file(READ ${file} text)
+    file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR}
+         ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+    file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/embedded/${name}.inc
+         CONTENT "R\"embedded(@text@)embedded\"" @ONLY)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  endforeach()
+  target_include_directories(${target} SYSTEM
+                             PRIVATE ${PROJECT_BINARY_DIR}/embedded)
+endfunction()
+
 # Each folder may use only those before it.
-foreach(folder oracle native gen subject store fuzz cli bench)
+foreach(folder oracle native gen subject store triage fuzz cli bench)
   add_subdirectory(${folder})
 endforeach()
 

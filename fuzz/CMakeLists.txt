@@ -1,7 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/Target\\.cpp$")
 add_library(ptrfuzz-fuzz STATIC ${sources})
-ptrfuzz_configure(ptrfuzz-fuzz ptrfuzz-store ptrfuzz-gen)
+ptrfuzz_configure(ptrfuzz-fuzz ptrfuzz-triage ptrfuzz-gen)
 
 # The archive is linked by its path, so that g++ can build the target too.
 set(runtimes ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/lib)

@@ -1,4 +1,5 @@
 #include "oracle/Verdict.h"
+#include "oracle/ir/Names.h"
 #include "llvm/Support/Format.h"
 
 using namespace llvm;
@@ -32,6 +33,24 @@ void Judgement::merge(Judgement Other) {
     Disagreement = std::move(Other.Disagreement);
 }
 
+static json::Value toJSON(const Span &S) {
+  return json::Object{{"low", hex(S.Low)}, {"high", hex(S.High)}};
+}
+
+static bool fromJSON(const json::Value &V, Span &S, json::Path P) {
+  json::ObjectMapper O(V, P);
+  return O && mapHex(O, "low", S.Low, P) && mapHex(O, "high", S.High, P);
+}
+
+static json::Value toJSON(const Fault &F) {
+  return json::Object{{"site", F.Site}, {"bytes", F.Bytes}};
+}
+
+static bool fromJSON(const json::Value &V, Fault &F, json::Path P) {
+  json::ObjectMapper O(V, P);
+  return O && O.map("site", F.Site) && O.map("bytes", F.Bytes);
+}
+
 json::Value toJSON(const Finding &F) {
   json::Object O{{"cause", F.Cause},   {"shows", nameOf(F.How)},
                  {"claim", F.Claim},   {"evidence", F.Evidence},
@@ -39,6 +58,10 @@ json::Value toJSON(const Finding &F) {
                  {"witness", F.Replay}};
   if (!F.Location.empty())
     O["location"] = json::fixUTF8(F.Location);
+  if (!F.Faults.empty())
+    O["faults"] = F.Faults;
+  if (!F.Ranges.empty())
+    O["ranges"] = F.Ranges;
   return O;
 }
 
@@ -48,7 +71,8 @@ bool fromJSON(const json::Value &V, Finding &F, json::Path P) {
   if (!O || !O.map("cause", F.Cause) || !O.map("shows", How) ||
       !O.map("claim", F.Claim) || !O.map("evidence", F.Evidence) ||
       !O.map("input", F.Input) || !O.map("traits", F.Traits) ||
-      !O.mapOptional("location", F.Location) || !O.map("witness", F.Replay))
+      !O.mapOptional("location", F.Location) || !O.map("witness", F.Replay) ||
+      !O.mapOptional("faults", F.Faults) || !O.mapOptional("ranges", F.Ranges))
     return false;
   const auto *Name = find(ShowsNames, How);
   if (Name == ShowsNames.end()) {

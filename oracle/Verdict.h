@@ -35,6 +35,19 @@ enum class Shows : uint8_t { Value, UB, Poison, Provenance, Claim };
 llvm::StringRef nameOf(Verdict V);
 llvm::StringRef nameOf(Shows S);
 
+/// The addresses [Low, High), which may wrap.
+struct Span {
+  uint64_t Low = 0;
+  uint64_t High = 0;
+};
+
+/// One execution of an access that a finding is about.
+struct Fault {
+  /// Its instruction's position among the program's accessSites().
+  uint64_t Site = 0;
+  Span Bytes;
+};
+
 /// A claim, and a witness that breaks it while the program has no UB.
 struct Finding {
   /// Why the claim broke: lower-case words and dashes, such as "range-wraps".
@@ -52,6 +65,10 @@ struct Finding {
   /// the subject and the cause, it is a cheap signature for a fuzzer.
   std::string Traits;
   Witness Replay;
+  /// The accesses at fault, in the order that they ran, if they are known.
+  std::vector<Fault> Faults;
+  /// For wrong bounds: the ranges in which the access was said to stay.
+  std::vector<Span> Ranges;
 };
 
 struct Judgement {

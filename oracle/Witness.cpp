@@ -13,8 +13,8 @@ namespace ptrfuzz {
 static constexpr std::array<StringLiteral, 4> FillNames = {
     "zeros", "ones", "small-words", "noise"};
 
-static bool mapHex(json::ObjectMapper &O, StringLiteral Key, uint64_t &N,
-                   json::Path P) {
+bool mapHex(json::ObjectMapper &O, StringLiteral Key, uint64_t &N,
+            json::Path P) {
   std::string Text;
   if (!O.map(Key, Text))
     return false;

@@ -74,6 +74,10 @@ struct Witness {
   Data Frozen;
 };
 
+/// Reads a 64-bit number that is written as a string.
+bool mapHex(llvm::json::ObjectMapper &O, llvm::StringLiteral Key, uint64_t &N,
+            llvm::json::Path P);
+
 llvm::json::Value toJSON(const Witness &W);
 bool fromJSON(const llvm::json::Value &V, Witness &W, llvm::json::Path P);
 

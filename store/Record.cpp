@@ -12,6 +12,15 @@ std::vector<std::string> Record::checkArguments(const std::string &Path) const {
   return Arguments;
 }
 
+Expected<Settings> Record::settings() const {
+  Settings Chosen;
+  if (Error E = parseFlags(Chosen.subjectFlags(), SubjectArguments).takeError())
+    return E;
+  if (Error E = parseFlags(Chosen.oracleFlags(), OracleArguments).takeError())
+    return E;
+  return Chosen;
+}
+
 json::Object toJSON(const Record &R) {
   json::Object O = toJSON(R.Kind);
   O["verdict"] = R.Result;

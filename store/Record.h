@@ -4,6 +4,7 @@
 #ifndef PTRFUZZ_STORE_RECORD_H
 #define PTRFUZZ_STORE_RECORD_H
 
+#include "store/Settings.h"
 #include "store/Stats.h"
 #include "llvm/Config/llvm-config.h"
 
@@ -22,6 +23,9 @@ struct Record {
   /// For `unsound`.
   std::optional<Finding> Violation;
   std::string LLVMVersion = LLVM_VERSION_STRING;
+
+  /// The subject and the oracle's options. Fails if the arguments are bad.
+  llvm::Expected<Settings> settings() const;
 
   /// The arguments of ptrfuzz that judge the program at \p Path again.
   std::vector<std::string> checkArguments(const std::string &Path) const;

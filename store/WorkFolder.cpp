@@ -250,6 +250,62 @@ Expected<Record> WorkFolder::load(StringRef Example) {
   return loadJSON<Record>(recordPath(Example));
 }
 
+std::vector<std::string> WorkFolder::listFindings() const {
+  std::vector<std::string> Folders = listFolder(shelfPath(Shelf::Findings));
+  sort(Folders);
+  return Folders;
+}
+
+Expected<std::optional<Examination>>
+WorkFolder::loadExamination(StringRef Id) const {
+  std::string Path = below(Root, "triage/" + Id + ".json");
+  if (!fs::exists(Path))
+    return std::nullopt;
+  return loadJSON<Examination>(Path);
+}
+
+Error WorkFolder::saveExamination(StringRef Id, const Examination &E) const {
+  if (Error Failure = makeFolder(below(Root, "triage")))
+    return Failure;
+  return publish(below(Root, "triage/" + Id + ".json"), versioned(toJSON(E)));
+}
+
+std::string WorkFolder::bugPath(const BugSignature &Kind) const {
+  return below(Root, "bugs/" + Kind.id());
+}
+
+std::vector<Bug>
+WorkFolder::loadBugs(function_ref<void(Error)> OnBadInput) const {
+  std::vector<std::string> Folders = listFolder(below(Root, "bugs"));
+  sort(Folders);
+  std::vector<Bug> Bugs;
+  for (const std::string &Folder : Folders) {
+    Expected<Bug> B = loadJSON<Bug>(below(Folder, "bug.json"));
+    if (B)
+      Bugs.push_back(std::move(*B));
+    else
+      OnBadInput(B.takeError());
+  }
+  return Bugs;
+}
+
+Error WorkFolder::saveBug(const Bug &B) const {
+  std::string Folder = bugPath(B.Example.Kind);
+  // A new folder appears whole.
+  bool New = !fs::exists(Folder);
+  std::string Draft = freshPath(scratchPath());
+  scope_exit Discard([&] { std::ignore = fs::remove_directories(Draft); });
+  const std::string &Home = New ? Draft : Folder;
+  for (const std::string &Needed : {Home, below(Root, "bugs")})
+    if (Error E = makeFolder(Needed))
+      return E;
+  if (Error E = publish(programPath(Home), B.Example.Program))
+    return E;
+  if (Error E = publish(below(Home, "bug.json"), versioned(toJSON(B))))
+    return E;
+  return New ? failure(Folder, fs::rename(Draft, Folder)) : Error::success();
+}
+
 Expected<Stats> WorkFolder::loadStats() const {
   if (!fs::exists(statsPath()))
     return Stats();

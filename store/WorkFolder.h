@@ -7,7 +7,7 @@
 #ifndef PTRFUZZ_STORE_WORKFOLDER_H
 #define PTRFUZZ_STORE_WORKFOLDER_H
 
-#include "store/Record.h"
+#include "store/Bug.h"
 #include "llvm/Support/Error.h"
 
 namespace ptrfuzz {
@@ -62,6 +62,21 @@ public:
   llvm::Expected<uint64_t>
   copyFindings(const WorkFolder &Other,
                llvm::function_ref<void(llvm::Error)> OnBadInput) const;
+
+  /// The folders of the findings, sorted.
+  std::vector<std::string> listFindings() const;
+
+  /// What triage made of the finding with this ID, if it has been there.
+  llvm::Expected<std::optional<Examination>>
+  loadExamination(llvm::StringRef Id) const;
+  llvm::Error saveExamination(llvm::StringRef Id, const Examination &E) const;
+
+  /// The bugs that triage has written. A damaged one goes to \p OnBadInput.
+  std::vector<Bug>
+  loadBugs(llvm::function_ref<void(llvm::Error)> OnBadInput) const;
+  /// Replaces the bug of the same signature.
+  llvm::Error saveBug(const Bug &B) const;
+  std::string bugPath(const BugSignature &Kind) const;
 
   /// All zero in a new folder.
   llvm::Expected<Stats> loadStats() const;

@@ -14,6 +14,10 @@ static std::string describe(const Access &A) {
                  describeRange(A.Address, A.Address + A.Size));
 }
 
+static Fault faultAt(const Access &A) {
+  return ptrfuzz::faultAt(*A.Site, A.Address, A.Size);
+}
+
 bool AliasMonitor::isNew(StringRef Cause) const {
   return none_of(Violations,
                  [&](const Violation &V) { return V.Cause == Cause; });
@@ -67,7 +71,8 @@ void AliasMonitor::checkPair(const AliasClaim &Claim, const Access &Earlier,
                                         Distance)
                                     .str()},
              .Location = locationOf(*Now.Site),
-             .Traits = traitsOf(*Claim.First, *Claim.Second, LI)};
+             .Traits = traitsOf(*Claim.First, *Claim.Second, LI),
+             .Faults = {faultAt(Earlier), faultAt(Now)}};
        }});
 }
 
@@ -92,7 +97,8 @@ void AliasMonitor::checkClobber(const CallBase &Point, const Access &Read) {
                  .Evidence = {"after that, " + describe(W.What),
                               "then " + describe(Read)},
                  .Location = locationOf(*Read.Site),
-                 .Traits = traitsOf(*W.What.Site, *Read.Site, LI)};
+                 .Traits = traitsOf(*W.What.Site, *Read.Site, LI),
+                 .Faults = {faultAt(W.What), faultAt(Read)}};
            }});
     }
 }

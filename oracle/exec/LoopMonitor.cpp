@@ -116,13 +116,15 @@ bool LoopMonitor::checkBounds(const Touch &T) {
       {Cause,
        [&Claim = Claim, &Site, T, Stray, Groups = Groups, Pass = ChecksPass] {
          Finding F{.Location = locationOf(*Site.Inst),
-                   .Traits = traitsOf(*Site.Inst, *Claim.Loop)};
+                   .Traits = traitsOf(*Site.Inst, *Claim.Loop),
+                   .Faults = {faultAt(*Site.Inst, T.Address, T.Size)}};
          F.Evidence.push_back(
              describeTouch(*Site.Inst, T.Iteration, T.Address, T.Size));
          SmallVector<std::string> Ranges;
          for (unsigned G : Site.Groups) {
            Ranges.push_back(describeGroup(Claim, G));
            auto [Low, High] = Groups[G];
+           F.Ranges.push_back({Low, High});
            F.Evidence.push_back(
                formatv("{0} is {1}, which {2}", groupName(Claim, G),
                        describeRange(Low, High),
@@ -189,7 +191,9 @@ void LoopMonitor::checkOrder(const Touch &Earlier, const Touch &Later) {
              .Location = locationOf(*Second.Inst),
              .Traits = traitsOf(*First.Inst, *Claim.Loop) + ", then " +
                        traitsOf(*Second.Inst, *Claim.Loop) +
-                       (OnePointer ? " through one pointer" : "")};
+                       (OnePointer ? " through one pointer" : ""),
+             .Faults = {faultAt(*First.Inst, Earlier.Address, Earlier.Size),
+                        faultAt(*Second.Inst, Later.Address, Later.Size)}};
          if (!Claim.Checks.empty())
            F.Evidence.emplace_back(
                ByRanges ? "every range check passes on this input"

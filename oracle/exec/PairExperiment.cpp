@@ -41,6 +41,8 @@ struct Suspect {
   uint64_t Address;
   OwnedRow Value;
   const Instruction *Writer;
+  /// That write, if there is one, and the load.
+  SmallVector<Access, 2> Accesses;
 };
 
 class Recorder : public Observer {
@@ -63,6 +65,9 @@ public:
         reverse(Writes), [&](const Access &W) { return W.overlaps(LastRead); });
     Suspects.push_back({&Load, Turn, Address, OwnedRow(Value),
                         Writer == Writes.rend() ? nullptr : Writer->Inst});
+    if (Writer != Writes.rend())
+      Suspects.back().Accesses.push_back(*Writer);
+    Suspects.back().Accesses.push_back(LastRead);
   }
 
   void onValue(const Instruction &I, Row Value) override {
@@ -218,6 +223,8 @@ bool PairExperiment::blameLoad(const Mismatch &M, const Witness &Input,
                   "the pass makes it " +
                       describe(*Value, S.Load->getType(), Input)};
     F.Location = locationOf(*S.Load);
+    for (const Access &A : S.Accesses)
+      F.Faults.push_back(faultAt(*A.Site, A.Address, A.Size));
     F.Traits = S.Writer ? std::string("after a ") + S.Writer->getOpcodeName()
                         : "unwritten";
     if (BeforeLoops.getLoopFor(S.Load->getParent()) ||

@@ -1,5 +1,6 @@
 #include "oracle/ir/Names.h"
 #include "oracle/ir/Layout.h"
+#include "oracle/ir/Markers.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
@@ -30,6 +31,20 @@ std::string locationOf(const Instruction &I) {
     return "";
   return formatv("{0}:{1}:{2}", At->getFilename(), At->getLine(),
                  At->getColumn());
+}
+
+std::vector<const Instruction *> accessSites(const Function &F) {
+  std::vector<const Instruction *> Sites;
+  for (const Instruction &I : instructions(F))
+    if (I.mayReadOrWriteMemory() && !isMarkerCall(I))
+      Sites.push_back(&I);
+  return Sites;
+}
+
+Fault faultAt(const Instruction &Site, uint64_t Address, uint64_t Size) {
+  std::vector<const Instruction *> Sites = accessSites(*Site.getFunction());
+  return {static_cast<uint64_t>(find(Sites, &Site) - Sites.begin()),
+          {Address, Address + Size}};
 }
 
 std::string hex(uint64_t N) { return "0x" + utohexstr(N, /*LowerCase=*/true); }

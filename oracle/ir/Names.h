@@ -3,7 +3,7 @@
 #ifndef PTRFUZZ_ORACLE_IR_NAMES_H
 #define PTRFUZZ_ORACLE_IR_NAMES_H
 
-#include "oracle/Witness.h"
+#include "oracle/Verdict.h"
 #include "llvm/IR/Function.h"
 #include "llvm/IR/Instruction.h"
 
@@ -17,6 +17,13 @@ std::string quote(const llvm::Instruction &I);
 
 /// "file:line:column", or nothing without debug information.
 std::string locationOf(const llvm::Instruction &I);
+
+/// The instructions of \p F that may touch memory, but for markers. A program
+/// has the same ones with markers as without.
+std::vector<const llvm::Instruction *> accessSites(const llvm::Function &F);
+
+/// An execution of \p Site that touches \p Size bytes.
+Fault faultAt(const llvm::Instruction &Site, uint64_t Address, uint64_t Size);
 
 std::string hex(uint64_t N);
 

@@ -1,0 +1,118 @@
+// What triage learns about findings. docs/triage.md describes the formats.
+
+#ifndef PTRFUZZ_STORE_BUG_H
+#define PTRFUZZ_STORE_BUG_H
+
+#include "store/Record.h"
+
+namespace ptrfuzz {
+
+/// Tells bugs apart. Only a reduced finding has one.
+struct BugSignature {
+  /// The simplest subject that goes wrong.
+  std::string Subject;
+  /// A family of causes, such as "bounds", or how the subject died.
+  std::string Symptom;
+  /// What the reduced program still needs, or the top of a crash's stack.
+  std::vector<std::string> Needs;
+
+  auto operator<=>(const BugSignature &) const = default;
+
+  /// Such as "laa: bounds: fork, huge-offset".
+  std::string text() const;
+  /// Readable, and safe as a file name whatever the signature holds.
+  std::string id() const;
+};
+
+/// A finding from which nothing more can be taken.
+struct Reduced {
+  BugSignature Kind;
+  /// Its subject is that of the signature, and its witness fits Program.
+  Record What;
+  std::string Program;
+  uint64_t Instructions = 0;
+};
+
+/// All that is wrong in one finding's program.
+struct Examination {
+  /// The first is the one that the finding was about.
+  std::vector<Reduced> Bugs;
+  /// Why there is none.
+  std::string Problem;
+};
+
+/// Whether a program that stock tools build goes wrong on a real processor.
+struct Confirmation {
+  bool Confirmed = false;
+  /// For people: what differs, or why nothing was seen.
+  std::string Summary;
+
+  // The rest is set only if it is confirmed.
+
+  /// The arguments of `opt` that make it go wrong, such as "-passes=gvn". There
+  /// are none if it is the back end that goes wrong.
+  std::vector<std::string> OptArguments;
+  /// The IR that is built: the reduced program, with what it takes for a pass
+  /// to act on a false claim.
+  std::string Program;
+  /// C source that sets up the witness, calls the program and prints.
+  std::string Driver;
+  /// Lines of POSIX shell that build and run program.ll and driver.c in the
+  /// current folder, and leave what the two runs print in before.txt and
+  /// after.txt. They take the `opt` under test from $OPT.
+  std::vector<std::string> Commands;
+  /// What the two runs printed, with how they ended.
+  std::string Before;
+  std::string After;
+  /// Whether `default<O2>` with no flags shows it too.
+  bool AtO2 = false;
+};
+
+/// Where a bug is.
+struct Placement {
+  /// For each installed release, by its major version: the verdict on the
+  /// reduced program. `unsound` and `crash` mean that it has this bug.
+  std::map<std::string, std::string> Releases;
+
+  /// The major versions that have it, the oldest first.
+  std::vector<unsigned> affected() const;
+};
+
+/// An entry in a list of known bugs.
+struct KnownBug {
+  /// As BugSignature::text() gives them. One bug may have a few.
+  std::vector<std::string> Signatures;
+  std::string Title;
+  /// Why it is wrong, and why it is passed over.
+  std::string Reason;
+  /// Links to reports. None means that no report was found.
+  std::vector<std::string> Upstream;
+  /// Major versions. None means all.
+  std::vector<uint64_t> Releases;
+};
+
+struct Bug {
+  /// The smallest of its findings.
+  Reduced Example;
+  /// The IDs of the findings that show it.
+  std::vector<std::string> Findings;
+  /// The subjects in which it was found.
+  std::vector<std::string> Subjects;
+  std::optional<KnownBug> Known;
+  /// These are unset until triage has got that far.
+  std::optional<Confirmation> Native;
+  std::optional<Placement> Place;
+};
+
+llvm::json::Object toJSON(const Examination &E);
+bool fromJSON(const llvm::json::Value &V, Examination &E, llvm::json::Path P);
+
+llvm::json::Object toJSON(const KnownBug &K);
+bool fromJSON(const llvm::json::Value &V, KnownBug &K, llvm::json::Path P);
+
+llvm::json::Object toJSON(const Bug &B);
+bool fromJSON(const llvm::json::Value &V, Bug &B, llvm::json::Path P);
+
+} // namespace ptrfuzz
+
+#endif
