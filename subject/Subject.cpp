@@ -205,19 +205,23 @@ static cl::Option &optionOf(StringRef Flag) {
   return *cl::getRegisteredOptions().lookup(Flag.ltrim('-').split('=').first);
 }
 
+bool isFlagSet(StringRef Flag) {
+  const cl::Option *Option =
+      cl::getRegisteredOptions().lookup(Flag.ltrim('-').split('=').first);
+  return Option && Option->getNumOccurrences() > 0;
+}
+
 namespace {
-/// A row of the catalog.
+/// A subject with flags of its own.
 class TunedSubject : public Subject {
 public:
-  TunedSubject(const KnownSubject &Row, std::unique_ptr<Subject> Plain)
-      : Name(Row.Name), Plain(std::move(Plain)),
-        OwnFlags(Row.options().LLVMFlags) {
-    erase_if(OwnFlags, [](StringRef Flag) {
-      return optionOf(Flag).getNumOccurrences() > 0;
-    });
+  TunedSubject(StringRef Name, std::vector<std::string> Flags,
+               std::unique_ptr<Subject> Plain)
+      : Name(Name), Plain(std::move(Plain)), OwnFlags(std::move(Flags)) {
+    erase_if(OwnFlags, isFlagSet);
   }
 
-  std::string name() const override { return Name.str(); }
+  std::string name() const override { return Name; }
 
   SubjectOptions options() const override {
     SubjectOptions Options = Plain->options();
@@ -238,11 +242,31 @@ public:
   }
 
 private:
-  StringRef Name;
+  std::string Name;
   std::unique_ptr<Subject> Plain;
   std::vector<std::string> OwnFlags;
 };
 } // namespace
+
+Expected<std::unique_ptr<Subject>>
+createLoneSubject(const SubjectOptions &Options) {
+  SubjectOptions Plain = Options;
+  if (Options.Opt.empty())
+    Plain.LLVMFlags.clear();
+  auto Made = createSubjects(Plain);
+  if (!Made)
+    return Made.takeError();
+  if (Made->size() != 1)
+    return createStringError("exactly one subject must be named");
+  if (Plain.LLVMFlags == Options.LLVMFlags)
+    return std::move(Made->front());
+  for (StringRef Flag : Options.LLVMFlags)
+    if (!cl::getRegisteredOptions().contains(Flag.ltrim('-').split('=').first))
+      return createStringError("--llvm-flag: LLVM has no flag '" + Flag + "'");
+  std::string Name = Made->front()->name();
+  return std::make_unique<TunedSubject>(Name, Options.LLVMFlags,
+                                        std::move(Made->front()));
+}
 
 /// \p Own has the flags of \p Row, which yield to those that are \p Given.
 static Expected<std::unique_ptr<Subject>>
@@ -306,7 +330,8 @@ createFuzzingSubjects(const SubjectOptions &Options) {
     std::unique_ptr<Subject> &S =
         Subjects.emplace_back(std::move(Made->front()));
     if (Row)
-      S = std::make_unique<TunedSubject>(*Row, std::move(S));
+      S = std::make_unique<TunedSubject>(Row->Name, Row->options().LLVMFlags,
+                                         std::move(S));
   }
   return Subjects;
 }

@@ -95,6 +95,14 @@ createSubjects(const SubjectOptions &Options);
 llvm::Expected<std::vector<std::unique_ptr<Subject>>>
 createFuzzingSubjects(const SubjectOptions &Options);
 
+/// The one subject that \p Options name. Its flags hold only while it runs, so
+/// a process can try many. They yield to those that createSubjects() has set.
+llvm::Expected<std::unique_ptr<Subject>>
+createLoneSubject(const SubjectOptions &Options);
+
+/// Whether createSubjects() has set this flag of the linked LLVM.
+bool isFlagSet(llvm::StringRef Flag);
+
 /// The names that --analysis takes.
 std::vector<llvm::StringRef> analysisNames();
 
