@@ -43,6 +43,7 @@ std::unique_ptr<Command> createFuzzCommand();
 std::unique_ptr<Command> createDiffCommand();
 std::unique_ptr<Command> createCorpusCommand();
 std::unique_ptr<Command> createListCommand();
+std::unique_ptr<Command> createTriageCommand();
 
 void printError(llvm::Error E);
 

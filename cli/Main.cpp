@@ -34,6 +34,9 @@ static constexpr std::array Subcommands = {
                "       ptrfuzz diff [SUBJECT] --aa-pipeline A --aa-pipeline B "
                "[options] [PATH...]",
                createDiffCommand},
+    Subcommand{"triage", "Reduce, group and confirm findings: one entry a bug",
+               "[SUBJECT] [--work DIR] [options] [ARTIFACT...]",
+               createTriageCommand},
     Subcommand{"corpus", "Add programs to a work folder, or shrink its corpus",
                "import [SUBJECT] [--work DIR] PATH... [-- CFLAGS]\n"
                "       ptrfuzz corpus minimize [SUBJECT] [--work DIR]",

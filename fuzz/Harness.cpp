@@ -32,14 +32,6 @@ shapesForAll(ArrayRef<std::unique_ptr<Subject>> Subjects) {
   return Shapes;
 }
 
-Record recordFor(const Subject &S, const Settings &Chosen,
-                 std::string Function) {
-  return {.Kind = {.Subject = S.name()},
-          .Function = std::move(Function),
-          .SubjectArguments = S.options().arguments(),
-          .OracleArguments = Chosen.oracleArguments(Settings())};
-}
-
 Harness::Harness(const Settings &Chosen,
                  std::vector<std::unique_ptr<Subject>> Subjects,
                  std::unique_ptr<Baseline> Old, WorkFolder &Work, Listener Tell)

@@ -27,10 +27,6 @@ Settings fuzzingSettings();
 std::vector<const Shape *>
 shapesForAll(llvm::ArrayRef<std::unique_ptr<Subject>> Subjects);
 
-/// A record that `check` can repeat, with the verdict's own keys left to fill.
-Record recordFor(const Subject &S, const Settings &Chosen,
-                 std::string Function);
-
 class Harness {
 public:
   /// Hears of each step, as a message for Campaign. Beside the phase:

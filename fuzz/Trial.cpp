@@ -18,12 +18,6 @@ Phase phaseOf(const Subject &S) {
   return S.options().Opt.empty() ? Phase::Subject : Phase::Preparing;
 }
 
-StringRef causeOf(Ending::Kind Death) {
-  if (Death == Ending::Kind::Hung)
-    return "hang";
-  return Death == Ending::Kind::OutOfMemory ? "out-of-memory" : "crash";
-}
-
 Limits limitsFor(Phase P, const Settings &Chosen) {
   Limits Allowed = Chosen.Allowed;
   // Each run of an `opt` has limits of its own, and a batch may need many.

@@ -25,9 +25,6 @@ std::optional<Phase> phaseIn(const llvm::json::Object &Message);
 /// worker is not its doing.
 Phase phaseOf(const Subject &S);
 
-/// The cause of a finding in which the subject died.
-llvm::StringRef causeOf(Ending::Kind Death);
-
 Limits limitsFor(Phase P, const Settings &Chosen);
 
 /// `crash` if the worker failed while the subject ran. Any other death is not

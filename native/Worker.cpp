@@ -21,6 +21,12 @@ static constexpr char RecordSeparator = '\x1e';
 static constexpr auto Tick = 20ms;
 static constexpr size_t MaxOutput = 2000;
 
+StringRef causeOf(Ending::Kind Death) {
+  if (Death == Ending::Kind::Hung)
+    return "hang";
+  return Death == Ending::Kind::OutOfMemory ? "out-of-memory" : "crash";
+}
+
 void sendToParent(json::Object Message) {
   outs().flush();
   errs() << formatv("{0}{1}\n", RecordSeparator,

@@ -48,6 +48,9 @@ struct Ending {
   int Status = 0;
 };
 
+/// The cause of a finding in which the subject died.
+llvm::StringRef causeOf(Ending::Kind Death);
+
 /// Sends a message from a worker to its parent.
 void sendToParent(llvm::json::Object Message);
 

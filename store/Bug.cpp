@@ -32,12 +32,20 @@ std::vector<unsigned> Placement::affected() const {
   return Majors;
 }
 
+static bool fromJSON(const json::Value &V, Sighting &S, json::Path P) {
+  json::ObjectMapper O(V, P);
+  return O && O.map("record", S.What) && O.map("program", S.Program);
+}
+
 static json::Object toJSON(const Reduced &R) {
-  return json::Object{
-      {"signature", R.Kind.text()},    {"subject", R.Kind.Subject},
-      {"symptom", R.Kind.Symptom},     {"needs", R.Kind.Needs},
-      {"record", toJSON(R.What)},      {"program", R.Program},
-      {"instructions", R.Instructions}};
+  json::Object O{{"signature", R.Kind.text()},    {"subject", R.Kind.Subject},
+                 {"symptom", R.Kind.Symptom},     {"needs", R.Kind.Needs},
+                 {"record", toJSON(R.What)},      {"program", R.Program},
+                 {"instructions", R.Instructions}};
+  if (R.AsFound)
+    O["as_found"] = json::Object{{"record", toJSON(R.AsFound->What)},
+                                 {"program", R.AsFound->Program}};
+  return O;
 }
 
 static bool fromJSON(const json::Value &V, Reduced &R, json::Path P) {
@@ -45,7 +53,7 @@ static bool fromJSON(const json::Value &V, Reduced &R, json::Path P) {
   return O && O.map("subject", R.Kind.Subject) &&
          O.map("symptom", R.Kind.Symptom) && O.map("needs", R.Kind.Needs) &&
          O.map("record", R.What) && O.map("program", R.Program) &&
-         O.map("instructions", R.Instructions);
+         O.map("instructions", R.Instructions) && O.map("as_found", R.AsFound);
 }
 
 json::Object toJSON(const Examination &E) {

@@ -24,6 +24,11 @@ struct BugSignature {
   std::string id() const;
 };
 
+struct Sighting {
+  Record What;
+  std::string Program;
+};
+
 /// A finding from which nothing more can be taken.
 struct Reduced {
   BugSignature Kind;
@@ -31,6 +36,9 @@ struct Reduced {
   Record What;
   std::string Program;
   uint64_t Instructions = 0;
+  /// If the subject is not the one in which it was found: the smallest program
+  /// for that.
+  std::optional<Sighting> AsFound;
 };
 
 /// All that is wrong in one finding's program.

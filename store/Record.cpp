@@ -21,6 +21,15 @@ Expected<Settings> Record::settings() const {
   return Chosen;
 }
 
+Record recordFor(const Subject &S, const Settings &Chosen,
+                 std::string Function) {
+  return {.Kind = {.Subject = S.name()},
+          .Function = std::move(Function),
+          .SubjectArguments = S.options().arguments(),
+          .OracleArguments = Chosen.oracleArguments(Settings()),
+          .LLVMVersion = S.version()};
+}
+
 json::Object toJSON(const Record &R) {
   json::Object O = toJSON(R.Kind);
   O["verdict"] = R.Result;

@@ -31,6 +31,10 @@ struct Record {
   std::vector<std::string> checkArguments(const std::string &Path) const;
 };
 
+/// A record that `check` can repeat, with the verdict's own keys left to fill.
+Record recordFor(const Subject &S, const Settings &Chosen,
+                 std::string Function);
+
 llvm::json::Object toJSON(const Record &R);
 bool fromJSON(const llvm::json::Value &V, Record &R, llvm::json::Path P);
 

@@ -1,9 +1,8 @@
 #include "store/WorkFolder.h"
-#include "store/ProgramFile.h"
+#include "store/Versioned.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -68,35 +67,6 @@ static std::string freshPath(StringRef Folder) {
   SmallString<16> Name;
   fs::createUniquePath("new-%%%%%%%%%%%%", Name, /*MakeAbsolute=*/false);
   return below(Folder, Name);
-}
-
-static std::string versioned(json::Object O) {
-  O["version"] = WorkFolder::FormatVersion;
-  return formatv("{0:2}\n", json::Value(std::move(O)));
-}
-
-template <typename T> static Expected<T> loadJSON(const std::string &Path) {
-  Expected<std::string> Text = readFile(Path);
-  if (!Text)
-    return Text.takeError();
-  Expected<json::Value> V = json::parse(*Text);
-  if (!V)
-    return createFileError(Path, V.takeError());
-  json::Path::Root Where;
-  uint64_t Version = 0;
-  json::ObjectMapper O(*V, Where);
-  if (!O || !O.map("version", Version))
-    return createFileError(Path, Where.getError());
-  if (Version > WorkFolder::FormatVersion)
-    return createFileError(
-        Path, createStringError(formatv(
-                  "has format version {0}, and this ptrfuzz reads up to {1}; "
-                  "use a newer ptrfuzz",
-                  Version, WorkFolder::FormatVersion)));
-  T Result;
-  if (!fromJSON(*V, Result, Where))
-    return createFileError(Path, Where.getError());
-  return Result;
 }
 
 Error WorkFolder::create() const {
@@ -189,7 +159,16 @@ Expected<std::string> WorkFolder::save(Shelf Where, const Record &R,
   if (!Kept.wants(Program.size()))
     return Kept.Smallest;
 
-  std::string Folder = Prefix + contentName(Program).substr(0, 8);
+  Expected<std::string> Folder = keep(Where, R, Program);
+  if (Folder)
+    Kept = findExamples(Prefix);
+  return Folder;
+}
+
+Expected<std::string> WorkFolder::keep(Shelf Where, const Record &R,
+                                       StringRef Program) const {
+  std::string Folder = below(shelfPath(Where), folderPrefix(R.Kind)) +
+                       contentName(Program).substr(0, 8);
   std::string Draft = freshPath(scratchPath());
   scope_exit Discard([&] { std::ignore = fs::remove_directories(Draft); });
   for (const std::string &Needed : {Draft, shelfPath(Where)})
@@ -197,12 +176,10 @@ Expected<std::string> WorkFolder::save(Shelf Where, const Record &R,
       return E;
   if (Error E = writeFile(programPath(Draft), Program))
     return E;
-  if (Error E = writeFile(recordPath(Draft), versioned(toJSON(R))))
+  if (Error E = writeFile(recordPath(Draft), printVersioned(toJSON(R))))
     return E;
   std::error_code EC = fs::rename(Draft, Folder);
-  if (!EC)
-    Kept.add(Folder, Program.size());
-  else if (!fs::exists(recordPath(Folder)))
+  if (EC && !fs::exists(recordPath(Folder)))
     return failure(Folder, EC);
   return Folder;
 }
@@ -247,7 +224,7 @@ WorkFolder::copyFindings(const WorkFolder &Other,
 }
 
 Expected<Record> WorkFolder::load(StringRef Example) {
-  return loadJSON<Record>(recordPath(Example));
+  return loadVersioned<Record>(recordPath(Example));
 }
 
 std::vector<std::string> WorkFolder::listFindings() const {
@@ -261,13 +238,14 @@ WorkFolder::loadExamination(StringRef Id) const {
   std::string Path = below(Root, "triage/" + Id + ".json");
   if (!fs::exists(Path))
     return std::nullopt;
-  return loadJSON<Examination>(Path);
+  return loadVersioned<Examination>(Path);
 }
 
 Error WorkFolder::saveExamination(StringRef Id, const Examination &E) const {
   if (Error Failure = makeFolder(below(Root, "triage")))
     return Failure;
-  return publish(below(Root, "triage/" + Id + ".json"), versioned(toJSON(E)));
+  return publish(below(Root, "triage/" + Id + ".json"),
+                 printVersioned(toJSON(E)));
 }
 
 std::string WorkFolder::bugPath(const BugSignature &Kind) const {
@@ -280,7 +258,7 @@ WorkFolder::loadBugs(function_ref<void(Error)> OnBadInput) const {
   sort(Folders);
   std::vector<Bug> Bugs;
   for (const std::string &Folder : Folders) {
-    Expected<Bug> B = loadJSON<Bug>(below(Folder, "bug.json"));
+    Expected<Bug> B = loadVersioned<Bug>(below(Folder, "bug.json"));
     if (B)
       Bugs.push_back(std::move(*B));
     else
@@ -301,7 +279,7 @@ Error WorkFolder::saveBug(const Bug &B) const {
       return E;
   if (Error E = publish(programPath(Home), B.Example.Program))
     return E;
-  if (Error E = publish(below(Home, "bug.json"), versioned(toJSON(B))))
+  if (Error E = publish(below(Home, "bug.json"), printVersioned(toJSON(B))))
     return E;
   return New ? failure(Folder, fs::rename(Draft, Folder)) : Error::success();
 }
@@ -309,7 +287,7 @@ Error WorkFolder::saveBug(const Bug &B) const {
 Expected<Stats> WorkFolder::loadStats() const {
   if (!fs::exists(statsPath()))
     return Stats();
-  return loadJSON<Stats>(statsPath());
+  return loadVersioned<Stats>(statsPath());
 }
 
 Error WorkFolder::addToStats(const Stats &More) const {
@@ -325,7 +303,7 @@ Error WorkFolder::addToStats(const Stats &More) const {
   if (!Total)
     return Total.takeError();
   Total->add(More);
-  return publish(statsPath(), versioned(toJSON(*Total)));
+  return publish(statsPath(), printVersioned(toJSON(*Total)));
 }
 
 } // namespace ptrfuzz

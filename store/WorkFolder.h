@@ -14,7 +14,6 @@ namespace ptrfuzz {
 
 class WorkFolder {
 public:
-  static constexpr unsigned FormatVersion = 1;
   static constexpr const char *DefaultPath = "ptrfuzz-work";
   /// Past this many examples of a signature, only much smaller ones are kept.
   static constexpr unsigned ExamplesKept = 3;
@@ -55,6 +54,9 @@ public:
   /// else that of the smallest example.
   llvm::Expected<std::string> save(Shelf Where, const Record &R,
                                    llvm::StringRef Program);
+  /// Saves it however many there are, and returns its folder.
+  llvm::Expected<std::string> keep(Shelf Where, const Record &R,
+                                   llvm::StringRef Program) const;
   static llvm::Expected<Record> load(llvm::StringRef Example);
 
   /// Copies the findings that only \p Other has, and returns their number. A

@@ -5,6 +5,7 @@
 
 #include "native/Worker.h"
 #include "oracle/Oracle.h"
+#include "llvm/Config/llvm-config.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/Error.h"
 
@@ -55,6 +56,8 @@ struct Answer {
   llvm::Function *Result = nullptr;
   std::string Problem;
   Ending::Kind Death = Ending::Kind::Finished;
+  /// The topFrames() of a crash.
+  std::vector<std::string> Stack;
   /// Stable hashes of what the subject did, to guide a fuzzer.
   std::vector<uint64_t> Features;
 };
@@ -65,6 +68,9 @@ public:
 
   /// The name of an analysis or a known subject, or the text of a pipeline.
   virtual std::string name() const = 0;
+
+  /// Of its LLVM. Only the major version is known of an `opt`.
+  virtual std::string version() const { return LLVM_VERSION_STRING; }
 
   /// The options that select this subject alone.
   virtual SubjectOptions options() const = 0;

@@ -1,4 +1,5 @@
 #include "gen/parts/Builder.h"
+#include "gen/Rebuild.h"
 #include "gen/parts/Parts.h"
 #include "llvm/IR/InstIterator.h"
 
@@ -165,42 +166,20 @@ static void removeUnusedGlobals(Module &M) {
 
 Function &Builder::finish() {
   removeDeadCode(*F);
-  Type *Result = F->getReturnType();
-  for (BasicBlock &Block : *F)
-    if (auto *Return = dyn_cast<ReturnInst>(Block.getTerminator()))
-      if (const Value *V = Return->getReturnValue())
-        Result = V->getType();
-
   SmallVector<Argument *> Kept;
-  SmallVector<Type *> Types;
   SmallVector<AttributeSet> KeptAttributes;
-  for (auto [A, Set] : zip(Parameters, Attributes))
+  SmallVector<Argument *> Loose;
+  for (auto [A, Set] : zip(Parameters, Attributes)) {
+    if (!A->getParent())
+      Loose.push_back(A);
     if (!A->use_empty() || (A->getParent() && !F->use_empty())) {
       Kept.push_back(A);
-      Types.push_back(A->getType());
       KeptAttributes.push_back(Set);
     }
-
-  Function *New =
-      Function::Create(FunctionType::get(Result, Types, F->isVarArg()),
-                       F->getLinkage(), F->getAddressSpace());
-  module().getFunctionList().insert(F->getIterator(), New);
-  New->copyAttributesFrom(F);
-  const AttributeList Old = F->getAttributes();
-  New->setAttributes(AttributeList::get(Context, Old.getFnAttrs(),
-                                        Old.getRetAttrs(), KeptAttributes));
-  New->takeName(F);
-  for (auto [From, To] : zip(Kept, New->args())) {
-    To.setName(From->getName());
-    From->replaceAllUsesWith(&To);
   }
-  New->splice(New->begin(), F);
-  for (Argument *A : Parameters)
-    if (!A->getParent())
-      A->deleteValue();
-  F->replaceAllUsesWith(New);
-  F->eraseFromParent();
-  F = New;
+  F = &rebuild(*F, Kept, KeptAttributes);
+  for (Argument *A : Loose)
+    A->deleteValue();
   removeUnusedGlobals(module());
   return *F;
 }

@@ -3,6 +3,7 @@
 // Programs go in bundles. Whatever goes wrong with a bundle is narrowed by
 // halving it, so it costs only the programs at fault.
 
+#include "native/Stack.h"
 #include "subject/Adapters.h"
 #include "subject/opt/Bundle.h"
 #include "subject/opt/OptTool.h"
@@ -41,6 +42,7 @@ public:
         Tool(std::move(Tool)), Prints(Prints) {}
 
   std::string name() const override { return Name; }
+  std::string version() const override { return std::to_string(Tool.Release); }
   SubjectOptions options() const override { return Options; }
   size_t batchSize() const override { return BatchSize; }
   void adapt(Module &M) const override { bringDown(M, Tool.Release); }
@@ -89,15 +91,11 @@ static Answer failureOf(const Ending &End) {
       return trouble(Answer::Kind::Invalid,
                      Lines[Index ? Index - 1 : 0].trim());
   }
-  const auto *Reason = find_if(Lines, [](StringRef Line) {
-    return Line.contains("LLVM ERROR") || Line.contains("Assertion") ||
-           Line.contains("UNREACHABLE");
-  });
+
   if (End.How == Ending::Kind::Killed)
     return trouble(Answer::Kind::Unsupported, "an opt that " + End.Summary);
-  Answer A = trouble(Answer::Kind::Died,
-                     End.Summary +
-                         (Reason == Lines.end() ? "" : ": " + Reason->str()));
+  Answer A = trouble(Answer::Kind::Died, End.Summary + reasonIn(End.Output));
+  A.Stack = topFrames(End.Output);
   A.Death = End.How;
   return A;
 }

@@ -1,0 +1,167 @@
+#include "triage/Triage.h"
+#include "native/Chores.h"
+#include "store/ProgramFile.h"
+#include "triage/Examine.h"
+#include "triage/Severity.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace ptrfuzz {
+
+/// For one finding, or one bug.
+static constexpr Limits Patience = {.Seconds = 600, .Megabytes = 8192};
+
+namespace {
+struct Case {
+  std::string Folder;
+  Record What;
+  std::string Program;
+  std::optional<Examination> Result;
+
+  StringRef id() const { return sys::path::filename(Folder); }
+};
+
+/// A bug, and all its reduced programs, the smallest first.
+struct Group {
+  Bug Entry;
+  std::vector<const Reduced *> Members;
+};
+
+class Triage {
+public:
+  Triage(const WorkFolder &Work, const TriageOptions &Options,
+         TriageListener &Listener)
+      : Work(Work), Options(Options), Listener(Listener) {}
+
+  void loadCases();
+  Error examineAll(Care How);
+  Expected<std::vector<Group>> group(const KnownBugs &Known);
+
+private:
+  const WorkFolder &Work;
+  const TriageOptions &Options;
+  TriageListener &Listener;
+  std::vector<Case> Cases;
+};
+} // namespace
+
+void Triage::loadCases() {
+  for (const std::string &Folder : Work.listFindings()) {
+    Case C{Folder};
+    Error E = WorkFolder::load(Folder).moveInto(C.What);
+    if (!E)
+      E = readFile(WorkFolder::programPath(Folder)).moveInto(C.Program);
+    if (E) {
+      Listener.onBadInput(std::move(E));
+      continue;
+    }
+    // What is damaged here can be made again, and so can what has failed.
+    consumeError(Work.loadExamination(C.id()).moveInto(C.Result));
+    if (C.Result && C.Result->Bugs.empty())
+      C.Result.reset();
+    Cases.push_back(std::move(C));
+  }
+}
+
+Error Triage::examineAll(Care How) {
+  std::vector<Case *> Open;
+  for (Case &C : Cases)
+    if (!C.Result)
+      Open.push_back(&C);
+  size_t Done = Cases.size() - Open.size();
+  Error Failure = Error::success();
+  auto Do = [&](size_t I) -> json::Value {
+    Expected<Examination> Result =
+        examine(Open[I]->What, Open[I]->Program, How);
+    if (!Result)
+      return json::fixUTF8(toString(Result.takeError()));
+    return toJSON(*Result);
+  };
+  auto OnResult = [&](size_t I, const json::Value &V) {
+    Case &C = *Open[I];
+    json::Path::Root Root;
+    if (!fromJSON(V, C.Result.emplace(), Root))
+      Listener.onBadInput(createFileError(
+          C.Folder, createStringError(V.getAsString().value_or(""))));
+    else if (C.Result->Bugs.empty())
+      Listener.onSkipped(C.Folder, C.Result->Problem);
+    if (!Failure)
+      Failure = Work.saveExamination(C.id(), *C.Result);
+    Listener.onProgress("reducing", ++Done, Cases.size());
+  };
+  auto OnDeath = [&](size_t I, const Ending &End) {
+    if (How == Care::Apart)
+      Listener.onSkipped(Open[I]->Folder, "its reduction " + End.Summary);
+  };
+  Error E = Chores{Open.size(),  Patience,      Do, OnResult, OnDeath,
+                   Options.Jobs, /*Apart=*/true}
+                .run();
+  return joinErrors(std::move(E), std::move(Failure));
+}
+
+Expected<std::vector<Group>> Triage::group(const KnownBugs &Known) {
+  std::map<BugSignature, Group> Groups;
+  for (const Case &C : Cases)
+    for (const Reduced &R :
+         C.Result ? ArrayRef(C.Result->Bugs) : ArrayRef<Reduced>()) {
+      Group &G = Groups[R.Kind];
+      G.Members.push_back(&R);
+      G.Entry.Findings.push_back(C.id().str());
+      if (!is_contained(G.Entry.Subjects, C.What.Kind.Subject))
+        G.Entry.Subjects.push_back(C.What.Kind.Subject);
+    }
+  // A damaged bug is made again.
+  const std::vector<Bug> Earlier = Work.loadBugs(consumeError);
+
+  std::vector<Group> Result;
+  for (auto &[Kind, G] : Groups) {
+    // A member that is not known must not hide behind a smaller one that is.
+    std::ranges::sort(G.Members, {}, [&](const Reduced *R) {
+      return std::tuple(Known.find(*R) != nullptr, R->Instructions,
+                        R->Program.size(), StringRef(R->Program));
+    });
+    G.Entry.Example = *G.Members[0];
+    if (const KnownBug *Entry = Known.find(G.Entry.Example))
+      G.Entry.Known = *Entry;
+    for (const Bug &Old : Earlier)
+      if (Old.Example.Kind == G.Entry.Example.Kind &&
+          Old.Example.Program == G.Entry.Example.Program &&
+          (Old.Findings == G.Entry.Findings ||
+           (Old.Native && Old.Native->Confirmed))) {
+        G.Entry.Native = Old.Native;
+        G.Entry.Place = Old.Place;
+      }
+    if (Error E = Work.saveBug(G.Entry))
+      return E;
+    Result.push_back(std::move(G));
+  }
+  return Result;
+}
+
+Expected<std::vector<Bug>> triage(const WorkFolder &Work,
+                                  const TriageOptions &Options,
+                                  TriageListener &Listener) {
+  Expected<KnownBugs> Known = KnownBugs::load(Options.Known);
+  if (!Known)
+    return Known.takeError();
+  if (Error E = Work.create())
+    return E;
+  Triage Steps(Work, Options, Listener);
+  Steps.loadCases();
+  // What kills the first try gets a second one.
+  for (Care How : {Care::InProcess, Care::Apart})
+    if (Error E = Steps.examineAll(How))
+      return E;
+  Expected<std::vector<Group>> Groups = Steps.group(*Known);
+  if (!Groups)
+    return Groups.takeError();
+
+  std::vector<Bug> Bugs;
+  for (Group &G : *Groups)
+    Bugs.push_back(std::move(G.Entry));
+  sortBySeverity(Bugs);
+  return Bugs;
+}
+
+} // namespace ptrfuzz

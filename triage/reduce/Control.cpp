@@ -1,0 +1,108 @@
+// Edits of the control flow.
+
+#include "triage/reduce/Edits.h"
+#include "llvm/IR/CFG.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+using namespace llvm;
+
+namespace ptrfuzz::reduce {
+
+static void takeOnly(Instruction *Old, unsigned Kept) {
+  BasicBlock *Block = Old->getParent();
+  for (unsigned N = 0; N < Old->getNumSuccessors(); ++N)
+    if (N != Kept)
+      Old->getSuccessor(N)->removePredecessor(Block, /*KeepOneInputPHIs=*/true);
+  ReplaceInstWithInst(Old, BranchInst::Create(Old->getSuccessor(Kept)));
+}
+
+static void joinBlocks(Function &F) {
+  EliminateUnreachableBlocks(F);
+  for (BasicBlock &Block : make_early_inc_range(F))
+    if (!MergeBlockIntoPredecessor(&Block))
+      FoldSingleEntryPHINodes(&Block);
+}
+
+/// The branch of which \p Join is the end, if no path has another way out.
+static const BranchInst *diamondAbove(const BasicBlock &Join, Proposals &P) {
+  const DomTreeNode *Node = P.Dominators[&Join];
+  if (!Node || !Join.hasNPredecessors(2))
+    return nullptr;
+  const BasicBlock *Top = Node->getIDom()->getBlock();
+  const bool Plain = all_of(predecessors(&Join), [&](const BasicBlock *Arm) {
+    return Arm == Top ||
+           (Arm->getSinglePredecessor() == Top && Arm->getSingleSuccessor());
+  });
+  const auto *Branch = dyn_cast<BranchInst>(Top->getTerminator());
+  return Plain && Branch && Branch->isConditional() ? Branch : nullptr;
+}
+
+/// Runs both paths, and makes selects of the phis.
+static void flatten(BranchInst *Branch, BasicBlock *Join) {
+  BasicBlock *Top = Branch->getParent();
+  SmallVector<BasicBlock *, 2> Arms;
+  for (unsigned N : {0, 1}) {
+    BasicBlock *Arm = Branch->getSuccessor(N);
+    Arms.push_back(Arm == Join ? Top : Arm);
+    if (Arm == Join)
+      continue;
+    FoldSingleEntryPHINodes(Arm);
+    Top->splice(Branch->getIterator(), Arm, Arm->begin(),
+                Arm->getTerminator()->getIterator());
+  }
+  for (PHINode &Phi : make_early_inc_range(Join->phis()))
+    Draft::erase(&Phi, SelectInst::Create(Branch->getCondition(),
+                                          Phi.getIncomingValueForBlock(Arms[0]),
+                                          Phi.getIncomingValueForBlock(Arms[1]),
+                                          "fork", Branch->getIterator()));
+  takeOnly(Branch, 0);
+  joinBlocks(*Top->getParent());
+}
+
+void proposeControl(Proposals &P) {
+  for (const BasicBlock &Block : P.F) {
+    const Instruction *End = Block.getTerminator();
+    if (!isa<BranchInst, SwitchInst>(End) || End->getNumSuccessors() < 2)
+      continue;
+    for (unsigned N = 0; N < End->getNumSuccessors(); ++N) {
+      // A loop must keep a way out.
+      const Loop *L = P.Loops.getLoopFor(&Block);
+      if (L && L->getExitingBlock() == &Block &&
+          L->contains(End->getSuccessor(N)))
+        continue;
+      P.add([End, N](Draft &D) {
+        takeOnly(D.at(End), N);
+        joinBlocks(D.function());
+      });
+      P.add([End, N](Draft &D) { takeOnly(D.at(End), N); });
+    }
+    if (const auto *Switch = dyn_cast<SwitchInst>(End))
+      for (unsigned N = 0; N < Switch->getNumCases(); ++N)
+        P.add([Switch, N](Draft &D) {
+          SwitchInst *Copy = D.at(Switch);
+          auto Case = Copy->case_begin() + N;
+          Case->getCaseSuccessor()->removePredecessor(Copy->getParent(), true);
+          Copy->removeCase(Case);
+          ConstantFoldTerminator(Copy->getParent());
+        });
+  }
+
+  for (const BasicBlock &Block : drop_begin(P.F)) {
+    if (Block.getSinglePredecessor() &&
+        Block.getSinglePredecessor()->getSingleSuccessor())
+      P.add([&Block](Draft &D) { MergeBlockIntoPredecessor(D.at(&Block)); });
+    else if (Block.getSingleSuccessor() &&
+             Block.getSingleSuccessor() != &Block &&
+             isa<BranchInst>(Block.getFirstNonPHIIt()))
+      P.add([&Block](Draft &D) {
+        TryToSimplifyUncondBranchFromEmptyBlock(D.at(&Block));
+      });
+    if (const BranchInst *Branch = diamondAbove(Block, P))
+      P.add(
+          [Branch, &Block](Draft &D) { flatten(D.at(Branch), D.at(&Block)); });
+  }
+}
+
+} // namespace ptrfuzz::reduce

@@ -1,0 +1,145 @@
+#include "triage/reduce/Probe.h"
+#include "native/Stack.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+
+using namespace llvm;
+
+namespace ptrfuzz::reduce {
+
+Expected<Probe> Probe::create(const Settings &Chosen, Oracle &Judge,
+                              bool Apart) {
+  Expected<std::unique_ptr<Subject>> Under =
+      createLoneSubject(Chosen.subjects());
+  if (!Under)
+    return Under.takeError();
+  return Probe(Chosen, std::move(*Under), Judge,
+               Apart && Chosen.Subjects.Opt.empty());
+}
+
+Expected<Probe> Probe::with(const SubjectOptions &Other) const {
+  Settings Changed = Chosen;
+  Changed.Subjects = Other;
+  Expected<Probe> Result = create(Changed, *Judge, Apart);
+  if (Result)
+    Result->MaxSteps = MaxSteps;
+  return Result;
+}
+
+std::vector<Failure> Probe::judgeAnswer(const Specimen &S, const Answer &Said,
+                                        Effort Level) {
+  OracleOptions &Options = Judge->Options = Chosen.Judging;
+  Options.SolverRation = 0;
+  if (Level < Effort::Full) {
+    // The same for every finding, or a signature would depend on its campaign.
+    Options = {.Addresses = Options.Addresses,
+               .PoisonInputs = Options.PoisonInputs,
+               .Unroll = 3,
+               .Inputs = Level == Effort::Replay ? 0U : 16U,
+               .MaxSteps = MaxSteps,
+               .SolverBudget = Level == Effort::Solve ? 60'000U : 0U,
+               .SolverSeconds = 2};
+  }
+  Judge->Suggested = {S.Input};
+  Judgement J = judge(*Judge, *S.Program, Said);
+  if (Said.What == Answer::Kind::Died)
+    return {{causeOf(Said.Death).str(), std::nullopt, J.Detail, Said.Stack}};
+  if (Said.What == Answer::Kind::Invalid)
+    return {{"invalid-ir", std::nullopt, J.Detail, {Said.Problem}}};
+  std::vector<Failure> All;
+  for (Finding &F : J.Findings)
+    All.push_back({F.Cause, std::move(F)});
+  return All;
+}
+
+std::vector<Failure> Probe::failuresApart(const Specimen &S, Effort Level) {
+  auto Body = [&] {
+    printStackOnCrash();
+    Answer Said = Under->run(*S.Program);
+    sendToParent(json::Object());
+    for (const Failure &F : judgeAnswer(S, Said, Level))
+      sendToParent(json::Object{{"cause", F.Cause},
+                                {"found", F.Found},
+                                {"detail", json::fixUTF8(F.Detail)},
+                                {"place", F.Place}});
+  };
+  std::vector<Failure> All;
+  std::unique_ptr<Worker> Child;
+  if (errorToBool(Worker::fork(Body, Chosen.Allowed).moveInto(Child)))
+    return All;
+  std::string Output;
+  raw_string_ostream Echo(Output);
+  Child->Echo = &Echo;
+  bool Answered = false;
+  Ending End = Child->finish([&](const json::Object &Message) {
+    Child->Allowed.Seconds = Limits().Seconds + Chosen.Judging.SolverSeconds;
+    if (!std::exchange(Answered, true))
+      return;
+    json::Value Whole = json::Object(Message);
+    json::Path::Root Root;
+    json::ObjectMapper O(Whole, Root);
+    if (Failure F; O.map("cause", F.Cause) && O.map("found", F.Found) &&
+                   O.map("detail", F.Detail) && O.map("place", F.Place))
+      All.push_back(std::move(F));
+  });
+  if (!Answered && End.How != Ending::Kind::Killed)
+    All.push_back({causeOf(End.How).str(), std::nullopt,
+                   "the subject " + End.Summary + reasonIn(Output),
+                   topFrames(Output)});
+  return All;
+}
+
+std::vector<Failure> Probe::failuresOf(const Specimen &S, Effort Level) {
+  return Apart ? failuresApart(S, Level)
+               : judgeAnswer(S, Under->run(*S.Program), Level);
+}
+
+std::optional<size_t> Probe::firstFailing(MutableArrayRef<Specimen> Candidates,
+                                          Effort Level, Filter Wanted) {
+  std::vector<Answer> Answers;
+  if (!Apart)
+    Answers = Under->runAll(
+        map_to_vector(Candidates, [](const Specimen &S) -> const Function * {
+          return S.Program;
+        }));
+  for (auto [Index, S] : enumerate(Candidates))
+    // What the present input shows is preferred to what another might.
+    for (Effort Now = Effort::Replay;; Now = Level) {
+      for (Failure &F : Apart ? failuresApart(S, Now)
+                              : judgeAnswer(S, Answers[Index], Now)) {
+        if (!Wanted(S, F))
+          continue;
+        if (F.Found)
+          S.Input = F.Found->Replay;
+        S.Seen = std::move(F);
+        return Index;
+      }
+      if (Now == Level)
+        break;
+    }
+  return std::nullopt;
+}
+
+std::optional<Specimen> Probe::rewrite(const Specimen &S) {
+  const Answer Said = Under->run(*S.Program);
+  if (Said.What != Answer::Kind::Rewritten)
+    return std::nullopt;
+  return Specimen::of(*Said.Result, S.Input);
+}
+
+bool Probe::tryInputs(Specimen &S, ArrayRef<Witness> Inputs, Filter Wanted) {
+  // It has answered on this very program before, so it will not die.
+  const Answer Said = Under->run(*S.Program);
+  const Witness Present = S.Input;
+  for (const Witness &Input : Inputs) {
+    S.Input = Input;
+    for (Failure &F : judgeAnswer(S, Said, Effort::Replay))
+      if (Wanted(S, F)) {
+        S.Seen = std::move(F);
+        return true;
+      }
+  }
+  S.Input = Present;
+  return false;
+}
+
+} // namespace ptrfuzz::reduce

@@ -1,0 +1,72 @@
+// Asks how one subject goes wrong on a program.
+
+#ifndef PTRFUZZ_TRIAGE_REDUCE_PROBE_H
+#define PTRFUZZ_TRIAGE_REDUCE_PROBE_H
+
+#include "store/Settings.h"
+#include "triage/reduce/Specimen.h"
+
+namespace ptrfuzz::reduce {
+
+/// Each includes those before it.
+enum class Effort : uint8_t {
+  /// The specimen's own input.
+  Replay,
+  /// A few others.
+  Search,
+  /// Z3, briefly.
+  Solve,
+  /// As much as the settings say.
+  Full,
+};
+
+class Probe {
+public:
+  /// If \p Apart, each program goes to a new process, so the subject may die.
+  /// This process must then not have started Z3.
+  static llvm::Expected<Probe> create(const Settings &Chosen, Oracle &Judge,
+                                      bool Apart);
+  /// The same, for another subject.
+  llvm::Expected<Probe> with(const SubjectOptions &Other) const;
+
+  std::vector<Failure> failuresOf(const Specimen &S, Effort Level);
+
+  /// The position of the first candidate with a failure that is \p Wanted, if
+  /// any. It then has that failure, and its witness.
+  using Filter = llvm::function_ref<bool(const Specimen &, const Failure &)>;
+  std::optional<size_t> firstFailing(llvm::MutableArrayRef<Specimen> Candidates,
+                                     Effort Level, Filter Wanted);
+
+  /// Gives \p S the first of \p Inputs that shows such a failure, if any does.
+  bool tryInputs(Specimen &S, llvm::ArrayRef<Witness> Inputs, Filter Wanted);
+
+  /// What the passes make of \p S, on which they must not die.
+  std::optional<Specimen> rewrite(const Specimen &S);
+  void adapt(llvm::Module &M) const { Under->adapt(M); }
+
+  /// How many candidates are best tried at once.
+  size_t appetite() const { return Under->batchSize() > 1 ? 32 : 1; }
+  const Settings &settings() const { return Chosen; }
+
+  /// The steps of a replay, below Effort::Full.
+  uint64_t MaxSteps = OracleOptions().MaxSteps;
+
+private:
+  Probe(Settings Chosen, std::unique_ptr<Subject> Under, Oracle &Judge,
+        bool Apart)
+      : Chosen(std::move(Chosen)), Under(std::move(Under)), Judge(&Judge),
+        Apart(Apart) {}
+
+  std::vector<Failure> judgeAnswer(const Specimen &S, const Answer &Said,
+                                   Effort Level);
+  std::vector<Failure> failuresApart(const Specimen &S, Effort Level);
+
+  Settings Chosen;
+  std::unique_ptr<Subject> Under;
+  Oracle *Judge;
+  bool Apart;
+};
+
+} // namespace ptrfuzz::reduce
+
+#endif

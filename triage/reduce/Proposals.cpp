@@ -1,0 +1,67 @@
+#include "oracle/exec/Machine.h"
+#include "triage/reduce/Edits.h"
+
+using namespace llvm;
+
+namespace ptrfuzz::reduce {
+
+namespace {
+class FirstValues : public exec::Observer {
+public:
+  explicit FirstValues(DenseMap<const Value *, Witness::Data> &Values)
+      : Values(Values) {}
+
+  void onValue(const Instruction &I, exec::Row Value) override {
+    if (auto [Entry, New] = Values.try_emplace(&I); New)
+      for (const exec::Scalar &S : Value)
+        Entry->second.push_back({S.Bits, S.Object});
+  }
+
+private:
+  DenseMap<const Value *, Witness::Data> &Values;
+};
+} // namespace
+
+Proposals::Proposals(const Specimen &S)
+    : F(*S.Program), Input(S.Input), Dominators(*S.Program), Loops(Dominators) {
+  if (S.Seen.Found)
+    if (auto P = expectedToOptional(exec::Program::decode(F))) {
+      FirstValues Watcher(Values);
+      exec::Machine M(
+          *P, Input,
+          {.MaxSteps = OracleOptions().MaxSteps, .Watcher = &Watcher});
+      M.run();
+      Steps = M.steps();
+    }
+  for (auto [A, Data] : zip(F.args(), Input.Arguments))
+    if (!Data.empty())
+      Values[&A] = Data;
+}
+
+std::optional<Witness::Data> Proposals::valueOf(const Value *V) const {
+  Type *Ty = V->getType();
+  Type *Leaf = Ty->getScalarType();
+  if (Ty->isScalableTy() ||
+      !(Leaf->isIntOrPtrTy() || Leaf->isFloatingPointTy()))
+    return std::nullopt;
+  if (const auto *C = dyn_cast<ConstantInt>(V); C && Ty == Leaf)
+    return Witness::Data{{C->getValue()}};
+  // A run does not report phis. Mostly, just one arm of them has run.
+  SmallVector<const Value *> Sources = {V};
+  if (const auto *Phi = dyn_cast<PHINode>(V))
+    append_range(Sources, Phi->incoming_values());
+  for (const Value *Source : Sources) {
+    if (isa<ConstantInt>(Source))
+      return valueOf(Source);
+    Witness::Data Data = Values.lookup(Source);
+    for (Witness::Datum &D : Data)
+      if (D.Object > Input.Objects.size())
+        D.Object = NoObject;
+    if (!Data.empty())
+      return Data;
+  }
+  return Witness::Data(leafCount(Ty),
+                       {APInt(widthOf(Leaf, F.getDataLayout()), 0)});
+}
+
+} // namespace ptrfuzz::reduce

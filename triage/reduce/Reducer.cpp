@@ -1,0 +1,133 @@
+#include "triage/reduce/Reducer.h"
+#include "store/ProgramFile.h"
+#include "triage/reduce/Edits.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace llvm;
+
+namespace ptrfuzz::reduce {
+
+static constexpr std::array Families = {
+    proposeRemovals, proposeControl, proposeValues,   proposePromises,
+    proposeMemory,   proposeTypes,   proposeConstants};
+
+std::function<bool(const Specimen &, const Failure &)>
+sameAs(const Specimen &S) {
+  return
+      [Cause = S.Seen.Cause, Place = S.Seen.Place,
+       Culprits = S.culprits(S.Seen)](const Specimen &Other, const Failure &F) {
+        return F.Cause == Cause && F.Place == Place &&
+               (Culprits.empty() || Other.culprits(F) == Culprits);
+      };
+}
+
+static uint64_t attemptsFor(const Failure &F, Effort Level) {
+  // Each success takes as long as the limit that is passed.
+  if (F.Cause == "hang" || F.Cause == "out-of-memory")
+    return 12;
+  if (Level == Effort::Replay)
+    return F.Found ? 20'000 : 1'500;
+  return Level == Effort::Search ? 800 : 120;
+}
+
+namespace {
+class Reducer {
+public:
+  Reducer(Specimen &S, Probe &P, Effort Level)
+      : S(S), P(P), Level(Level), Left(attemptsFor(S.Seen, Level)),
+        Cost(costOf(*S.Owner)) {}
+
+  /// Goes through the family's edits once. Returns whether any was kept.
+  bool apply(void (*Propose)(Proposals &));
+
+private:
+  std::optional<Specimen> make(const Proposals::Edit &Change);
+
+  Specimen &S;
+  Probe &P;
+  Effort Level;
+  uint64_t Left;
+  uint64_t Cost;
+  /// Many edits have the same result.
+  DenseSet<uint64_t> Tried;
+};
+} // namespace
+
+std::optional<Specimen> Reducer::make(const Proposals::Edit &Change) {
+  if (Change.Cosmetic && Level == Effort::Solve)
+    return std::nullopt;
+  Draft D(S);
+  Change.Apply(D);
+  std::optional<Specimen> Result = D.finish();
+  if (!Result || costOf(*Result->Owner) >= Cost ||
+      !all_of(S.culprits(S.Seen), [&](uint64_t Origin) {
+        return is_contained(Result->Origins, Origin);
+      }))
+    return std::nullopt;
+  if (Level != Effort::Replay &&
+      !Tried.insert(xxh3_64bits(printProgram(*Result->Owner))).second)
+    return std::nullopt;
+  return Result;
+}
+
+bool Reducer::apply(void (*Propose)(Proposals &)) {
+  bool Changed = false;
+  // After a success the list is made anew, and has shifted down by about one.
+  for (size_t Next = 0;;) {
+    std::optional<Specimen> Better;
+    {
+      Proposals All(S);
+      Propose(All);
+      // An edit may make a loop endless.
+      P.MaxSteps = 2 * All.Steps + (Level == Effort::Solve ? 200'000 : 2'000);
+      while (!Better && Next < All.Edits.size() && Left) {
+        std::vector<Specimen> Candidates;
+        SmallVector<size_t> Positions;
+        for (; Next < All.Edits.size() && Left &&
+               Candidates.size() < (S.Seen.Found ? P.appetite() : 1);
+             ++Next)
+          if (std::optional<Specimen> Made = make(All.Edits[Next])) {
+            Candidates.push_back(std::move(*Made));
+            Positions.push_back(Next);
+            --Left;
+          }
+        std::optional<size_t> Winner =
+            P.firstFailing(Candidates, Level, sameAs(S));
+        if (!Winner)
+          continue;
+        Next = Positions[*Winner];
+        // Those behind it were not looked at.
+        for (Specimen &Later : drop_begin(Candidates, *Winner + 1)) {
+          Tried.erase(xxh3_64bits(printProgram(*Later.Owner)));
+          ++Left;
+        }
+        Better = std::move(Candidates[*Winner]);
+      }
+    }
+    if (!Better)
+      return Changed;
+    S = std::move(*Better);
+    Cost = costOf(*S.Owner);
+    Changed = true;
+  }
+}
+
+bool shrink(Specimen &S, Probe &P, Effort Level) {
+  Reducer Work(S, P, Level);
+  bool Changed = false;
+  for (size_t Next = 0, Idle = 0; Idle < Families.size(); ++Next) {
+    const bool Kept = Work.apply(Families[Next % Families.size()]);
+    Idle = Kept ? 0 : Idle + 1;
+    Changed |= Kept;
+  }
+  return Changed;
+}
+
+void shrinkInput(Specimen &S, Probe &P) {
+  constexpr unsigned MaxRounds = 100;
+  for (unsigned Round = 0; S.Seen.Found && Round < MaxRounds; ++Round)
+    if (!P.tryInputs(S, simplerInputs(S.Input), sameAs(S)))
+      return;
+}
+
+} // namespace ptrfuzz::reduce

@@ -1,0 +1,24 @@
+// Makes a failing program smaller and plainer, for as long as it has the same
+// cause at the same accesses.
+
+#ifndef PTRFUZZ_TRIAGE_REDUCE_REDUCER_H
+#define PTRFUZZ_TRIAGE_REDUCE_REDUCER_H
+
+#include "triage/reduce/Probe.h"
+
+namespace ptrfuzz::reduce {
+
+/// \p S has a failure that \p P has seen. Returns whether it has changed.
+/// The work is limited by counts, so the result is the same on any machine.
+bool shrink(Specimen &S, Probe &P, Effort Level);
+
+/// Simplifies its witness alone.
+void shrinkInput(Specimen &S, Probe &P);
+
+/// Accepts the failures that are the one of \p S.
+std::function<bool(const Specimen &, const Failure &)>
+sameAs(const Specimen &S);
+
+} // namespace ptrfuzz::reduce
+
+#endif

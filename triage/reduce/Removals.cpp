@@ -1,0 +1,82 @@
+// Edits that take instructions away, and change what a function returns.
+
+#include "triage/reduce/Edits.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
+
+using namespace llvm;
+
+namespace ptrfuzz::reduce {
+
+void liftToParameter(Draft &D, const Instruction *I, Witness::Data Value) {
+  Draft::erase(D.at(I), D.addParameter(I->getType(), std::move(Value)));
+}
+
+/// Makes every return yield \p Result where it can, and zero elsewhere.
+static void setResult(Draft &D, Instruction *Result) {
+  DominatorTree Dominators(D.function());
+  for (BasicBlock &Block : D.function())
+    if (auto *Return = dyn_cast<ReturnInst>(Block.getTerminator())) {
+      Value *V = Result && !Dominators.dominates(Result, Return)
+                     ? Constant::getNullValue(Result->getType())
+                     : static_cast<Value *>(Result);
+      ReturnInst::Create(Block.getContext(), V, Return->getIterator());
+      Return->eraseFromParent();
+    }
+}
+
+static void proposeForModule(Proposals &P) {
+  P.add([](Draft &D) {
+    StripDebugInfo(D.module());
+    for (NamedMDNode &Node : make_early_inc_range(D.module().named_metadata()))
+      Node.eraseFromParent();
+  });
+  for (const Function &Other : *P.F.getParent())
+    if (&Other != &P.F && !Other.isDeclaration())
+      P.add([&Other](Draft &D) {
+        D.at(&Other)->deleteBody();
+        D.at(&Other)->setComdat(nullptr);
+      });
+}
+
+void proposeRemovals(Proposals &P) {
+  proposeForModule(P);
+  if (!P.F.getReturnType()->isVoidTy())
+    P.add([](Draft &D) { setResult(D, nullptr); });
+
+  std::vector<const Instruction *> Roots;
+  for (const Instruction &I : instructions(P.F))
+    if (!I.isTerminator() && !I.isEHPad() &&
+        (I.use_empty() || (I.mayReadOrWriteMemory() && P.valueOf(&I))))
+      Roots.push_back(&I);
+  std::ranges::reverse(Roots);
+  // A large program loses most of its code in a few large bites.
+  for (size_t Size = Roots.size() / 2; Size > 0;
+       Size = Size < 8 ? Size > 1 : Size / 2)
+    for (size_t First = 0; First < Roots.size(); First += Size)
+      P.add([&P, Bite = to_vector(ArrayRef(Roots).drop_front(First).take_front(
+                     Size))](Draft &D) {
+        for (const Instruction *I : Bite)
+          if (I->use_empty())
+            Draft::erase(D.at(I));
+          else
+            liftToParameter(D, I, *P.valueOf(I));
+      });
+  if (Roots.size() == 1 && Roots[0]->use_empty())
+    P.add([Only = Roots[0]](Draft &D) { Draft::erase(D.at(Only)); });
+
+  // A wrong value shows most directly as the result.
+  for (const Instruction &I : instructions(P.F))
+    if (I.mayReadFromMemory() && P.valueOf(&I) && !I.isTerminator()) {
+      P.add([&I](Draft &D) { setResult(D, D.at(&I)); });
+      for (const User *U : I.users())
+        if (const auto *Store = dyn_cast<StoreInst>(U))
+          P.add([&I, Store](Draft &D) {
+            setResult(D, D.at(&I));
+            Draft::erase(D.at(Store));
+          });
+    }
+}
+
+} // namespace ptrfuzz::reduce
