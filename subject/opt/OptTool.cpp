@@ -4,6 +4,8 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Program.h"
 
+#include <map>
+
 using namespace llvm;
 
 namespace ptrfuzz {
@@ -26,7 +28,7 @@ static std::string firstLine(const Ending &End) {
              : json::fixUTF8(Line);
 }
 
-Expected<OptTool> OptTool::find(const SubjectOptions &Options) {
+Expected<OptTool> OptTool::probe(const SubjectOptions &Options) {
   OptTool Tool;
   Tool.Name = Options.Opt;
   auto Fail = [&](const Twine &Why) {
@@ -65,6 +67,21 @@ Expected<OptTool> OptTool::find(const SubjectOptions &Options) {
                                Plugin + "', which must be built for LLVM " +
                                Twine(Tool.Release));
   }
+  return Tool;
+}
+
+Expected<OptTool> OptTool::find(const SubjectOptions &Options) {
+  // By the name and the plugins. Many subjects share one opt.
+  static std::map<std::pair<std::string, std::vector<std::string>>, OptTool>
+      Probed;
+  auto Known = Probed.find({Options.Opt, Options.Plugins});
+  if (Known == Probed.end()) {
+    Expected<OptTool> New = probe(Options);
+    if (!New)
+      return New;
+    Known = Probed.insert({{Options.Opt, Options.Plugins}, *New}).first;
+  }
+  OptTool Tool = Known->second;
   if (!Options.AAPipeline.empty())
     Tool.Command.push_back("-aa-pipeline=" + Options.AAPipeline);
   for (StringRef Flag : Options.LLVMFlags)

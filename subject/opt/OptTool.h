@@ -11,7 +11,7 @@ namespace ptrfuzz {
 class OptTool {
 public:
   /// Fails unless Options.Opt is an `opt` of a supported release that takes the
-  /// plugins, flags and alias analyses of \p Options.
+  /// plugins of \p Options. A process asks that of each `opt` once.
   static llvm::Expected<OptTool> find(const SubjectOptions &Options);
 
   /// Fails with opt's own complaint if it cannot run these arguments.
@@ -25,6 +25,8 @@ public:
   unsigned Release = 0;
 
 private:
+  static llvm::Expected<OptTool> probe(const SubjectOptions &Options);
+
   std::string Name;
   /// The path, and the arguments of every run.
   std::vector<std::string> Command;
