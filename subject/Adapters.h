@@ -20,6 +20,10 @@ void writeClobberClaims(Answer &A, llvm::FunctionAnalysisManager &Analyses);
 /// Runs \p Pipeline on A.Owner.
 void runPasses(Answer &A, llvm::StringRef Pipeline, Managers &LLVM);
 
+/// It differs if a pass has changed \p M. The order of a block's predecessors,
+/// which a comment shows, is no change.
+std::string comparableText(const llvm::Module &M);
+
 /// Notes how A.Result differs from \p Before, as far as counts and names tell.
 void addRewriteFeatures(Answer &A, const llvm::Function &Before);
 

@@ -1,5 +1,5 @@
 #include "subject/Managers.h"
-#include "native/Worker.h"
+#include "native/Attempt.h"
 #include "polly/RegisterPasses.h"
 #include "subject/opt/Release.h"
 #include "llvm/Analysis/AliasAnalysis.h"
@@ -47,19 +47,15 @@ static std::string problemOf(const std::string &Path) {
 Error loadPlugins(ArrayRef<std::string> Paths) {
   for (const std::string &Path : Paths) {
     // One that brings another libLLVM along ends the process as it is loaded.
-    auto Try = [&] {
-      sendToParent(json::Object{{"problem", json::fixUTF8(problemOf(Path))}});
-    };
-    std::unique_ptr<Worker> Child;
-    if (Error E = Worker::fork(Try, Limits()).moveInto(Child))
-      return E;
-    std::optional<std::string> Answered;
-    Ending End = Child->finish([&](const json::Object &Message) {
-      Answered = Message.getString("problem").value_or("").str();
-    });
-    StringRef Said = StringRef(End.Output).split('\n').first.ltrim(": ");
-    std::string Problem = Answered.value_or(
-        "loading it " + End.Summary + (Said.empty() ? "" : ": ") + Said.str());
+    Expected<Attempt> Tried = attempt(
+        [&]() -> json::Value { return json::fixUTF8(problemOf(Path)); });
+    if (!Tried)
+      return Tried.takeError();
+    const StringRef Said = Tried->complaint();
+    const std::string Problem =
+        Tried->Result ? Tried->Result->getAsString().value_or("").str()
+                      : "loading it " + Tried->End.Summary +
+                            (Said.empty() ? "" : ": ") + Said.str();
     if (!Problem.empty())
       return createStringError("--load-pass-plugin: '" + Path +
                                "' is no pass plugin for LLVM " +

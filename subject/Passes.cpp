@@ -1,6 +1,7 @@
 // A pass pipeline as a subject. Its claim is its output.
 
 #include "subject/Adapters.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
@@ -83,14 +84,17 @@ void addRewriteFeatures(Answer &A, const Function &Before) {
   NoteMissing("inserted", *A.Result, Before);
 }
 
-static std::string textOf(const Module &M) {
+std::string comparableText(const Module &M) {
+  std::string Printed;
+  raw_string_ostream(Printed) << M;
   std::string Text;
-  raw_string_ostream(Text) << M;
+  for (StringRef Line : split(Printed, '\n'))
+    Text += Line.split("; preds = ").first;
   return Text;
 }
 
 void runPasses(Answer &A, StringRef Pipeline, Managers &LLVM) {
-  std::string Original = textOf(*A.Owner);
+  std::string Original = comparableText(*A.Owner);
   OpcodeCounts Before = countOpcodes(*A.Result);
   std::vector<Tracked> Accesses;
   for (Instruction &I : instructions(*A.Result))
@@ -115,7 +119,7 @@ void runPasses(Answer &A, StringRef Pipeline, Managers &LLVM) {
     A.Problem = "a pipeline that deletes or replaces the function";
     return;
   }
-  if (textOf(*A.Owner) == Original)
+  if (comparableText(*A.Owner) == Original)
     return;
 
   A.What = Answer::Kind::Rewritten;

@@ -1,5 +1,5 @@
 #include "subject/Subject.h"
-#include "native/Worker.h"
+#include "native/Attempt.h"
 #include "subject/Adapters.h"
 #include "subject/Catalog.h"
 #include "subject/opt/OptTool.h"
@@ -94,20 +94,15 @@ std::vector<StringRef> analysisNames() {
 /// process, such as `-help` or a malformed `-pass-remarks`. So a child tries
 /// the flag first.
 static Error tryFlag(StringRef Flag, function_ref<bool()> Set) {
-  auto Body = [&] {
+  Expected<Attempt> Tried = attempt([&]() -> json::Value {
     if (!Set())
       std::_Exit(1);
-    sendToParent(json::Object());
-  };
-  std::unique_ptr<Worker> Child;
-  if (Error E = Worker::fork(Body, Limits()).moveInto(Child))
-    return E;
-  bool Accepted = false;
-  Ending End = Child->finish([&](const json::Object &) { Accepted = true; });
-  if (Accepted)
-    return Error::success();
-  StringRef Why = StringRef(End.Output).split('\n').first.ltrim(": ");
-  if (End.How == Ending::Kind::Finished || Why.empty())
+    return true;
+  });
+  if (!Tried || Tried->Result)
+    return Tried.takeError();
+  StringRef Why = Tried->complaint();
+  if (Tried->End.How == Ending::Kind::Finished || Why.empty())
     Why = "it ends the process";
   return createStringError("--llvm-flag: cannot use '" + Flag + "': " + Why);
 }

@@ -1,20 +1,16 @@
 #include "oracle/ir/Calls.h"
 #include "oracle/ir/Layout.h"
-#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "oracle/ir/LibraryNames.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Intrinsics.h"
-#include "llvm/TargetParser/Triple.h"
 
 using namespace llvm;
 
 namespace ptrfuzz {
 
 static std::optional<CallKind> classifyLibrary(const Function &Callee) {
-  // Only the table of names and prototypes is used, and it is the same for
-  // every target.
-  static const TargetLibraryInfoImpl Names(Triple("x86_64-unknown-linux-gnu"));
   LibFunc Which;
-  if (!Names.getLibFunc(Callee, Which))
+  if (!libraryNames().getLibFunc(Callee, Which))
     return std::nullopt;
   switch (Which) {
   case LibFunc_malloc:

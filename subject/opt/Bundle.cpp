@@ -1,7 +1,7 @@
 #include "subject/opt/Bundle.h"
+#include "oracle/ir/LibraryNames.h"
 #include "oracle/ir/Markers.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -14,11 +14,9 @@ namespace ptrfuzz {
 static constexpr StringLiteral Suffix = ".program";
 
 static bool keepsName(const GlobalValue &G) {
-  static const TargetLibraryInfoImpl Library(
-      Triple("x86_64-unknown-linux-gnu"));
   LibFunc Which;
   return G.getName().starts_with("llvm.") || G.getName() == "main" ||
-         Library.getLibFunc(G.getName(), Which);
+         libraryNames().getLibFunc(G.getName(), Which);
 }
 
 std::string Bundle::keyOf(const Function &Program) {

@@ -100,16 +100,6 @@ static Answer failureOf(const Ending &End) {
   return A;
 }
 
-/// The order of a block's predecessors, which a comment shows, is no change.
-static std::string textOf(const Module &M) {
-  std::string Printed;
-  raw_string_ostream(Printed) << M;
-  std::string Text;
-  for (StringRef Line : split(Printed, '\n'))
-    Text += Line.split("; preds = ").first;
-  return Text;
-}
-
 std::vector<std::string> OptSubject::arguments() const {
   if (!Prints)
     return {"-passes=" + pipelineFor(Options.Pipelines[0], Tool.Release), "-S"};
@@ -145,7 +135,7 @@ OptSubject::readRewritten(const Bundle &Sent, StringRef Text,
     if (!A.Result) {
       A = trouble(Answer::Kind::Unsupported,
                   "a pipeline that deletes or replaces the function");
-    } else if (textOf(*A.Owner) != textOf(*Before.Owner)) {
+    } else if (comparableText(*A.Owner) != comparableText(*Before.Owner)) {
       A.What = Answer::Kind::Rewritten;
       addRewriteFeatures(A, *Before.Result);
     }
