@@ -1,13 +1,13 @@
 #include "fuzz/Checker.h"
 #include "fuzz/Batch.h"
+#include "fuzz/Relay.h"
 #include "fuzz/Sources.h"
 #include "fuzz/Tasks.h"
-#include "fuzz/Trial.h"
 #include "native/Compilers.h"
 #include "subject/Stages.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfoMetadata.h"
-#include "llvm/Support/FileSystem.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -23,16 +23,17 @@ struct Position {
   bool operator==(const Position &) const = default;
 };
 
-class Checker {
+class Checker : public Relay {
 public:
   Checker(const CheckRequest &Request, CheckListener &Listener)
-      : Request(Request), Listener(Listener) {}
+      : Relay(Request.Chosen, Request.MaxFileMegabytes), Request(Request),
+        Listener(Listener) {}
 
   Error run(raw_ostream &Log);
 
 private:
   // In the worker.
-  void work();
+  void work() override;
   Error checkFile(Oracle &O, uint64_t File, uint64_t FirstTask);
   Expected<std::unique_ptr<Module>> load(const std::string &Path,
                                          LLVMContext &Context) const;
@@ -41,23 +42,22 @@ private:
   uint64_t readAhead(uint64_t File);
 
   // In the parent.
-  void receive(const json::Object &Message);
-  void recover(const Ending &End);
+  void beforeWorker() override;
+  void onResult(const json::Object &Result) override;
+  void onError(StringRef Problem) override;
+  void onProgress(const json::Object &Message) override;
+  void recover(const Ending &End) override;
   void report(json::Object Result);
 
   const CheckRequest &Request;
   CheckListener &Listener;
   std::vector<std::unique_ptr<Subject>> Subjects;
-  /// What was read from pipes, which a second worker could not read again.
-  std::map<std::string, std::string> Streams;
 
-  /// Where the present worker started, where it is, and what it does there.
+  /// Where the present worker started, and where it is.
   Position Start;
   Position At;
-  Phase Doing = Phase::Preparing;
   /// The keys that name the task at hand. Empty between tasks.
   json::Object Label;
-  bool Done = false;
 
   /// In the worker: the files at hand, and what the subjects said of them.
   std::unique_ptr<Batch> Ahead;
@@ -77,8 +77,20 @@ static void sendPosition(Position P, json::Object Label = {}) {
   sendToParent(std::move(Message));
 }
 
-static void sendError(const Twine &Problem) {
-  sendToParent(json::Object{{"error", json::fixUTF8(Problem.str())}});
+static bool usesUndef(const Function &F) {
+  SmallPtrSet<const Value *, 16> Seen = {&F};
+  SmallVector<const User *> Waiting = {&F};
+  while (!Waiting.empty()) {
+    const User *U = Waiting.pop_back_val();
+    if (isa<UndefValue>(U) && !isa<PoisonValue>(U))
+      return true;
+    if (const auto *Body = dyn_cast<Function>(U))
+      append_range(Waiting, make_pointer_range(instructions(Body)));
+    for (const Value *Operand : U->operand_values())
+      if (isa<Constant>(Operand) && Seen.insert(Operand).second)
+        Waiting.push_back(cast<Constant>(Operand));
+  }
+  return false;
 }
 
 static json::Object labelOf(StringRef Path, const Task &T) {
@@ -86,6 +98,8 @@ static json::Object labelOf(StringRef Path, const Task &T) {
   json::Object Label{{"file", json::fixUTF8(Path)},
                      {"function", Name},
                      {"subject", T.subjectName()}};
+  if (usesUndef(*T.Program))
+    Label["undef"] = true;
   if (!isSourceFile(Path))
     return Label;
   if (const DISubprogram *Source = T.Program->getSubprogram())
@@ -143,7 +157,6 @@ void Checker::work() {
     if (Error E = checkFile(O, File, File == Start.File ? Start.Task : 0))
       sendError(toString(std::move(E)));
   }
-  sendToParent(json::Object{{"done", true}});
 }
 
 Expected<std::unique_ptr<Module>> Checker::load(const std::string &Path,
@@ -151,12 +164,7 @@ Expected<std::unique_ptr<Module>> Checker::load(const std::string &Path,
   if (isSourceFile(Path))
     return compileSource(Path, Request.ClangFlags, Request.MaxFileMegabytes,
                          Context);
-  if (auto Stream = Streams.find(Path); Stream != Streams.end())
-    return parseProgram(Stream->second, Path, Context);
-  Expected<std::string> Bytes = readFile(Path, Request.MaxFileMegabytes);
-  if (!Bytes)
-    return Bytes.takeError();
-  return parseProgram(*Bytes, Path, Context);
+  return loadIR(Path, Context);
 }
 
 Error Checker::checkFile(Oracle &O, uint64_t File, uint64_t FirstTask) {
@@ -199,7 +207,7 @@ Error Checker::checkFile(Oracle &O, uint64_t File, uint64_t FirstTask) {
       Ahead->run();
     }
     if (Expected<json::Object> Result = perform(O, Tasks[I]))
-      sendToParent(json::Object{{"result", std::move(*Result)}});
+      sendResult(std::move(*Result));
     else
       sendError(Twine(Path) + ": in @" + Name + ": " +
                 toString(Result.takeError()));
@@ -224,7 +232,12 @@ Expected<json::Object> Checker::perform(Oracle &O, const Task &T) {
   if (Request.EmitClaims && (Said.What == Answer::Kind::Claims ||
                              Said.What == Answer::Kind::Rewritten))
     return json::Object{{"module", json::fixUTF8(printProgram(*Said.Owner))}};
-  return toJSON(judge(O, *Now.Program, Said));
+  json::Object Result = toJSON(judge(O, *Now.Program, Said));
+  if (Said.What == Answer::Kind::Invalid)
+    Result["cause"] = "invalid-ir";
+  else if (Said.What == Answer::Kind::Died)
+    Result["cause"] = causeOf(Said.Death);
+  return Result;
 }
 
 void Checker::report(json::Object Result) {
@@ -233,20 +246,27 @@ void Checker::report(json::Object Result) {
   Listener.onResult(Result);
 }
 
-void Checker::receive(const json::Object &Message) {
-  Doing = phaseIn(Message).value_or(Phase::Preparing);
-  Done = Message.get("done");
+void Checker::beforeWorker() {
+  Start = At;
+  Label.clear();
+}
+
+void Checker::onResult(const json::Object &Result) {
+  report(Result);
+  Label.clear();
+}
+
+void Checker::onError(StringRef Problem) {
+  Listener.onBadInput(createStringError(Problem));
+  Label.clear();
+}
+
+void Checker::onProgress(const json::Object &Message) {
   ReadingAhead = Message.get("ahead");
   if (const json::Object *NewLabel = Message.getObject("label")) {
     At.File = Message.getInteger("file").value_or(0);
     At.Task = Message.getInteger("task").value_or(0);
     Label = *NewLabel;
-  } else if (const json::Object *Result = Message.getObject("result")) {
-    report(*Result);
-    Label.clear();
-  } else if (std::optional<StringRef> Problem = Message.getString("error")) {
-    Listener.onBadInput(createStringError(*Problem));
-    Label.clear();
   }
 }
 
@@ -281,45 +301,21 @@ void Checker::recover(const Ending &End) {
   }
   Judgement J = blame(Doing, End);
   json::Object Result = toJSON(J);
-  if (J.Result != Verdict::Crash && End.How != Ending::Kind::Killed)
+  if (J.Result == Verdict::Crash)
+    Result["cause"] = causeOf(End.How);
+  else if (End.How != Ending::Kind::Killed)
     Result["internal_error"] = true;
   report(std::move(Result));
-}
-
-static bool isStream(const std::string &Path) {
-  sys::fs::file_status Status;
-  return Path == "-" ||
-         (!sys::fs::status(Path, Status) && sys::fs::is_other(Status));
 }
 
 Error Checker::run(raw_ostream &Log) {
   if (Error E = createSubjects(Request.Chosen.subjects()).moveInto(Subjects))
     return E;
-  for (const std::string &Path :
-       concat<const std::string>(Request.Files, ArrayRef(Request.After)))
-    if (isStream(Path) && !Streams.contains(Path))
-      if (Error E =
-              readFile(Path, Request.MaxFileMegabytes).moveInto(Streams[Path]))
-        return E;
-
-  while (!Done && At.File < Request.Files.size()) {
-    Start = At;
-    Doing = Phase::Preparing;
-    Label.clear();
-    std::unique_ptr<Worker> Child;
-    if (Error E =
-            Worker::fork([&] { work(); }, limitsFor(Doing, Request.Chosen))
-                .moveInto(Child))
-      return E;
-    Child->Echo = &Log;
-    Ending End = Child->finish([&](const json::Object &Message) {
-      receive(Message);
-      Child->Allowed = limitsFor(Doing, Request.Chosen);
-    });
-    if (!Done)
-      recover(End);
-  }
-  return Error::success();
+  if (Error E = holdStreams(Request.Files))
+    return E;
+  if (Error E = holdStreams(Request.After))
+    return E;
+  return runWorkers(Log);
 }
 
 Error checkFiles(const CheckRequest &Request, CheckListener &Listener,

@@ -1,10 +1,9 @@
 #include "fuzz/Differ.h"
 #include "fuzz/Batch.h"
 #include "fuzz/Comparison.h"
-#include "fuzz/Trial.h"
+#include "fuzz/Relay.h"
 #include "native/Compilers.h"
 #include "subject/Facts.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 
 #include <set>
@@ -39,10 +38,11 @@ struct Program {
   std::string Name;
 };
 
-class Differ {
+class Differ : public Relay {
 public:
   Differ(const DiffRequest &Request, CheckListener &Listener)
-      : Request(Request), Listener(Listener) {}
+      : Relay(Request.Chosen, Request.MaxFileMegabytes), Request(Request),
+        Listener(Listener) {}
 
   Error run(raw_ostream &Log);
 
@@ -51,25 +51,26 @@ private:
   std::pair<const Shape *, uint64_t> recipeOf(uint64_t Source) const;
 
   // In the worker.
-  void work();
+  void work() override;
   Expected<std::unique_ptr<Module>> load(uint64_t Source,
                                          LLVMContext &Context) const;
   void collect(uint64_t Source, LLVMContext &Context,
                std::vector<Program> &Programs) const;
-  void compareBatch(Oracle &O, ArrayRef<Program> Batch);
-  Answer ask(const Program &P, Position Here, size_t Side);
+  void compareAll(Oracle &O, Batch &Ahead, ArrayRef<Program> Programs);
 
   // In the parent.
-  void receive(const json::Object &Message);
-  void recover(const Ending &End);
+  void beforeWorker() override;
+  void onResult(const json::Object &Result) override;
+  void onError(StringRef Problem) override { reject(Problem); }
+  void onProgress(const json::Object &Message) override;
+  void recover(const Ending &End) override;
+  Limits limits() const override;
   void reject(const Twine &Problem);
 
   const DiffRequest &Request;
   CheckListener &Listener;
   /// By side, then by subject.
   std::vector<std::vector<std::unique_ptr<Subject>>> Subjects;
-  /// What was read from pipes, which a second worker could not read again.
-  std::map<uint64_t, std::string> Streams;
 
   /// The first comparison that has no result yet.
   Position Next;
@@ -80,11 +81,9 @@ private:
 
   /// What the present worker does, and whether it has finished anything.
   Step Taking = Step::Load;
-  Phase Doing = Phase::Preparing;
   Position At;
   size_t AtSide = 0;
   bool Fresh = true;
-  bool Done = false;
 };
 
 } // namespace
@@ -118,12 +117,7 @@ Expected<std::unique_ptr<Module>> Differ::load(uint64_t Source,
   const std::string &Path = Request.Files[Source];
   if (isSourceFile(Path))
     return createStringError(Path + ": diff reads IR, not C or C++");
-  Expected<std::string> Bytes = Streams.contains(Source)
-                                    ? Streams.at(Source)
-                                    : readFile(Path, Request.MaxFileMegabytes);
-  if (!Bytes)
-    return Bytes.takeError();
-  return parseProgram(*Bytes, Path, Context);
+  return loadIR(Path, Context);
 }
 
 void Differ::collect(uint64_t Source, LLVMContext &Context,
@@ -131,8 +125,7 @@ void Differ::collect(uint64_t Source, LLVMContext &Context,
   announce(Step::Load, Phase::Preparing, {Source});
   Expected<std::unique_ptr<Module>> M = load(Source, Context);
   if (!M)
-    return sendToParent(
-        json::Object{{"error", json::fixUTF8(toString(M.takeError()))}});
+    return sendError(toString(M.takeError()));
   for (auto [Index, F] : enumerate(definedFunctions(**M))) {
     if (Position{Source, Index, Subjects[0].size() - 1} < Next)
       continue;
@@ -147,39 +140,29 @@ void Differ::collect(uint64_t Source, LLVMContext &Context,
   }
 }
 
-Answer Differ::ask(const Program &P, Position Here, size_t Side) {
-  Subject &S = *Subjects[Side][Here.Subject];
-  announce(Step::Side, phaseOf(S), Here, Side);
-  return S.run(*P.Body);
-}
-
-void Differ::compareBatch(Oracle &O, ArrayRef<Program> Batch) {
-  std::map<const Subject *, std::vector<Answer>> Ready;
-  if (!UnbatchedUpTo || *UnbatchedUpTo < Batch.front().At) {
-    std::vector<const Function *> Bodies;
-    for (const Program &P : Batch)
-      Bodies.push_back(P.Body);
-    announce(Step::Batch, Phase::Preparing, Batch.back().At);
+void Differ::compareAll(Oracle &O, Batch &Ahead, ArrayRef<Program> Programs) {
+  if (!UnbatchedUpTo || *UnbatchedUpTo < Programs.front().At) {
+    announce(Step::Batch, Phase::Preparing, Programs.back().At);
     for (const auto &OfSide : Subjects)
       for (const std::unique_ptr<Subject> &S : OfSide)
-        if (phaseOf(*S) != Phase::Subject)
-          Ready[S.get()] = S->runAll(Bodies);
+        for (const Program &P : Programs)
+          Ahead.add(*P.Body, *S);
+    Ahead.run();
   }
 
-  for (auto [Index, P] : enumerate(Batch))
+  for (const Program &P : Programs)
     for (Position Here = std::max(P.At, Next);
          Here.Subject < Subjects[0].size(); ++Here.Subject) {
       std::vector<Opinion> Opinions;
       for (auto [Side, OfSide] : enumerate(Subjects)) {
         Opinion &Own = Opinions.emplace_back();
         Own.Side = Request.Sides[Side].Name;
+        Subject &S = *OfSide[Here.Subject];
+        auto Announce = [&] { announce(Step::Side, phaseOf(S), Here, Side); };
         if (auto Failed = Failures.find({Here, Side}); Failed != Failures.end())
           Own.Failure = Failed->second;
-        else if (const Subject *S = OfSide[Here.Subject].get();
-                 Ready.contains(S))
-          Own.Said = std::move(Ready[S][Index]);
         else
-          Own.Said = ask(P, Here, Side);
+          Own.Said = Ahead.take(*P.Body, S, Announce).Said;
       }
       json::Object Result = compare(O, *P.Body, Opinions, [&](size_t Side) {
         announce(Step::Side, Phase::Oracle, Here, Side);
@@ -187,7 +170,7 @@ void Differ::compareBatch(Oracle &O, ArrayRef<Program> Batch) {
       Result["file"] = json::fixUTF8(nameOfSource(Here.Source));
       Result["function"] = P.Name;
       Result["subject"] = Subjects[0][Here.Subject]->name();
-      sendToParent(json::Object{{"result", std::move(Result)}});
+      sendResult(std::move(Result));
     }
 }
 
@@ -198,15 +181,15 @@ void Differ::work() {
     Size = std::max(Size, batchSizeOf(OfSide));
   uint64_t End = SaturatingAdd<uint64_t>(Request.Files.size(), Request.Count);
   for (uint64_t Source = Next.Source; Source < End;) {
-    LLVMContext Context;
+    Batch Ahead;
     std::vector<Program> Programs;
     for (; Source < End && Programs.size() < Size; ++Source)
       if (!Rejected.contains(Source))
-        collect(Source, Context, Programs);
+        collect(Source, Ahead.Context, Programs);
     for (size_t First = 0; First < Programs.size(); First += Size)
-      compareBatch(O, ArrayRef(Programs).drop_front(First).take_front(Size));
+      compareAll(O, Ahead,
+                 ArrayRef(Programs).drop_front(First).take_front(Size));
   }
-  sendToParent(json::Object{{"done", true}});
 }
 
 void Differ::reject(const Twine &Problem) {
@@ -214,21 +197,32 @@ void Differ::reject(const Twine &Problem) {
   Listener.onBadInput(createStringError(Problem));
 }
 
-void Differ::receive(const json::Object &Message) {
-  Done = Message.get("done");
+void Differ::beforeWorker() {
+  Fresh = true;
+  Taking = Step::Load;
+}
+
+void Differ::onResult(const json::Object &Result) {
+  Next = {At.Source, At.Function, At.Subject + 1};
+  Fresh = false;
+  Listener.onResult(Result);
+}
+
+void Differ::onProgress(const json::Object &Message) {
   if (const json::Array *Place = Message.getArray("at")) {
     auto Number = [&](size_t I) { return *(*Place)[I].getAsUINT64(); };
     Taking = static_cast<Step>(Number(0));
-    Doing = *phaseIn(Message);
     At = {Number(1), Number(2), Number(3)};
     AtSide = Number(4);
-  } else if (const json::Object *Result = Message.getObject("result")) {
-    Next = {At.Source, At.Function, At.Subject + 1};
-    Fresh = false;
-    Listener.onResult(*Result);
-  } else if (std::optional<StringRef> Problem = Message.getString("error")) {
-    reject(*Problem);
   }
+}
+
+Limits Differ::limits() const {
+  Limits Allowed = Relay::limits();
+  // An opt is timed by the subject that runs it.
+  if (Doing == Phase::Preparing && Taking != Step::Load)
+    Allowed.Seconds = 0;
+  return Allowed;
 }
 
 void Differ::recover(const Ending &End) {
@@ -254,32 +248,9 @@ Error Differ::run(raw_ostream &Log) {
     if (Error E =
             createSubjects(Side.Subjects).moveInto(Subjects.emplace_back()))
       return E;
-  for (auto [Source, Path] : enumerate(Request.Files))
-    if (Path == "-" ||
-        (sys::fs::exists(Path) && !sys::fs::is_regular_file(Path)))
-      if (Error E = readFile(Path, Request.MaxFileMegabytes)
-                        .moveInto(Streams[Source]))
-        return E;
-
-  while (!Done) {
-    Fresh = true;
-    std::unique_ptr<Worker> Child;
-    if (Error E = Worker::fork([&] { work(); },
-                               limitsFor(Phase::Preparing, Request.Chosen))
-                      .moveInto(Child))
-      return E;
-    Child->Echo = &Log;
-    Ending End = Child->finish([&](const json::Object &Message) {
-      receive(Message);
-      Child->Allowed = limitsFor(Doing, Request.Chosen);
-      // An opt is timed by the subject that runs it.
-      if (Doing == Phase::Preparing && Taking != Step::Load)
-        Child->Allowed.Seconds = 0;
-    });
-    if (!Done)
-      recover(End);
-  }
-  return Error::success();
+  if (Error E = holdStreams(Request.Files))
+    return E;
+  return runWorkers(Log);
 }
 
 Error diffPrograms(const DiffRequest &Request, CheckListener &Listener,
