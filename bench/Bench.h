@@ -14,6 +14,7 @@ struct BenchOptions {
   std::vector<std::unique_ptr<Subject>> Subjects;
   unsigned Count = 1000;
   unsigned WholePrograms = 300;
+  unsigned CorpusSize = 10000;
   unsigned Seconds = 30;
   uint64_t Seed = 1;
 };
@@ -37,6 +38,9 @@ llvm::Error benchChecksums(const BenchOptions &Options);
 
 /// How often a program that is cut from Csmith's makes laa act.
 llvm::Error benchCsmith(const BenchOptions &Options);
+
+/// The time that `corpus minimize` takes, and whether it loses a feature.
+llvm::Error benchMinimize(const BenchOptions &Options);
 
 class Stopwatch {
 public:

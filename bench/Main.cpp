@@ -18,6 +18,7 @@ static constexpr std::array Benchmarks = {
     Benchmark{"opt", benchOpt},
     Benchmark{"reach", benchReach},
     Benchmark{"scaling", benchScaling},
+    Benchmark{"minimize", benchMinimize},
     Benchmark{"checksums", benchChecksums},
     Benchmark{"csmith", benchCsmith},
     Benchmark{"verdicts", benchVerdicts},
@@ -30,6 +31,7 @@ static Error run(ArrayRef<std::string> Arguments) {
       Flag::toggle("help", Help, "print this"),
       Flag::number("count", Options.Count, "programs in a row of a table", 1),
       Flag::number("whole", Options.WholePrograms, "checksums to compare", 1),
+      Flag::number("corpus", Options.CorpusSize, "programs to minimize", 1),
       Flag::duration("time", Options.Seconds, "length of the campaign"),
       Flag::number("seed", Options.Seed, "of all random choices")};
   append_range(Flags, Options.Chosen.subjectFlags());

@@ -13,14 +13,20 @@ class CorpusCommand : public Command {
   Settings Chosen = fuzzingSettings();
   std::string Root = WorkFolder::DefaultPath;
   unsigned MaxFileMegabytes = DefaultMaxFileMegabytes;
+  MinimizeOptions Options;
   uint64_t Skipped = 0;
 
   std::vector<FlagGroup> flags() override {
-    return {{"options",
-             {Flag::text("work", "DIR", Root, "the work folder"),
-              maxFileSizeFlag(MaxFileMegabytes)}},
-            {"SUBJECT (default: all for minimize; laa and gvn for C and C++)",
-             Chosen.subjectFlags()}};
+    return {
+        {"options",
+         {Flag::text("work", "DIR", Root, "the work folder"),
+          Flag::number("jobs", Options.Jobs, "processes that minimize", 1,
+                       1024),
+          Flag::toggle("keep-unjudged", Options.KeepUnjudged,
+                       "spare imported programs that no campaign has judged"),
+          maxFileSizeFlag(MaxFileMegabytes)}},
+        {"SUBJECT (default: all for minimize; laa and gvn for C and C++)",
+         Chosen.subjectFlags()}};
   }
 
   bool takesCompilerFlags() const override { return true; }
@@ -41,7 +47,8 @@ class CorpusCommand : public Command {
       return E;
     auto Skip = [&](Error E) { skip(std::move(E)); };
     SeedRequest Request{.MaxFileMegabytes = MaxFileMegabytes,
-                        .ClangFlags = CompilerFlags,
+                        .ClangFlags =
+                            CompilerFlags.value_or(std::vector<std::string>()),
                         .Subjects = Subjects,
                         .Allowed = Limits()};
     uint64_t Findings = 0;
@@ -78,7 +85,7 @@ class CorpusCommand : public Command {
       return E;
     WorkFolder Work(Root);
     Expected<Minimized> Result =
-        minimizeCorpus(Work, Chosen, std::move(Subjects),
+        minimizeCorpus(Work, Chosen, std::move(Subjects), Options,
                        [&](Error E) { skip(std::move(E)); });
     if (!Result)
       return Result.takeError();

@@ -57,7 +57,7 @@ std::vector<size_t> chooseCover(ArrayRef<Covering> Programs) {
 /// The keys "bytes" and "features", or "problem". Neither for one that must
 /// stay.
 static json::Object examine(const std::string &File, const WorkFolder &Work,
-                            Harness &Tester) {
+                            Harness &Tester, bool KeepUnjudged) {
   auto Problem = [](Error E) {
     return json::Object{{"problem", json::fixUTF8(toString(std::move(E)))}};
   };
@@ -67,7 +67,10 @@ static json::Object examine(const std::string &File, const WorkFolder &Work,
   LLVMContext Context;
   if (Error E = parseProgram(Text, File, Context).takeError())
     return Problem(std::move(E));
-  if (Work.awaitsJudgement(Text))
+  if (!json::isUTF8(Text))
+    return Problem(createStringError(
+        File + ": is not IR as text; `corpus import` converts it"));
+  if (KeepUnjudged && Work.awaitsJudgement(Text))
     return {};
   Expected<std::vector<uint64_t>> Features = Tester.test(Text, /*Judge=*/false);
   if (!Features)
@@ -78,7 +81,7 @@ static json::Object examine(const std::string &File, const WorkFolder &Work,
 Expected<Minimized>
 minimizeCorpus(WorkFolder &Work, const Settings &Chosen,
                std::vector<std::unique_ptr<Subject>> Subjects,
-               function_ref<void(Error)> OnBadInput) {
+               MinimizeOptions Options, function_ref<void(Error)> OnBadInput) {
   if (!sys::fs::is_directory(Work.corpusPath()))
     return createStringError(Work.corpusPath() + ": there is no such corpus");
   if (Error E = Work.loadStats().takeError())
@@ -91,18 +94,17 @@ minimizeCorpus(WorkFolder &Work, const Settings &Chosen,
   // Each step that it tells of also shows that it has not hung.
   Harness Tester(Chosen, std::move(Subjects), nullptr, Work,
                  [](const json::Object &) { sendToParent({}); });
-  std::vector<Covering> Programs;
-  std::vector<StringRef> Paths;
+  // By file, so that the order in which the jobs end decides nothing.
+  std::vector<Covering> Programs(Files.size());
   auto Do = [&](size_t I) -> json::Value {
-    return examine(Files[I], Work, Tester);
+    return examine(Files[I], Work, Tester, Options.KeepUnjudged);
   };
   auto OnResult = [&](size_t I, const json::Value &Result) {
     json::Path::Root Root;
     json::ObjectMapper Keys(Result, Root);
     if (Covering P;
         Keys.map("bytes", P.Bytes) && Keys.map("features", P.Features)) {
-      Programs.push_back(std::move(P));
-      Paths.emplace_back(Files[I]);
+      Programs[I] = std::move(P);
     } else if (std::string Problem; Keys.map("problem", Problem)) {
       OnBadInput(createStringError(Problem));
     }
@@ -110,8 +112,9 @@ minimizeCorpus(WorkFolder &Work, const Settings &Chosen,
   auto OnDeath = [&](size_t I, const Ending &End) {
     OnBadInput(createStringError(Files[I] + ": LLVM " + describe(End)));
   };
-  if (Error E =
-          Chores{Files.size(), Chosen.Allowed, Do, OnResult, OnDeath}.run())
+  if (Error E = Chores{Files.size(), Chosen.Allowed, Do, OnResult, OnDeath,
+                       Options.Jobs}
+                    .run())
     return E;
 
   Minimized Result{.Before = Files.size()};
@@ -119,13 +122,15 @@ minimizeCorpus(WorkFolder &Work, const Settings &Chosen,
   for (size_t Index : chooseCover(Programs)) {
     Features.insert(Programs[Index].Features.begin(),
                     Programs[Index].Features.end());
-    Paths[Index] = "";
+    Files[Index].clear();
   }
   Result.Features = Features.size();
-  for (auto [Path, P] : zip(Paths, Programs)) {
+  for (auto [Path, P] : zip(Files, Programs)) {
     // Without features, it is aimed at none of these subjects and says nothing.
     if (Path.empty() || P.Features.empty())
       continue;
+    if (std::optional<std::string> Text = expectedToOptional(readFile(Path)))
+      Work.takeSeed(*Text);
     if (std::error_code EC = sys::fs::remove(Path))
       return createFileError(Path, EC);
     ++Result.Removed;

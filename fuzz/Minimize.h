@@ -18,6 +18,12 @@ struct Covering {
 /// smallest.
 std::vector<size_t> chooseCover(llvm::ArrayRef<Covering> Programs);
 
+struct MinimizeOptions {
+  unsigned Jobs = 1;
+  /// Spare the imported programs that no campaign has judged yet.
+  bool KeepUnjudged = false;
+};
+
 struct Minimized {
   uint64_t Before = 0;
   uint64_t Removed = 0;
@@ -25,10 +31,11 @@ struct Minimized {
 };
 
 /// Removes nothing until every entry has been through \p Subjects. One that is
-/// damaged or deadly goes to \p OnBadInput and stays, as do unjudged seeds.
+/// damaged or deadly goes to \p OnBadInput and stays.
 llvm::Expected<Minimized>
 minimizeCorpus(WorkFolder &Work, const Settings &Chosen,
                std::vector<std::unique_ptr<Subject>> Subjects,
+               MinimizeOptions Options,
                llvm::function_ref<void(llvm::Error)> OnBadInput);
 
 } // namespace ptrfuzz

@@ -1,0 +1,119 @@
+#include "bench/Bench.h"
+#include "native/Chores.h"
+#include "native/Run.h"
+#include "store/ProgramFile.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
+
+#include <set>
+
+using namespace llvm;
+
+namespace ptrfuzz {
+
+using FeatureSet = std::set<std::string>;
+
+/// Asks the subjects themselves, and shares no code with the minimizer.
+static Expected<FeatureSet>
+featuresOf(ArrayRef<std::string> Programs,
+           ArrayRef<std::unique_ptr<Subject>> Subjects) {
+  auto Do = [&](size_t I) -> json::Value {
+    LLVMContext Context;
+    const std::unique_ptr<Module> M =
+        cantFail(parseProgram(Programs[I], "", Context));
+    json::Array Names;
+    for (const std::unique_ptr<Subject> &S : Subjects) {
+      if (!isAimedAt(*M, S->name()))
+        continue;
+      for (const Function *F : definedFunctions(*M)) {
+        std::unique_ptr<Module> Owner;
+        const Answer Said = S->run(extractProgram(*F, Owner));
+        Names.push_back(
+            formatv("{0} says {1}", S->name(), static_cast<int>(Said.What)));
+        for (const uint64_t Feature : Said.Features)
+          Names.push_back(formatv("{0} does {1}", S->name(), Feature));
+      }
+    }
+    return Names;
+  };
+  FeatureSet Found;
+  auto OnResult = [&](size_t, const json::Value &Names) {
+    for (const json::Value &Name : *Names.getAsArray())
+      Found.emplace(Name.getAsString().value_or(""));
+  };
+  auto OnDeath = [&](size_t I, const Ending &) {
+    Found.insert("dies of " + contentName(Programs[I]));
+  };
+  if (Error E = Chores{Programs.size(), Limits(), Do, OnResult, OnDeath}.run())
+    return E;
+  return Found;
+}
+
+static Error measure(ArrayRef<std::string> Programs, const FeatureSet &All,
+                     ArrayRef<std::unique_ptr<Subject>> Subjects,
+                     const std::string &Jobs) {
+  std::unique_ptr<ScratchFolder> Folder;
+  if (Error E = ScratchFolder::create().moveInto(Folder))
+    return E;
+  const WorkFolder Work(Folder->path());
+  if (Error E = Work.create())
+    return E;
+  for (const std::string &Text : Programs)
+    if (Error E = Work.addSeed(Text))
+      return E;
+
+  const std::string Self = sys::fs::getMainExecutable(nullptr, nullptr);
+  const std::string Tool = (sys::path::parent_path(Self) + "/ptrfuzz").str();
+  std::optional<sys::ProcessStatistics> Used;
+  const Stopwatch Clock;
+  // The status is 2 if a program is deadly. Such a one stays.
+  const int Status = sys::ExecuteAndWait(
+      Tool,
+      {Tool, "corpus", "minimize", "--jobs", Jobs, "--work", Folder->path()},
+      std::nullopt, {"", "", ""}, 0, 0, nullptr, nullptr, &Used);
+  const double Seconds = Clock.seconds();
+  std::vector<std::string> Kept;
+  copy_if(Programs, std::back_inserter(Kept),
+          [&](StringRef Text) { return Work.inCorpus(Text); });
+  if (!Used || (Status != 0 && Kept.size() == Programs.size()))
+    return createStringError("corpus minimize failed");
+  Expected<FeatureSet> Left = featuresOf(Kept, Subjects);
+  if (!Left)
+    return Left.takeError();
+  const size_t Lost =
+      count_if(All, [&](const std::string &F) { return !Left->contains(F); });
+  outs() << formatv("| {0} | {1} | {2} | {3} | {4} | {5:f1} | {6:f1} |\n", Jobs,
+                    Programs.size(), Kept.size(), All.size(), Lost, Seconds,
+                    std::chrono::duration<double>(Used->TotalTime).count());
+  outs().flush();
+  return Lost ? createStringError("features were lost") : Error::success();
+}
+
+Error benchMinimize(const BenchOptions &Options) {
+  std::vector<std::unique_ptr<Subject>> Subjects;
+  if (Error E = createFuzzingSubjects({.All = true}).moveInto(Subjects))
+    return E;
+  std::set<std::string> Distinct;
+  for (uint64_t Seed = Options.Seed; Distinct.size() < Options.CorpusSize;
+       ++Seed) {
+    LLVMContext Context;
+    Random Rng(Seed);
+    Distinct.insert(printProgram(
+        *generate(allShapes()[Seed % allShapes().size()], Rng, Context)));
+  }
+  const std::vector Programs(Distinct.begin(), Distinct.end());
+  Expected<FeatureSet> All = featuresOf(Programs, Subjects);
+  if (!All)
+    return All.takeError();
+  outs() << "| Jobs | Programs | Kept | Features | Lost | Seconds | CPU "
+            "seconds |\n|---|---|---|---|---|---|---|\n";
+  for (const char *Jobs : {"1", "2"})
+    if (Error E = measure(Programs, *All, Subjects, Jobs))
+      return E;
+  outs() << '\n';
+  return Error::success();
+}
+
+} // namespace ptrfuzz
