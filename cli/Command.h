@@ -9,7 +9,16 @@
 
 namespace ptrfuzz {
 
-enum class ExitStatus : uint8_t { Success = 0, Found = 1, BadInput = 2 };
+enum class ExitStatus : uint8_t {
+  Success = 0,
+  Found = 1,
+  BadInput = 2,
+  /// For a reducer.
+  Boring = Found,
+  /// For `git bisect run`, to which every other small status means "bad".
+  CannotTell = 125,
+  StopBisect = 128,
+};
 
 struct FlagGroup {
   llvm::StringRef Title;
@@ -23,8 +32,10 @@ public:
   /// They refer to this object.
   virtual std::vector<FlagGroup> flags() = 0;
 
-  /// An error is printed, and means ExitStatus::BadInput.
+  /// An error is printed, and means statusOfError().
   virtual llvm::Expected<ExitStatus> run(llvm::ArrayRef<std::string> Words) = 0;
+
+  virtual ExitStatus statusOfError() const { return ExitStatus::BadInput; }
 
   /// Whether the words after `--` are for a compiler. They are then put in
   /// CompilerFlags, and not among run()'s.
@@ -43,6 +54,8 @@ std::unique_ptr<Command> createFuzzCommand();
 std::unique_ptr<Command> createDiffCommand();
 std::unique_ptr<Command> createCorpusCommand();
 std::unique_ptr<Command> createListCommand();
+std::unique_ptr<Command> createBisectCommand();
+std::unique_ptr<Command> createInterestingCommand();
 std::unique_ptr<Command> createTriageCommand();
 
 void printError(llvm::Error E);

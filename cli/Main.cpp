@@ -37,6 +37,16 @@ static constexpr std::array Subcommands = {
     Subcommand{"triage", "Reduce, group and confirm findings: one entry a bug",
                "[SUBJECT] [--work DIR] [options] [ARTIFACT...]",
                createTriageCommand},
+    Subcommand{"bisect", "Tell `git bisect run` whether an opt has a bug",
+               "--opt PATH [--build COMMAND] [options] FOLDER\n"
+               "       ptrfuzz bisect --opt PATH [SUBJECT] [options] FILE "
+               "[-- CFLAGS]",
+               createBisectCommand},
+    Subcommand{"interesting",
+               "Tell llvm-reduce or C-Vise whether a file still has a bug",
+               "[--script PATH] [SUBJECT] [options] FILE [-- CFLAGS]\n"
+               "       ptrfuzz interesting --script PATH [options] FOLDER",
+               createInterestingCommand},
     Subcommand{"corpus", "Add programs to a work folder, or shrink its corpus",
                "import [SUBJECT] [--work DIR] PATH... [-- CFLAGS]\n"
                "       ptrfuzz corpus minimize [SUBJECT] [--work DIR]",
@@ -59,18 +69,20 @@ static void printOverview(raw_ostream &OS) {
         "passes that\nrely on them.\n\n"
         "usage: ptrfuzz COMMAND [options]\n\n";
   for (const Subcommand &S : Subcommands)
-    OS << "  " << left_justify(S.Name, 8) << S.Summary << '\n';
+    OS << "  " << left_justify(S.Name, 13) << S.Summary << '\n';
   OS << "\n`ptrfuzz COMMAND --help` lists a command's options, and `ptrfuzz "
         "--version` the\nversions in use. Exit status: 1 a finding, else 2 bad "
         "usage or input, else 0.\n";
 }
 
 static Expected<ExitStatus> run(const Subcommand &S, StringRef Invocation,
-                                ArrayRef<std::string> Arguments) {
+                                ArrayRef<std::string> Arguments,
+                                ExitStatus &OnError) {
   bool Help = false;
   std::vector<Flag> Flags = {Flag::toggle("help", Help, ""),
                              Flag::toggle("h", Help, "")};
   std::unique_ptr<Command> Chosen = S.Create();
+  OnError = Chosen->statusOfError();
   for (const FlagGroup &Group : Chosen->flags())
     append_range(Flags, Group.Flags);
   if (const auto *Dashes = find(Arguments, "--");
@@ -95,7 +107,8 @@ static Expected<ExitStatus> run(const Subcommand &S, StringRef Invocation,
   return ExitStatus::Success;
 }
 
-static Expected<ExitStatus> dispatch(ArrayRef<std::string> Words) {
+static Expected<ExitStatus> dispatch(ArrayRef<std::string> Words,
+                                     ExitStatus &OnError) {
   if (Words.size() < 2) {
     printOverview(errs());
     return ExitStatus::BadInput;
@@ -103,7 +116,7 @@ static Expected<ExitStatus> dispatch(ArrayRef<std::string> Words) {
   StringRef Name = Words[1];
   for (const Subcommand &S : Subcommands)
     if (S.Name == Name)
-      return run(S, Words[0], Words.drop_front(2));
+      return run(S, Words[0], Words.drop_front(2), OnError);
   if (Name == "--help" || Name == "-h" || Name == "help") {
     printOverview(outs());
     return ExitStatus::Success;
@@ -118,8 +131,9 @@ static Expected<ExitStatus> dispatch(ArrayRef<std::string> Words) {
 }
 
 int main(int Argc, char **Argv) {
+  ExitStatus OnError = ExitStatus::BadInput;
   Expected<ExitStatus> Status =
-      dispatch(std::vector<std::string>(Argv, Argv + Argc));
+      dispatch(std::vector<std::string>(Argv, Argv + Argc), OnError);
   // Left to itself, LLVM would exit with 1, which means a finding.
   outs().flush();
   if (Status && outs().has_error())
@@ -128,5 +142,5 @@ int main(int Argc, char **Argv) {
   if (Status)
     return static_cast<int>(*Status);
   printError(Status.takeError());
-  return static_cast<int>(ExitStatus::BadInput);
+  return static_cast<int>(OnError);
 }

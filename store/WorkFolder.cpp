@@ -227,6 +227,21 @@ Expected<Record> WorkFolder::load(StringRef Example) {
   return loadVersioned<Record>(recordPath(Example));
 }
 
+Expected<Sighting> WorkFolder::loadSighting(StringRef Folder) {
+  if (const std::string Path = below(Folder, "bug.json"); fs::exists(Path)) {
+    Expected<Bug> B = loadVersioned<Bug>(Path);
+    if (!B)
+      return B.takeError();
+    return Sighting{B->Example.What, B->Example.Program};
+  }
+  Sighting Seen;
+  if (Error E = load(Folder).moveInto(Seen.What))
+    return E;
+  if (Error E = readFile(programPath(Folder)).moveInto(Seen.Program))
+    return E;
+  return Seen;
+}
+
 std::vector<std::string> WorkFolder::listFindings() const {
   std::vector<std::string> Folders = listFolder(shelfPath(Shelf::Findings));
   sort(Folders);

@@ -58,6 +58,8 @@ public:
   llvm::Expected<std::string> keep(Shelf Where, const Record &R,
                                    llvm::StringRef Program) const;
   static llvm::Expected<Record> load(llvm::StringRef Example);
+  /// Takes the folder of a finding or of a bug.
+  static llvm::Expected<Sighting> loadSighting(llvm::StringRef Folder);
 
   /// Copies the findings that only \p Other has, and returns their number. A
   /// damaged one goes to \p OnBadInput.

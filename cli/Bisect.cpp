@@ -1,0 +1,167 @@
+#include "cli/Command.h"
+#include "fuzz/Survey.h"
+#include "native/Attempt.h"
+#include "store/WorkFolder.h"
+#include "subject/opt/OptTool.h"
+#include "triage/Retest.h"
+#include "triage/Symptom.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Program.h"
+
+using namespace llvm;
+
+namespace ptrfuzz {
+namespace {
+
+struct Outcome {
+  /// Unset if that cannot be told.
+  std::optional<bool> HasBug;
+  std::string Why;
+};
+
+class BisectCommand : public Command {
+  CheckRequest Request;
+  std::string Build;
+  std::string Cause;
+  bool Fixed = false;
+  /// If a folder is given.
+  std::optional<Sighting> Seen;
+
+  std::vector<FlagGroup> flags() override {
+    return {{"options",
+             {Flag::text("build", "COMMAND", Build,
+                         "a shell command that builds the opt"),
+              Flag::text("cause", "NAME", Cause,
+                         "for a FILE: count only this cause and its relatives"),
+              Flag::toggle("fixed", Fixed,
+                           "look for the commit that mends it: swap 0 and 1")}},
+            {SubjectTitle, Request.Chosen.subjectFlags()},
+            {"oracle and limits", Request.Chosen.oracleFlags()}};
+  }
+
+  bool takesCompilerFlags() const override { return true; }
+  ExitStatus statusOfError() const override { return ExitStatus::StopBisect; }
+
+  Error read(ArrayRef<std::string> Paths) {
+    SubjectOptions Named = Request.Chosen.Subjects;
+    if (Paths.size() != 1 || std::exchange(Named.Opt, "").empty())
+      return createStringError(
+          "bisect needs --opt, and one file or the folder of a finding or bug");
+    Request.Files = Paths;
+    Request.ClangFlags = CompilerFlags.value_or(std::vector<std::string>());
+    if (!sys::fs::is_directory(Paths[0]))
+      return readFile(Paths[0]).takeError();
+    if (!Named.arguments().empty() || !Cause.empty() || CompilerFlags)
+      return createStringError(
+          Paths[0] + ": a folder has its own subject, cause and program");
+    if (Error E = WorkFolder::loadSighting(Paths[0]).moveInto(Seen))
+      return E;
+    append_range(Seen->What.OracleArguments,
+                 Request.Chosen.oracleArguments(Settings()));
+    return Error::success();
+  }
+
+  Expected<Outcome> testSighting(const Sighting &S) const {
+    Expected<Settings> Chosen = S.What.settings();
+    if (!Chosen)
+      return Chosen.takeError();
+    auto Job = [&]() -> json::Value {
+      Oracle O(Chosen->Judging);
+      O.Options.SolverRation = 0;
+      Expected<Retest> R =
+          retest(S.What, S.Program, Request.Chosen.Subjects.Opt, O);
+      if (!R)
+        return json::fixUTF8(toString(R.takeError()));
+      const Judgement &J = R->Judged;
+      const SurveyRow Row{.Function = S.What.Function,
+                          .Subject = S.What.Kind.Subject,
+                          .Result = nameOf(J.Result).str(),
+                          .Detail = J.Detail,
+                          .Cause =
+                              J.Findings.empty() ? "" : J.Findings[0].Cause};
+      json::Object Said{{"why", json::fixUTF8(Row.text())}};
+      if (R->Same || R->Absent)
+        Said["bug"] = R->Same;
+      return Said;
+    };
+    // The opt and Z3 have time limits of their own.
+    Expected<Attempt> Made =
+        attempt(Job, {.Seconds = 0, .Megabytes = Chosen->Allowed.Megabytes});
+    if (!Made)
+      return Made.takeError();
+    if (!Made->Result)
+      return Outcome{.Why = "the oracle " + Made->End.Summary};
+    if (std::optional<StringRef> Problem = Made->Result->getAsString())
+      return createStringError(*Problem);
+    const json::Object &Said = *Made->Result->getAsObject();
+    return Outcome{Said.getBoolean("bug"),
+                   Said.getString("why").value_or("").str()};
+  }
+
+  /// A pass may be missing from some commits. If the linked LLVM does not know
+  /// it either, it is taken for a slip of the pen.
+  Expected<Outcome> refusal(Error E) const {
+    SubjectOptions Linked = Request.Chosen.Subjects;
+    Linked.Opt.clear();
+    if (Linked.Plugins.empty() &&
+        errorToBool(createSubjects(Linked).takeError()))
+      return E;
+    return Outcome{.Why = toString(std::move(E))};
+  }
+
+  Expected<Outcome> testFile() const {
+    if (Error E = OptTool::find(Request.Chosen.Subjects).takeError())
+      return Outcome{.Why = toString(std::move(E))};
+    Expected<Survey> All = survey(Request, /*Seconds=*/0);
+    if (!All)
+      return refusal(All.takeError());
+    if (!All->BadInput.empty())
+      return createStringError(All->BadInput);
+    Outcome Result{.Why = All->Unfinished};
+    for (const SurveyRow &Row : All->Rows) {
+      if (!Row.Cause.empty() &&
+          (Cause.empty() || symptomOf(Row.Cause) == symptomOf(Cause)))
+        return Outcome{true, Row.text()};
+      // With no witness to replay, concrete runs alone clear nothing.
+      const bool Cleared =
+          is_contained({nameOf(Verdict::Proved), nameOf(Verdict::Bounded),
+                        nameOf(Verdict::NoClaim)},
+                       Row.Result);
+      if (!Cleared)
+        Result = {.Why = Row.text()};
+      else if (&Row == &All->Rows.front())
+        Result = {false, Row.text()};
+    }
+    return Result;
+  }
+
+  Expected<Outcome> test() const {
+    if (!Build.empty() && sys::ExecuteAndWait("/bin/sh", {"sh", "-c", Build}))
+      return Outcome{.Why = "the build failed"};
+    return Seen ? testSighting(*Seen) : testFile();
+  }
+
+  Expected<ExitStatus> run(ArrayRef<std::string> Paths) override {
+    if (Error E = read(Paths))
+      return E;
+    Expected<Outcome> Result = test();
+    if (!Result)
+      return Result.takeError();
+    const std::optional<bool> HasBug = Result->HasBug;
+    if (!HasBug) {
+      outs() << "cannot tell: " << Result->Why << '\n';
+      return ExitStatus::CannotTell;
+    }
+    outs() << (*HasBug ? "has the bug: " : "does not have the bug: ")
+           << Result->Why << '\n';
+    return *HasBug != Fixed ? ExitStatus::Found : ExitStatus::Success;
+  }
+};
+
+} // namespace
+
+std::unique_ptr<Command> createBisectCommand() {
+  return std::make_unique<BisectCommand>();
+}
+
+} // namespace ptrfuzz

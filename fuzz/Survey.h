@@ -1,0 +1,39 @@
+// Checks a file as a whole, for the tests that other tools run on each of their
+// candidates.
+
+#ifndef PTRFUZZ_FUZZ_SURVEY_H
+#define PTRFUZZ_FUZZ_SURVEY_H
+
+#include "fuzz/Checker.h"
+
+namespace ptrfuzz {
+
+/// A verdict on one function. An unsound one has a row for each cause.
+struct SurveyRow {
+  std::string Function;
+  std::string Subject;
+  std::string Result;
+  std::string Detail;
+  /// Empty unless it is `unsound` or `crash`.
+  std::string Cause;
+  bool UsesUndef = false;
+
+  /// Such as "@f: gvn: unsound (new-ub)".
+  std::string text() const;
+};
+
+struct Survey {
+  std::vector<SurveyRow> Rows;
+  /// Why the file, or a part of it, cannot be read.
+  std::string BadInput;
+  /// Why there are no rows: how the work was cut short.
+  std::string Unfinished;
+};
+
+/// Takes at most \p Seconds in all, unless that is 0. Fails if the subjects
+/// cannot be made.
+llvm::Expected<Survey> survey(const CheckRequest &Request, unsigned Seconds);
+
+} // namespace ptrfuzz
+
+#endif
