@@ -29,6 +29,8 @@ static constexpr std::array Subcommands = {
                createGenCommand},
     Subcommand{"fuzz", "Search for programs that LLVM gets wrong",
                "[SUBJECT] [options]", createFuzzCommand},
+    Subcommand{"report", "Write drafts, tests, scripts and a page for the bugs",
+               "[--work DIR] [-o DIR]", createReportCommand},
     Subcommand{"diff", "Compare builds or alias pipelines on the same programs",
                "[SUBJECT] --opt A --opt B [options] [PATH...]\n"
                "       ptrfuzz diff [SUBJECT] --aa-pipeline A --aa-pipeline B "

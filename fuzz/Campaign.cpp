@@ -158,7 +158,7 @@ void Campaign::receive(Job &J, const json::Object &Message) {
     Signature Kind;
     json::Path::Root Root;
     fromJSON(*Found, Kind, Root);
-    count([&](Stats &S) { ++S.Findings[Kind]; });
+    count([&](Stats &S) { S.addFinding(Kind); });
     Listener.onFinding(Kind, Path);
   } else if (Message.get("in_baseline")) {
     count([](Stats &S) { ++S.InBaseline; });
@@ -233,7 +233,10 @@ Error Campaign::saveDeath(const Job &J, const Ending &End) {
   count([&](Stats &S) {
     if (J.Doing != Phase::Preparing)
       ++S.Verdicts[R.Kind.Subject][R.Result];
-    ++(Found ? S.Findings[R.Kind] : S.InternalErrors);
+    if (Found)
+      S.addFinding(R.Kind);
+    else
+      ++S.InternalErrors;
   });
   if (Found)
     Listener.onFinding(R.Kind, Path);

@@ -13,7 +13,35 @@ std::string describe(const VerdictCounts &Counts) {
   return join(Parts, ", ");
 }
 
+void Stats::addFinding(const Signature &Kind) {
+  if (++Findings[Kind] == 1)
+    FirstSeen[Kind] = Seconds;
+}
+
+/// Drops the milestones that leave the smallest gaps, but never the last.
+static void thin(std::vector<Milestone> &History) {
+  auto GapWithout = [&](size_t I) {
+    return History[I + 1].Seconds - (I ? History[I - 1].Seconds : 0);
+  };
+  while (History.size() > Stats::MaxMilestones) {
+    size_t Dropped = 0;
+    for (size_t I = 1; I + 1 < History.size(); ++I)
+      if (GapWithout(I) < GapWithout(Dropped))
+        Dropped = I;
+    History.erase(History.begin() + Dropped);
+  }
+}
+
 void Stats::add(const Stats &Other) {
+  uint64_t Earlier = findingCount();
+  for (const Milestone &M : Other.History)
+    if (M.Seconds < Other.Seconds)
+      History.push_back(
+          {Seconds + M.Seconds, Programs + M.Programs, Earlier + M.Findings});
+  for (const auto &[Kind, Time] : Other.FirstSeen)
+    if (!Findings.contains(Kind))
+      FirstSeen[Kind] = Seconds + Time;
+
   Programs += Other.Programs;
   Seconds += Other.Seconds;
   for (const auto &[Subject, Counts] : Other.Verdicts)
@@ -24,6 +52,8 @@ void Stats::add(const Stats &Other) {
   InBaseline += Other.InBaseline;
   Disagreements += Other.Disagreements;
   InternalErrors += Other.InternalErrors;
+  History.push_back({Seconds, Programs, findingCount()});
+  thin(History);
 }
 
 uint64_t Stats::findingCount() const {
@@ -46,14 +76,28 @@ namespace {
 struct Tally {
   Signature Kind;
   uint64_t Count = 0;
+  std::optional<double> FirstSeen;
 };
 
 bool fromJSON(const json::Value &V, Tally &T, json::Path P) {
-  return fromJSON(V, T.Kind, P) &&
-         json::ObjectMapper(V, P).map("count", T.Count);
+  json::ObjectMapper O(V, P);
+  return fromJSON(V, T.Kind, P) && O.map("count", T.Count) &&
+         O.map("first_seen", T.FirstSeen);
 }
 
 } // namespace
+
+static json::Value toJSON(const Milestone &M) {
+  return json::Object{{"seconds", M.Seconds},
+                      {"programs", M.Programs},
+                      {"findings", M.Findings}};
+}
+
+static bool fromJSON(const json::Value &V, Milestone &M, json::Path P) {
+  json::ObjectMapper O(V, P);
+  return O && O.map("seconds", M.Seconds) && O.map("programs", M.Programs) &&
+         O.map("findings", M.Findings);
+}
 
 json::Object toJSON(const Stats &S) {
   json::Object Verdicts;
@@ -67,12 +111,15 @@ json::Object toJSON(const Stats &S) {
   for (const auto &[Kind, Count] : S.Findings) {
     json::Object Entry = toJSON(Kind);
     Entry["count"] = Count;
+    if (auto First = S.FirstSeen.find(Kind); First != S.FirstSeen.end())
+      Entry["first_seen"] = First->second;
     Findings.push_back(std::move(Entry));
   }
   return json::Object{{"programs", S.Programs},
                       {"seconds", S.Seconds},
                       {"verdicts", std::move(Verdicts)},
                       {"findings", std::move(Findings)},
+                      {"history", S.History},
                       {"in_baseline", S.InBaseline},
                       {"disagreements", S.Disagreements},
                       {"internal_errors", S.InternalErrors}};
@@ -83,12 +130,16 @@ bool fromJSON(const json::Value &V, Stats &S, json::Path P) {
   std::vector<Tally> Findings;
   if (!O || !O.map("programs", S.Programs) || !O.map("seconds", S.Seconds) ||
       !O.map("verdicts", S.Verdicts) || !O.map("findings", Findings) ||
+      !O.mapOptional("history", S.History) ||
       !O.mapOptional("in_baseline", S.InBaseline) ||
       !O.map("disagreements", S.Disagreements) ||
       !O.map("internal_errors", S.InternalErrors))
     return false;
-  for (const Tally &T : Findings)
+  for (const Tally &T : Findings) {
     S.Findings[T.Kind] += T.Count;
+    if (T.FirstSeen)
+      S.FirstSeen[T.Kind] = *T.FirstSeen;
+  }
   return true;
 }
 

@@ -24,7 +24,16 @@ using VerdictCounts = std::map<std::string, uint64_t>;
 /// Such as "2 unsound, 40 proved", the worst first.
 std::string describe(const VerdictCounts &Counts);
 
+/// The totals at one time.
+struct Milestone {
+  double Seconds = 0;
+  uint64_t Programs = 0;
+  uint64_t Findings = 0;
+};
+
 struct Stats {
+  static constexpr size_t MaxMilestones = 128;
+
   uint64_t Programs = 0;
   double Seconds = 0;
   /// By subject.
@@ -36,7 +45,13 @@ struct Stats {
   /// These two are bugs in ptrfuzz.
   uint64_t Disagreements = 0;
   uint64_t InternalErrors = 0;
+  /// The oldest first, spread evenly over the time.
+  std::vector<Milestone> History;
+  /// The value of Seconds at each signature's first finding, where it is known.
+  std::map<Signature, double> FirstSeen;
 
+  void addFinding(const Signature &Kind);
+  /// Adds \p Other as what came next, and makes the sum a milestone.
   void add(const Stats &Other);
   uint64_t findingCount() const;
 };

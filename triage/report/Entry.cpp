@@ -1,0 +1,232 @@
+#include "triage/report/Entry.h"
+#include "store/ProgramFile.h"
+#include "subject/opt/Release.h"
+#include "triage/report/Picture.h"
+#include "triage/report/Text.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace ptrfuzz::report {
+
+static StringRef phraseFor(StringRef Cause) {
+  return StringSwitch<StringRef>(Cause)
+      .Case("below-low", "An access lies below its run-time check's bounds")
+      .Case("above-high", "An access lies above its run-time check's bounds")
+      .Case("range-wraps", "A run-time check's bounds wrap around")
+      .Case("poison-bound", "A run-time check compares a poison bound")
+      .Case("pair-not-checked", "A loop is called safe despite a dependence")
+      .Case("difference-too-weak", "A difference check passes an overlap")
+      .Case("noalias-overlaps", "NoAlias for accesses that overlap")
+      .Case("mustalias-differs", "MustAlias for different addresses")
+      .Case("partialalias-wrong", "PartialAlias with the wrong overlap")
+      .Case("call-writes", "A call writes what it is said not to")
+      .Case("call-reads", "A call reads what it is said not to")
+      .Case("clobber-missed", "A clobber is missed")
+      .Case("load-value-wrong", "A load is replaced by the wrong value")
+      .Case("load-made-poison", "A load is replaced by poison")
+      .Case("inserted-load-traps", "An inserted load can trap")
+      .Case("promise-broken", "The output breaks its own aliasing promise")
+      .Case("new-ub", "The output has new undefined behaviour")
+      .Case("new-poison", "The output has new poison")
+      .Case("provenance-lost", "A pointer changes its provenance")
+      .Case("result-differs", "The function returns another value")
+      .Case("memory-differs", "The function leaves other values in memory")
+      .Case("call-differs", "The function makes other calls")
+      .Case("crash", "Crash")
+      .Case("hang", "Hang")
+      .Case("out-of-memory", "Runs out of memory")
+      .Default(Cause);
+}
+
+static std::string culpritOf(const Reduced &R, const SubjectOptions &Options) {
+  if (Options.Analyses.empty())
+    return Options.Pipelines.empty() ? R.Kind.Subject : Options.Pipelines[0];
+  return StringSwitch<std::string>(Options.Analyses[0])
+      .Case("laa", "LoopAccessAnalysis")
+      .Case("memoryssa", "MemorySSA")
+      .Default(Options.AAPipeline.empty() ? "AliasAnalysis"
+                                          : Options.AAPipeline);
+}
+
+static std::string whyDefined(const AccessTrace &Run,
+                              const OracleOptions &Options) {
+  std::string Text =
+      "An interpreter of the language reference ran the original program on "
+      "this input, and met no undefined behaviour. ";
+  if (Run.Total)
+    Text += formatv("{0} aligned, and inside a live object that its pointer is "
+                    "based on. ",
+                    Run.Total == 1
+                        ? "The one access is"
+                        : "Each of the " + grouped(Run.Total) + " accesses is");
+  Text += "No branch, address or divisor is poison, and no promise of an "
+          "attribute or of metadata is broken. ";
+  Text += Options.PoisonInputs ? "The input may hold poison. "
+                               : "The input holds no undef or poison. ";
+  return Text + (Options.Addresses == AddressModel::Any
+                     ? "Its objects may lie where no process can map them."
+                     : "Its objects lie where a process can map them.");
+}
+
+/// Replays the witness, on the pass's output too if there is one.
+static Error replay(Entry &E, const Function &F, const OracleOptions &Options) {
+  const Finding &Found = *E.violation();
+  Expected<AccessTrace> Run = traceAccesses(F, Found, Options.MaxSteps);
+  if (!Run)
+    return Run.takeError();
+  if (!Run->Defined)
+    return createStringError("its witness does not replay: " + Run->Problem);
+  E.WhyDefined = whyDefined(*Run, Options);
+
+  std::unique_ptr<Module> Output;
+  if (E.Stock && E.Stock->Tool == "opt" && !E.Stock->Output.empty())
+    Output = expectedToOptional(
+                 parseFrom(E.Stock->Output, E.Stock->Release, F.getContext()))
+                 .value_or(nullptr);
+  const Function *After = Output && !verifyModule(*Output)
+                              ? Output->getFunction(F.getName())
+                              : nullptr;
+  std::optional<AccessTrace> Rewritten;
+  if (After && !After->isDeclaration())
+    Rewritten = expectedToOptional(
+        traceOutput(F, *After, Found.Replay, Options.MaxSteps));
+  E.Picture = drawMemory(Found, *Run, Rewritten);
+  return Error::success();
+}
+
+Expected<Entry> Entry::of(const Bug &B) {
+  const Reduced &R = B.Example;
+  Expected<Settings> Chosen = R.What.settings();
+  if (!Chosen)
+    return Chosen.takeError();
+  LLVMContext Context;
+  std::unique_ptr<Module> M;
+  if (Error E = parseProgram(R.Program, "its program", Context).moveInto(M))
+    return E;
+  auto F = find_if(*M, [&](const Function &Each) {
+    return !Each.isDeclaration() && functionName(Each) == R.What.Function;
+  });
+  if (F == M->end())
+    return createStringError("its program lacks @" + oneLine(R.What.Function));
+
+  Entry Result{.Source = B,
+               .Id = R.Kind.id(),
+               .Culprit = culpritOf(R, Chosen->Subjects),
+               .Program = printProgram(*M),
+               .Paths = Chosen->Subjects.Plugins};
+  Result.Paths.push_back(Chosen->Subjects.Opt);
+  if (Error E = reproduce(R, *F).moveInto(Result.Stock))
+    Result.Problem = toString(std::move(E));
+  else
+    Result.Program = Result.Stock->Program;
+  Result.Program = StringRef(Result.Program).trim('\n').str() + '\n';
+  if (Result.violation())
+    if (Error E = replay(Result, *F, Chosen->Judging))
+      return E;
+  return Result;
+}
+
+const Finding *Entry::violation() const {
+  return record().Violation ? &*record().Violation : nullptr;
+}
+
+const Confirmation *Entry::confirmation() const {
+  return Source.Native && Source.Native->Confirmed ? &*Source.Native : nullptr;
+}
+
+ArrayRef<std::string> Entry::upstream() const {
+  if (!Source.Known)
+    return {};
+  return Source.Known->Upstream;
+}
+
+std::string Entry::title() const {
+  std::string Title = "[" + Culprit + "] ";
+  if (Source.Known && !Source.Known->Title.empty())
+    return oneLine(Title + Source.Known->Title);
+  Title += phraseFor(violation() ? violation()->Cause : record().Kind.Cause);
+  if (ArrayRef<std::string> Needs = Source.Example.Kind.Needs; !Needs.empty())
+    Title += " (" + join(violation() ? Needs : Needs.take_front(), ", ") + ")";
+  return oneLine(Title);
+}
+
+std::string Entry::releases() const {
+  std::vector<unsigned> Majors;
+  if (Source.Place)
+    Majors = Source.Place->affected();
+  if (Majors.empty())
+    return Stock ? utostr(Stock->Release) : oneLine(record().LLVMVersion);
+  return formatv("{0}", make_range(Majors.begin(), Majors.end()));
+}
+
+std::string Entry::howItShows() const {
+  if (!violation())
+    return phraseFor(record().Kind.Cause).lower();
+  if (confirmation())
+    return "native miscompile";
+  static constexpr std::array Ways = {"wrong value", "new UB", "new poison",
+                                      "wrong provenance", "false claim"};
+  return std::string(Ways[static_cast<size_t>(violation()->How)]) +
+         ", in the interpreter";
+}
+
+StringRef Entry::atO2() const {
+  if (!Source.Native || !violation())
+    return "not tried";
+  return confirmation() && confirmation()->AtO2 ? "yes" : "no";
+}
+
+std::string Entry::nativeResult() const {
+  if (!Source.Native)
+    return "It has not been run natively.";
+  std::string Summary = StringRef(Source.Native->Summary).rtrim(". \n").str();
+  return oneLine(
+      (confirmation() ? "It shows natively" : "It does not show natively") +
+      (Summary.empty() ? "" : ": " + Summary) + ".");
+}
+
+std::string Entry::evidence() const {
+  if (!violation())
+    return printable(record().Detail);
+  Finding Shown = *violation();
+  Shown.Location = sys::path::filename(Shown.Location).str();
+  std::string Text;
+  raw_string_ostream OS(Text);
+  print(OS, Shown, 0);
+  return printable(Text);
+}
+
+std::string Entry::withoutPaths(std::string Text) const {
+  for (StringRef Path : Paths) {
+    if (!sys::path::has_parent_path(Path))
+      continue;
+    SmallVector<StringRef> Parts;
+    StringRef(Text).split(Parts, Path);
+    Text = join(Parts, sys::path::filename(Path));
+  }
+  return Text;
+}
+
+StringRef headingOf(Severity S) {
+  static constexpr std::array<StringLiteral, 5> Headings = {
+      "Miscompiles at -O2", "Miscompiles", "Crashes", "Wrong output",
+      "False claims"};
+  return Headings[static_cast<size_t>(S)];
+}
+
+StringRef meaningOf(Severity S) {
+  static constexpr std::array<StringLiteral, 5> Meanings = {
+      "Plain -O2 builds a program that goes wrong on a real processor.",
+      "Certain passes build a program that goes wrong on a real processor.",
+      "LLVM crashes, hangs or writes invalid IR.",
+      "A pass's output goes wrong in the interpreter.",
+      "An analysis is wrong, and no pass was seen to act on it."};
+  return Meanings[static_cast<size_t>(S)];
+}
+
+} // namespace ptrfuzz::report

@@ -1,0 +1,63 @@
+// All that a report says about one bug, in words that every format shares.
+
+#ifndef PTRFUZZ_TRIAGE_REPORT_ENTRY_H
+#define PTRFUZZ_TRIAGE_REPORT_ENTRY_H
+
+#include "triage/Severity.h"
+#include "triage/report/Reproduction.h"
+
+namespace ptrfuzz::report {
+
+struct Entry {
+  Bug Source;
+  /// The name of its folder.
+  std::string Id;
+  /// The analysis or the pipeline at fault.
+  std::string Culprit;
+  /// As IR text that holds only printable characters.
+  std::string Program;
+  /// Unset if no stock tool shows it. Problem then says why.
+  std::optional<Reproduction> Stock;
+  std::string Problem;
+  /// For a wrong answer: why the witness is a fair input, and its memory as
+  /// SVG.
+  std::string WhyDefined;
+  std::string Picture;
+  /// The campaign's seconds at its first finding.
+  std::optional<double> FirstSeen;
+  /// Files of this machine that the bug's records name.
+  std::vector<std::string> Paths;
+
+  /// Fails if the bug's program or arguments are damaged.
+  static llvm::Expected<Entry> of(const Bug &B);
+
+  const Record &record() const { return Source.Example.What; }
+  /// Null for a crash.
+  const Finding *violation() const;
+  /// Null unless it shows natively.
+  const Confirmation *confirmation() const;
+  llvm::ArrayRef<std::string> upstream() const;
+
+  /// The rest are plain text.
+  std::string title() const;
+  /// Such as "16, 19, 22".
+  std::string releases() const;
+  std::string howItShows() const;
+  /// "yes", "no" or "not tried".
+  llvm::StringRef atO2() const;
+  /// A sentence about the native run.
+  std::string nativeResult() const;
+  /// The claim, the witness and what happened, or how the subject died.
+  std::string evidence() const;
+
+  /// \p Text with each of Paths cut down to its file name.
+  std::string withoutPaths(std::string Text) const;
+};
+
+/// Such as "Miscompiles at -O2".
+llvm::StringRef headingOf(Severity S);
+llvm::StringRef meaningOf(Severity S);
+
+} // namespace ptrfuzz::report
+
+#endif

@@ -1,0 +1,351 @@
+// Nobody knows yet what the fixed output will be: an analysis may change its
+// bounds or add a predicate, and a pass may give up or do it right. So what is
+// picked is the least output that is wrong however the rest of it reads.
+
+#include "triage/report/Reproduction.h"
+#include "oracle/ir/Names.h"
+#include "store/ProgramFile.h"
+#include "subject/opt/OptTool.h"
+#include "subject/opt/Readers.h"
+#include "subject/opt/Release.h"
+#include "triage/Symptom.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/Support/Regex.h"
+
+using namespace llvm;
+
+namespace ptrfuzz::report {
+
+using Lines = std::vector<std::string>;
+
+constexpr StringLiteral Normalizer =
+    R"(tr '\t' ' ' | tr -c ' -~\n' '[?*]' |
+  sed 's/; preds = .*//; s/0x[0-9a-f]\{12\}\([):]\)/0xADDRESS\1/
+    s/  */ /g; s/^ //; s/ $//')";
+
+/// Does what Normalizer does.
+static Lines normalize(StringRef Text) {
+  Regex Address("0x[0-9a-f]{12}([):])");
+  Lines Result;
+  for (StringRef Raw : split(Text.rtrim('\n'), '\n')) {
+    std::string Line = Raw.split("; preds = ").first.str();
+    std::ranges::replace_if(
+        Line, [](char C) { return C != '\t' && !isPrint(C); }, '?');
+    Line = Address.sub(HostAddress.str() + "\\1", Line);
+    SmallVector<StringRef> Words;
+    SplitString(Line, Words);
+    Result.push_back(join(Words, " "));
+  }
+  return Result;
+}
+
+static std::string withoutFileNames(StringRef Output) {
+  std::string Text;
+  for (StringRef Line : split(Output, '\n'))
+    if (!Line.starts_with("; ModuleID") &&
+        !Line.starts_with("source_filename") && !Line.starts_with("\t.file"))
+      Text += Line.str() + '\n';
+  return StringRef(Text).trim('\n').str() + '\n';
+}
+
+/// The lines of \p New from its first change to its last, and enough around
+/// them that \p Old does not have the same.
+static Lines changedLines(const Lines &Old, const Lines &New) {
+  if (Old == New)
+    return {};
+  size_t Begin = std::ranges::mismatch(New, Old).in1 - New.begin();
+  size_t End = New.size();
+  for (size_t Other = Old.size();
+       End > Begin && Other > Begin && New[End - 1] == Old[Other - 1]; --Other)
+    --End;
+  ArrayRef<std::string> Window;
+  do {
+    Begin -= Begin > 0;
+    End += End < New.size();
+    Window = ArrayRef(New).slice(Begin, End - Begin);
+  } while (Window.size() < New.size() &&
+           (Window.front().empty() || Window.back().empty() ||
+            !std::ranges::search(Old, Window).empty()));
+  return Window.vec();
+}
+
+/// From the first line that starts with \p First to the last end of a loop's
+/// report. That takes in the predicates, since a fix may add one.
+static Lines loopLines(ArrayRef<std::string> Printed, StringRef First) {
+  Printed = Printed.drop_until(
+      [&](StringRef Line) { return Line.starts_with(First); });
+  while (!Printed.empty() && Printed.back() != "Expressions re-written:")
+    Printed = Printed.drop_back();
+  return Printed.vec();
+}
+
+static std::string textOf(const Instruction &I) {
+  return normalize(StringRef(quote(I)).drop_front().drop_back()).front();
+}
+
+/// Whether \p Text is \p I, with any metadata and attributes.
+static bool spells(StringRef Text, const Instruction &I) {
+  std::string Own = textOf(I);
+  return Text.consume_front(Own) && (Text.empty() || Text.starts_with(", !"));
+}
+
+/// Whether \p Text, such as "i32* %p", is where \p I loads or stores.
+static bool isPlaceOf(StringRef Text, const Instruction &I) {
+  const Value *Pointer = getLoadStorePointerOperand(&I);
+  if (!Pointer)
+    return false;
+  std::string Type;
+  raw_string_ostream OS(Type);
+  getLoadStoreType(&I)->print(OS, /*IsForDebug=*/false, /*NoDetails=*/true);
+  return Text.starts_with(normalize(Type).front()) &&
+         Text.ends_with("* " + normalize(nameOf(*Pointer)).front());
+}
+
+/// The answer of `aa-eval` about two instructions. That about two accesses
+/// comes first, since that about their pointers ignores metadata.
+static Lines aliasLines(const Lines &Printed, const Instruction &A,
+                        const Instruction &B) {
+  auto Find = [&](StringRef Between, auto IsLeft, auto IsRight) -> Lines {
+    for (StringRef Line : Printed) {
+      auto [Answer, Operands] = Line.split(": ");
+      Operands.consume_front("Ptr: ");
+      if (Answer == "MayAlias" || Answer == "Both ModRef")
+        continue;
+      for (size_t At = Operands.find(Between); At != StringRef::npos;
+           At = Operands.find(Between, At + 1)) {
+        StringRef Left = Operands.take_front(At);
+        StringRef Right = Operands.drop_front(At + Between.size());
+        if ((IsLeft(Left, A) && IsRight(Right, B)) ||
+            (IsLeft(Left, B) && IsRight(Right, A)))
+          return {Line.str()};
+      }
+    }
+    return {};
+  };
+  for (const Lines &Found :
+       {Find(" <-> ", spells, spells), Find(" <-> ", isPlaceOf, spells),
+        Find(", ", isPlaceOf, isPlaceOf)})
+    if (!Found.empty())
+      return Found;
+  return {};
+}
+
+static Lines clobberLines(const Lines &Printed, const Instruction &Read) {
+  for (auto [Comment, Line] : zip(Printed, drop_begin(Printed)))
+    if (Comment.starts_with("; MemoryUse(") && spells(Line, Read))
+      return {Comment, Line};
+  return {};
+}
+
+static Lines falseAnswer(StringRef Analysis, const Lines &Printed,
+                         const Finding &Found, const Function &F) {
+  if (Analysis == "laa")
+    return loopLines(Printed, symptomOf(Found.Cause) == "independence"
+                                  ? "Memory dependences are safe"
+                                  : "Grouped accesses:");
+  std::vector<const Instruction *> Sites = accessSites(F);
+  if (Found.Faults.size() != 2 || Found.Faults[0].Site >= Sites.size() ||
+      Found.Faults[1].Site >= Sites.size())
+    return {};
+  const Instruction &Second = *Sites[Found.Faults[1].Site];
+  return Analysis == "aa"
+             ? aliasLines(Printed, *Sites[Found.Faults[0].Site], Second)
+             : clobberLines(Printed, Second);
+}
+
+static Lines printerArguments(const SubjectOptions &Options, unsigned Release) {
+  StringRef Analysis = Options.Analyses.front();
+  PrintRequest Request = Analysis == "laa"  ? askLoopAccess(Release)
+                         : Analysis == "aa" ? askAlias(Release)
+                                            : askClobbers(Release);
+  // Only ptrfuzz's own reader needs the trip counts.
+  std::string Pipeline =
+      StringRef(Request.Pipeline).split(",print<scalar-evolution>").first.str();
+  if (StringRef(Options.AAPipeline).contains("globals-aa"))
+    Pipeline = "require<globals-aa>,function(" + Pipeline + ")";
+  Lines Arguments = {"-passes=" + Pipeline};
+  append_range(Arguments, Request.Flags);
+  Arguments.emplace_back("-disable-output");
+  return Arguments;
+}
+
+/// Those that OptTool adds to every run.
+static Lines commonArguments(const SubjectOptions &Options) {
+  Lines Arguments;
+  for (const std::string &Plugin : Options.Plugins)
+    Arguments.push_back("-load-pass-plugin=" + Plugin);
+  if (!Options.AAPipeline.empty())
+    Arguments.push_back("-aa-pipeline=" + Options.AAPipeline);
+  for (StringRef Flag : Options.LLVMFlags)
+    Arguments.push_back(("-" + Flag.ltrim('-')).str());
+  return Arguments;
+}
+
+static Expected<Lines> offByDefault(const SubjectOptions &Options) {
+  Expected<std::string> Opt = findProgram(Options.Opt, "llvm");
+  if (!Opt)
+    return Opt.takeError();
+  Expected<std::string> Standard =
+      outputOf({*Opt, "-passes=default<O2>", "-print-pipeline-passes",
+                "-disable-output"});
+  if (!Standard)
+    return Standard.takeError();
+  *Standard += " default O2 basic-aa tbaa scoped-noalias-aa";
+  std::string Used = join(Options.Pipelines, ",") + "," + Options.AAPipeline;
+  SmallVector<StringRef> Usual, Words;
+  SplitString(*Standard, Usual, ",()<>; \n");
+  SplitString(Used, Words, ",()<>; \n");
+  Lines Result;
+  for (StringRef Word : Words)
+    if (!is_contained(Usual, Word) && !is_contained(Result, Word))
+      Result.push_back(Word.str());
+  for (StringRef Flag : Options.LLVMFlags)
+    Result.push_back(("-" + Flag.ltrim('-')).str());
+  return Result;
+}
+
+/// What a run that must succeed prints, on either stream.
+static Expected<std::string> outputOf(const OptTool &Tool, StringRef Program,
+                                      const Lines &Arguments) {
+  Expected<RunResult> Run = Tool.run(Program, Arguments, Limits());
+  if (!Run)
+    return Run.takeError();
+  if (!Run->succeeded())
+    return createStringError("opt " + Run->End.Summary);
+  return is_contained(Arguments, "-S") ? withoutFileNames(Run->StandardOutput)
+                                       : Run->End.Output;
+}
+
+static Error pickRewritten(const OptTool &Tool, Reproduction &Result) {
+  Expected<std::string> Old =
+      outputOf(Tool, Result.Program, {"-passes=verify", "-S"});
+  if (!Old)
+    return Old.takeError();
+  if (Error E = outputOf(Tool, Result.Program, Result.Arguments)
+                    .moveInto(Result.Output))
+    return E;
+  Result.Wrong = changedLines(normalize(*Old), normalize(Result.Output));
+  return Error::success();
+}
+
+static Error pickWrong(const OptTool &Tool, const SubjectOptions &Options,
+                       const Finding &Found, const Function &F,
+                       Reproduction &Result) {
+  if (Options.Analyses.empty())
+    return pickRewritten(Tool, Result);
+  // The printer does not say whether a bound is frozen. The checks do.
+  if (Found.Cause == "poison-bound") {
+    Reproduction Versioned = Result;
+    Versioned.Arguments = {"-passes=loop-simplify,loop-versioning", "-S"};
+    if (Error E = pickRewritten(Tool, Versioned))
+      return E;
+    if (StringRef(Versioned.Output).contains("lver.check")) {
+      Result = std::move(Versioned);
+      return Error::success();
+    }
+  }
+  Expected<std::string> Printed =
+      outputOf(Tool, Result.Program, Result.Arguments);
+  if (!Printed)
+    return Printed.takeError();
+  Result.What = Reproduction::Kind::Prints;
+  Result.Wrong =
+      falseAnswer(Options.Analyses.front(), normalize(*Printed), Found, F);
+  return Error::success();
+}
+
+/// Any instruction may be the wrong one, so all of the code counts.
+static Expected<Reproduction>
+reproduceInBackEnd(const Reduced &R, StringRef Triple, Reproduction Result) {
+  Result.Tool = "llc";
+  Result.Arguments = {"-O2", "-mtriple=" + Triple.str(), "-o", "-"};
+  Lines Command = Result.Arguments;
+  std::string Major = utostr(Result.Release);
+  if (Error E = findProgram("llc-" + Major, "llvm-" + Major)
+                    .moveInto(*Command.emplace(Command.begin())))
+    return E;
+  std::unique_ptr<ScratchFolder> Folder;
+  if (Error E = ScratchFolder::create().moveInto(Folder))
+    return E;
+  if (Error E = Folder->write("program.ll", Result.Program)
+                    .moveInto(Command.emplace_back()))
+    return E;
+  if (!R.What.Violation) {
+    Result.What = Reproduction::Kind::Crashes;
+    return Result;
+  }
+  Expected<std::string> Code = ptrfuzz::outputOf(Command);
+  if (!Code)
+    return Code.takeError();
+  Result.Output = withoutFileNames(*Code);
+  Lines All = normalize(Result.Output);
+  Result.Wrong = ArrayRef(All).drop_until(
+      [](StringRef Line) { return Line.contains(':'); });
+  return Result;
+}
+
+std::string Reproduction::command() const {
+  return Tool + " " + shellCommand(Arguments) + " program.ll";
+}
+
+Expected<Reproduction> reproduce(const Reduced &R, Function &F) {
+  Expected<Settings> Chosen = R.What.settings();
+  if (!Chosen)
+    return Chosen.takeError();
+  Module &M = *F.getParent();
+  Reproduction Result{.Program = printProgram(M), .Allowed = Chosen->Allowed};
+  ArrayRef<std::string> Given = R.What.SubjectArguments;
+  if (const auto *Flag = find(Given, "--llc"); Given.end() - Flag > 1)
+    return reproduceInBackEnd(R, Flag[1], std::move(Result));
+
+  SubjectOptions Options = Chosen->subjects();
+  if (Options.Analyses.size() + Options.Pipelines.size() != 1)
+    return createStringError("it does not name exactly one subject");
+  if (Options.Opt.empty())
+    Options.Opt = "opt-" + utostr(LLVM_VERSION_MAJOR);
+  Expected<OptTool> Tool = OptTool::find(Options);
+  if (!Tool)
+    return Tool.takeError();
+  Result.Release = Tool->Release;
+  if (Result.Release != LLVM_VERSION_MAJOR) {
+    bringDown(M, Result.Release);
+    if (Error E = printFor(M, Result.Release).moveInto(Result.Program))
+      return E;
+    Result.Program = withoutFileNames(Result.Program);
+  }
+  if (Error E = offByDefault(Options).moveInto(Result.OffByDefault))
+    return E;
+  Result.Arguments =
+      Options.Analyses.empty()
+          ? Lines{"-passes=" +
+                      pipelineFor(Options.Pipelines.front(), Result.Release),
+                  "-S"}
+          : printerArguments(Options, Result.Release);
+
+  if (R.What.Violation) {
+    if (Error E = pickWrong(*Tool, Options, *R.What.Violation, F, Result))
+      return E;
+    if (Result.Wrong.empty())
+      return createStringError("opt does not print the wrong answer");
+  } else if (is_contained({"hang", "out-of-memory"}, R.What.Kind.Cause)) {
+    Result.What = Reproduction::Kind::Exhausts;
+    if (!Result.Allowed.Megabytes)
+      Result.Allowed.Megabytes = Limits().Megabytes;
+  } else {
+    Result.What = Reproduction::Kind::Crashes;
+    Expected<RunResult> Run =
+        Tool->run(Result.Program, Result.Arguments, Result.Allowed);
+    if (!Run)
+      return Run.takeError();
+    if (Run->succeeded())
+      return createStringError("opt does not crash on it");
+  }
+  // A plugin must be loaded before its flags are read.
+  Lines Common = commonArguments(Options);
+  Result.Arguments.insert(Result.Arguments.begin() + Options.Plugins.empty(),
+                          Common.begin(), Common.end());
+  return Result;
+}
+
+} // namespace ptrfuzz::report
