@@ -13,7 +13,11 @@ using namespace llvm;
 
 namespace ptrfuzz {
 
-using FeatureSet = std::set<std::string>;
+static constexpr unsigned Jobs = 2;
+static constexpr size_t Repeats = 32;
+
+/// With the positions of the programs that have each.
+using FeatureSet = std::map<std::string, std::set<size_t>>;
 
 /// Asks the subjects themselves, and shares no code with the minimizer.
 static Expected<FeatureSet>
@@ -39,21 +43,21 @@ featuresOf(ArrayRef<std::string> Programs,
     return Names;
   };
   FeatureSet Found;
-  auto OnResult = [&](size_t, const json::Value &Names) {
+  auto OnResult = [&](size_t I, const json::Value &Names) {
     for (const json::Value &Name : *Names.getAsArray())
-      Found.emplace(Name.getAsString().value_or(""));
+      Found[Name.getAsString().value_or("").str()].insert(I);
   };
   auto OnDeath = [&](size_t I, const Ending &) {
-    Found.insert("dies of " + contentName(Programs[I]));
+    Found["dies of " + contentName(Programs[I])].insert(I);
   };
-  if (Error E = Chores{Programs.size(), Limits(), Do, OnResult, OnDeath}.run())
+  if (Error E =
+          Chores{Programs.size(), Limits(), Do, OnResult, OnDeath, Jobs}.run())
     return E;
   return Found;
 }
 
 static Error measure(ArrayRef<std::string> Programs, const FeatureSet &All,
-                     ArrayRef<std::unique_ptr<Subject>> Subjects,
-                     const std::string &Jobs) {
+                     ArrayRef<std::unique_ptr<Subject>> Subjects) {
   std::unique_ptr<ScratchFolder> Folder;
   if (Error E = ScratchFolder::create().moveInto(Folder))
     return E;
@@ -71,7 +75,8 @@ static Error measure(ArrayRef<std::string> Programs, const FeatureSet &All,
   // The status is 2 if a program is deadly. Such a one stays.
   const int Status = sys::ExecuteAndWait(
       Tool,
-      {Tool, "corpus", "minimize", "--jobs", Jobs, "--work", Folder->path()},
+      {Tool, "corpus", "minimize", "--jobs", std::to_string(Jobs), "--work",
+       Folder->path()},
       std::nullopt, {"", "", ""}, 0, 0, nullptr, nullptr, &Used);
   const double Seconds = Clock.seconds();
   std::vector<std::string> Kept;
@@ -82,12 +87,28 @@ static Error measure(ArrayRef<std::string> Programs, const FeatureSet &All,
   Expected<FeatureSet> Left = featuresOf(Kept, Subjects);
   if (!Left)
     return Left.takeError();
-  const size_t Lost =
-      count_if(All, [&](const std::string &F) { return !Left->contains(F); });
-  outs() << formatv("| {0} | {1} | {2} | {3} | {4} | {5:f1} | {6:f1} |\n", Jobs,
-                    Programs.size(), Kept.size(), All.size(), Lost, Seconds,
-                    std::chrono::duration<double>(Used->TotalTime).count());
-  outs().flush();
+  size_t Lost = 0;
+  size_t Unsteady = 0;
+  for (const auto &[Name, Holders] : All) {
+    if (Left->contains(Name))
+      continue;
+    // Some passes go by addresses, and do not always do the same to a program.
+    const std::vector Again(Repeats, Programs[*Holders.begin()]);
+    Expected<FeatureSet> Shown = featuresOf(Again, Subjects);
+    if (!Shown)
+      return Shown.takeError();
+    const size_t Times = (*Shown)[Name].size();
+    ++(Times == Repeats ? Lost : Unsteady);
+    errs() << formatv("missing: {0}, which shows in {1} of {2} repeats\n", Name,
+                      Times, Repeats);
+  }
+  outs() << "| Jobs | Programs | Kept | Features | Lost | Unsteady | Seconds | "
+            "CPU seconds |\n|---|---|---|---|---|---|---|---|\n"
+         << formatv(
+                "| {0} | {1} | {2} | {3} | {4} | {5} | {6:f1} | {7:f1} |\n\n",
+                Jobs, Programs.size(), Kept.size(), All.size(), Lost, Unsteady,
+                Seconds,
+                std::chrono::duration<double>(Used->TotalTime).count());
   return Lost ? createStringError("features were lost") : Error::success();
 }
 
@@ -107,13 +128,7 @@ Error benchMinimize(const BenchOptions &Options) {
   Expected<FeatureSet> All = featuresOf(Programs, Subjects);
   if (!All)
     return All.takeError();
-  outs() << "| Jobs | Programs | Kept | Features | Lost | Seconds | CPU "
-            "seconds |\n|---|---|---|---|---|---|---|\n";
-  for (const char *Jobs : {"1", "2"})
-    if (Error E = measure(Programs, *All, Subjects, Jobs))
-      return E;
-  outs() << '\n';
-  return Error::success();
+  return measure(Programs, *All, Subjects);
 }
 
 } // namespace ptrfuzz

@@ -3,6 +3,7 @@
 #include "fuzz/Minimize.h"
 #include "fuzz/Seeds.h"
 #include "store/ProgramFile.h"
+#include "llvm/Support/Threading.h"
 
 using namespace llvm;
 
@@ -13,7 +14,8 @@ class CorpusCommand : public Command {
   Settings Chosen = fuzzingSettings();
   std::string Root = WorkFolder::DefaultPath;
   unsigned MaxFileMegabytes = DefaultMaxFileMegabytes;
-  MinimizeOptions Options;
+  MinimizeOptions Options{.Jobs =
+                              hardware_concurrency().compute_thread_count()};
   uint64_t Skipped = 0;
 
   std::vector<FlagGroup> flags() override {
