@@ -26,7 +26,8 @@ static std::string codeSpans(ArrayRef<std::string> Words) {
 static void writeReleases(raw_ostream &OS, const Entry &E) {
   OS << "- **Releases:** " << markdown(E.releases()) << ".";
   if (!E.Source.Place || E.Source.Place->affected().empty()) {
-    OS << " No other is known to have it.\n";
+    OS << (E.Source.Place ? " No other was seen to have it.\n"
+                          : " No other was tried.\n");
     return;
   }
   std::vector<unsigned> Affected = E.Source.Place->affected();

@@ -256,10 +256,15 @@ static Error pickWrong(const OptTool &Tool, const SubjectOptions &Options,
 }
 
 /// Any instruction may be the wrong one, so all of the code counts.
-static Expected<Reproduction>
-reproduceInBackEnd(const Reduced &R, StringRef Triple, Reproduction Result) {
+static Expected<Reproduction> reproduceInBackEnd(const Reduced &R,
+                                                 StringRef Triple,
+                                                 const SubjectOptions &Options,
+                                                 Reproduction Result) {
   Result.Tool = "llc";
-  Result.Arguments = {"-O2", "-mtriple=" + Triple.str(), "-o", "-"};
+  Result.Arguments = {"-O2", "-mtriple=" + Triple.str(),
+                      "-relocation-model=static", "-o", "-"};
+  Result.OffByDefault = commonArguments({.LLVMFlags = Options.LLVMFlags});
+  append_range(Result.Arguments, Result.OffByDefault);
   Lines Command = Result.Arguments;
   std::string Major = utostr(Result.Release);
   if (Error E = findProgram("llc-" + Major, "llvm-" + Major)
@@ -297,7 +302,7 @@ Expected<Reproduction> reproduce(const Reduced &R, Function &F) {
   Reproduction Result{.Program = printProgram(M), .Allowed = Chosen->Allowed};
   ArrayRef<std::string> Given = R.What.SubjectArguments;
   if (const auto *Flag = find(Given, "--llc"); Given.end() - Flag > 1)
-    return reproduceInBackEnd(R, Flag[1], std::move(Result));
+    return reproduceInBackEnd(R, Flag[1], Chosen->Subjects, std::move(Result));
 
   SubjectOptions Options = Chosen->subjects();
   if (Options.Analyses.size() + Options.Pipelines.size() != 1)
