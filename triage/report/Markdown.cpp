@@ -23,6 +23,18 @@ static std::string codeSpans(ArrayRef<std::string> Words) {
   return join(map_to_vector(Words, codeSpan), ", ");
 }
 
+/// Keeps what \p Text has in backquotes as code, if they pair up.
+static std::string prose(StringRef Text) {
+  if (Text.count('`') % 2 || Text.contains("``"))
+    return markdown(Text);
+  SmallVector<StringRef> Parts;
+  Text.split(Parts, '`');
+  std::string Result;
+  for (auto [Index, Part] : enumerate(Parts))
+    Result += Index % 2 ? codeSpan(Part) : markdown(Part);
+  return Result;
+}
+
 static void writeReleases(raw_ostream &OS, const Entry &E) {
   OS << "- **Releases:** " << markdown(E.releases()) << ".";
   if (!E.Source.Place || E.Source.Place->affected().empty()) {
@@ -55,7 +67,7 @@ static void writeFacts(raw_ostream &OS, const Entry &E) {
     OS << "- **Off by default:** " << codeSpans(E.Stock->OffByDefault) << ".\n";
   OS << "- **Upstream:** " << upstreamOf(E) << ".\n";
   if (E.Source.Known)
-    OS << "- **Known:** " << markdown(E.Source.Known->Reason) << "\n";
+    OS << "- **Known:** " << prose(E.Source.Known->Reason) << "\n";
 }
 
 static void writeSteps(raw_ostream &OS, const Entry &E) {
@@ -84,7 +96,7 @@ static void writeSteps(raw_ostream &OS, const Entry &E) {
 }
 
 static void writeNative(raw_ostream &OS, const Entry &E) {
-  OS << "\n## On a real processor\n\n" << markdown(E.nativeResult()) << "\n";
+  OS << "\n## On a real processor\n\n" << prose(E.nativeResult()) << "\n";
   const Confirmation *C = E.confirmation();
   if (!C)
     return;
