@@ -67,6 +67,29 @@ void CampaignView::onFinding(const Signature &Kind,
   outs().flush();
 }
 
+void CampaignView::onBug(const Signature &Kind, const std::string &Bug,
+                         bool Known, const std::string &Example) {
+  OnlyKnown.try_emplace(Kind, true).first->second &= Known;
+  if (!AnnouncedBugs.insert(Bug).second)
+    return;
+  clearProgress();
+  WithColor(outs(), Known ? raw_ostream::YELLOW : raw_ostream::RED,
+            /*Bold=*/true)
+      << (Known ? "known: " : "bug: ");
+  outs() << Bug << ": " << Example << '\n';
+  outs().flush();
+}
+
+bool CampaignView::isKnown(const Signature &Kind) const {
+  auto Entry = OnlyKnown.find(Kind);
+  return Entry != OnlyKnown.end() && Entry->second;
+}
+
+bool CampaignView::sawNewFinding() const {
+  return !all_of(Announced,
+                 [&](const Signature &Kind) { return isKnown(Kind); });
+}
+
 void CampaignView::onInternalError(StringRef Problem,
                                    const std::string &Example) {
   if (!InternalExamples.insert(Example).second)
@@ -124,6 +147,18 @@ void CampaignView::printSummary(const Stats &Total) {
            << counted(Counts[Cause], "finding") << '\n';
     printCause(Folders);
   }
+  uint64_t Known = 0;
+  for (const auto &[Kind, Count] : Total.Findings)
+    Known += isKnown(Kind) ? Count : 0;
+  if (!Total.KnownBugs.empty())
+    outs() << "Known bugs, which do not fail the run, account for "
+           << counted(Known, "finding") << ":\n";
+  for (const std::string &Bug : make_first_range(Total.KnownBugs))
+    outs() << "  " << Bug << '\n';
+  if (!Total.NewBugs.empty())
+    outs() << "Bugs that are not known:\n";
+  for (const std::string &Bug : make_first_range(Total.NewBugs))
+    outs() << "  " << Bug << '\n';
 }
 
 } // namespace ptrfuzz

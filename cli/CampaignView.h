@@ -20,10 +20,17 @@ public:
   void onInternalError(llvm::StringRef Problem,
                        const std::string &Example) override;
 
+  void onBug(const Signature &Kind, const std::string &Bug, bool Known,
+             const std::string &Example) override;
+
+  /// Whether there was a finding that is not taken for a known bug.
+  bool sawNewFinding() const;
   void printSummary(const Stats &Total);
 
 private:
   void clearProgress();
+
+  bool isKnown(const Signature &Kind) const;
   void printCause(const std::set<std::string> &Folders) const;
 
   const WorkFolder &Work;
@@ -32,6 +39,9 @@ private:
   bool ProgressShown = false;
   double LastProgress = 0;
   std::set<Signature> Announced;
+  std::set<std::string> AnnouncedBugs;
+  /// For each kind that has been reduced, whether that only gave known bugs.
+  std::map<Signature, bool> OnlyKnown;
   std::set<std::string> InternalExamples;
   /// By subject and cause.
   std::map<Signature, std::set<std::string>> Examples;

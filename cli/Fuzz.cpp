@@ -48,6 +48,7 @@ class FuzzCommand : public Command {
                        "cut fresh programs from Csmith's; with --shape, half"),
           allFlag(Options.Chosen.Subjects.All), shapeFlag(Options.Shapes),
           Options.Chosen.baselineFlag(), maxFileSizeFlag(MaxFileMegabytes)}},
+        {"known bugs", Options.Known.flags()},
         {SubjectTitle, Options.Chosen.subjectFlags()},
         {"oracle and limits", Options.Chosen.oracleFlags()}};
   }
@@ -87,6 +88,10 @@ class FuzzCommand : public Command {
       return E;
     if (Error E = Baseline::create(Options.Chosen).takeError())
       return E;
+    // The baseline tells what is old, and more exactly than a signature.
+    Options.Known.WithoutShipped |= !Options.Chosen.Baseline.empty();
+    if (Error E = KnownBugs::load(Options.Known).takeError())
+      return E;
     WorkFolder Work(Options.Work);
     if (Error E = prepare(Work, Subjects))
       return E;
@@ -106,7 +111,7 @@ class FuzzCommand : public Command {
     bool Failed = static_cast<bool>(Failure);
     if (Failed)
       printError(std::move(Failure));
-    if (!Total.Findings.empty())
+    if (View.sawNewFinding())
       return ExitStatus::Found;
     return Failed || BadSeeds ? ExitStatus::BadInput : ExitStatus::Success;
   }

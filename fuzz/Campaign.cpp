@@ -1,5 +1,7 @@
 #include "fuzz/Campaign.h"
+#include "native/Stack.h"
 #include "store/ProgramFile.h"
+#include "triage/Examine.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -32,6 +34,7 @@ struct Job {
   bool Replayed = false;
   std::string Function;
   Subject *Under = nullptr;
+  Signature LastFinding;
 };
 
 class Campaign {
@@ -50,7 +53,9 @@ private:
   Error pollJobs(bool Restart);
   void receive(Job &J, const json::Object &Message);
   Error recover(Job &J, const Ending &End);
-  bool failsAlone(const Job &J) const;
+  void countBug(const Signature &Kind, const std::string &Bug, bool Known,
+                const std::string &Path);
+  std::optional<std::vector<std::string>> stackAlone(const Job &J) const;
   bool baselineDies(const Job &J) const;
   Error saveDeath(const Job &J, const Ending &End);
   bool anyRunning() const;
@@ -67,6 +72,7 @@ private:
   Stats &Total;
   Stats Unsaved;
   WorkFolder Work;
+  KnownBugs Known;
   std::vector<Job> Jobs;
   /// Corpus entries that end a worker, and would end the next one too.
   std::set<std::string> Deadly;
@@ -116,6 +122,7 @@ Error Campaign::start(Job &J) {
       "-artifact_prefix=" + Work.scratchPath() + "/"};
   appendJoined(Command, Options.Chosen.Subjects);
   append_range(Command, Options.Chosen.oracleArguments(fuzzingSettings()));
+  append_range(Command, Options.Known.arguments());
   for (const Shape *S : Options.Shapes)
     Command.push_back("--shape=" + S->Name.str());
   if (!Options.Chosen.Baseline.empty())
@@ -133,6 +140,12 @@ Error Campaign::start(Job &J) {
   J.Program.clear();
   return Worker::spawn(Command, limitsFor(J.Doing, Options.Chosen))
       .moveInto(J.Process);
+}
+
+void Campaign::countBug(const Signature &Kind, const std::string &Bug,
+                        bool Known, const std::string &Path) {
+  count([&](Stats &S) { ++(Known ? S.KnownBugs : S.NewBugs)[Bug]; });
+  Listener.onBug(Kind, Bug, Known, Path);
 }
 
 /// Harness::Listener lists the messages.
@@ -160,6 +173,12 @@ void Campaign::receive(Job &J, const json::Object &Message) {
     fromJSON(*Found, Kind, Root);
     count([&](Stats &S) { S.addFinding(Kind); });
     Listener.onFinding(Kind, Path);
+    J.LastFinding = Kind;
+  } else if (Message.get("known")) {
+    for (const StringRef Key : {"new", "known"})
+      for (const json::Value &Bug : *Message.getArray(Key))
+        countBug(J.LastFinding, Bug.getAsString().value_or("").str(),
+                 Key == "known", Path);
   } else if (Message.get("in_baseline")) {
     count([](Stats &S) { ++S.InBaseline; });
   } else if (std::optional<StringRef> Why = Message.getString("disagreement")) {
@@ -169,9 +188,11 @@ void Campaign::receive(Job &J, const json::Object &Message) {
   }
 }
 
-/// Whether the subject also fails in a process that has done nothing else.
-bool Campaign::failsAlone(const Job &J) const {
+/// Where the subject dies in a process that has done nothing else, if it does.
+std::optional<std::vector<std::string>>
+Campaign::stackAlone(const Job &J) const {
   auto Body = [&] {
+    printStackOnCrash();
     LLVMContext Context;
     std::unique_ptr<Module> M = cantFail(parseProgram(J.Program, "", Context));
     for (const Function *F : definedFunctions(*M)) {
@@ -182,8 +203,15 @@ bool Campaign::failsAlone(const Job &J) const {
   };
   std::optional<std::unique_ptr<Worker>> Child =
       expectedToOptional(Worker::fork(Body, Options.Chosen.Allowed));
-  return Child && (*Child)->finish([](const json::Object &) {}).How !=
-                      Ending::Kind::Finished;
+  if (!Child)
+    return std::nullopt;
+  std::string Output;
+  raw_string_ostream Echo(Output);
+  (*Child)->Echo = &Echo;
+  if ((*Child)->finish([](const json::Object &) {}).How ==
+      Ending::Kind::Finished)
+    return std::nullopt;
+  return topFrames(Output);
 }
 
 /// Whether the baseline, if there is one, dies of the program too.
@@ -205,8 +233,10 @@ bool Campaign::baselineDies(const Job &J) const {
 
 Error Campaign::saveDeath(const Job &J, const Ending &End) {
   // A crash or a lack of memory may be the legacy of earlier programs.
-  bool Legacy = J.Doing == Phase::Subject && End.How != Ending::Kind::Hung &&
-                !failsAlone(J);
+  std::optional<std::vector<std::string>> Stack(std::in_place);
+  if (J.Doing == Phase::Subject && End.How != Ending::Kind::Hung)
+    Stack = stackAlone(J);
+  bool Legacy = !Stack;
   Judgement Outcome = blame(Legacy ? Phase::Preparing : J.Doing, End);
   bool Found = Outcome.Result == Verdict::Crash;
   if (Found && baselineDies(J)) {
@@ -219,7 +249,8 @@ Error Campaign::saveDeath(const Job &J, const Ending &End) {
   Record R = recordFor(J.Under ? *J.Under : *Subjects.front(), Options.Chosen,
                        J.Function);
   R.Kind.Cause = causeOf(End.How);
-  R.Kind.Traits = End.Summary;
+  bool HasStack = Found && !Stack->empty();
+  R.Kind.Traits = HasStack ? join(*Stack, ", ") : End.Summary;
   R.Result = nameOf(Outcome.Result);
   R.Detail = Outcome.Detail;
 
@@ -242,6 +273,10 @@ Error Campaign::saveDeath(const Job &J, const Ending &End) {
     Listener.onFinding(R.Kind, Path);
   else
     Listener.onInternalError(R.Detail, Path);
+  if (HasStack) {
+    BugSignature Bug = crashSignature(*Stack);
+    countBug(R.Kind, Bug.text(), Known.find(Bug, R.LLVMVersion), Path);
+  }
   return Error::success();
 }
 
@@ -256,7 +291,8 @@ Error Campaign::recover(Job &J, const Ending &End) {
   if (GaveUp || (!Explained && ++J.FalseStarts > MaxFalseStarts))
     return createStringError("the fuzzing target " + describe(End));
 
-  if (End.How != Ending::Kind::Killed) {
+  // The finding has been saved, and triage takes more care with it.
+  if (End.How != Ending::Kind::Killed && J.Doing != Phase::Reducing) {
     if (Error E = saveDeath(J, End))
       return E;
     if (J.Replayed || Work.inCorpus(J.Program))
@@ -313,6 +349,8 @@ Error Campaign::supervise() {
 Error Campaign::run() {
   if (Error E = Work.create())
     return E;
+  if (Error E = KnownBugs::load(Options.Known).moveInto(Known))
+    return E;
   for (unsigned I = 0; I < Options.Jobs; ++I) {
     Job &J = Jobs.emplace_back(Job{.Number = I});
     if (Options.Programs)
@@ -327,8 +365,14 @@ Error Campaign::run() {
     if (J.Process)
       J.Process->signal(SIGUSR1);
   for (auto Deadline = Clock::now() + 1s;
-       anyRunning() && Clock::now() < Deadline;)
+       anyRunning() && Clock::now() < Deadline;) {
     cantFail(pollJobs(/*Restart=*/false));
+    // The exit status may turn on a reduction.
+    if (any_of(Jobs, [](const Job &J) {
+          return J.Process && J.Doing == Phase::Reducing;
+        }))
+      Deadline = Clock::now() + 200ms;
+  }
   Jobs.clear();
   return joinErrors(std::move(Result), Work.addToStats(Unsaved));
 }

@@ -18,6 +18,7 @@ struct CampaignOptions {
   /// Whether fresh programs come from Csmith, besides any Shapes.
   bool Csmith = false;
   std::string Work = WorkFolder::DefaultPath;
+  KnownBugOptions Known;
   std::string TargetPath;
   /// For these two, 0 means no limit.
   unsigned Seconds = 0;
@@ -33,6 +34,9 @@ struct CampaignListener {
   virtual bool onProgress(const Stats &SoFar) = 0;
   /// Called for every finding, with the folder of an example of its kind.
   virtual void onFinding(const Signature &, const std::string &) {}
+  /// A finding of that kind has been reduced to this bug.
+  virtual void onBug(const Signature &, const std::string & /*Bug*/,
+                     bool /*Known*/, const std::string & /*Example*/) {}
   /// A bug in ptrfuzz, with the folder of an example if there is one.
   virtual void onInternalError(llvm::StringRef, const std::string &) {}
 };

@@ -1,6 +1,8 @@
 #include "fuzz/Harness.h"
 #include "store/ProgramFile.h"
+#include "llvm/ADT/StringExtras.h"
 
+#include "llvm/Support/Path.h"
 #include "llvm/Support/xxhash.h"
 
 using namespace llvm;
@@ -34,36 +36,58 @@ shapesForAll(ArrayRef<std::unique_ptr<Subject>> Subjects) {
 
 Harness::Harness(const Settings &Chosen,
                  std::vector<std::unique_ptr<Subject>> Subjects,
-                 std::unique_ptr<Baseline> Old, WorkFolder &Work, Listener Tell)
+                 std::unique_ptr<Baseline> Old, KnownBugs Known,
+                 WorkFolder &Work, Listener Tell)
     : Chosen(Chosen), Subjects(std::move(Subjects)), Old(std::move(Old)),
-      Work(Work), Tell(std::move(Tell)), TheOracle(Chosen.Judging),
-      Seen(1 << 20) {}
+      Bugs(std::move(Known)), Work(Work), Tell(std::move(Tell)),
+      TheOracle(Chosen.Judging), Seen(1 << 20) {}
 
 bool Harness::wasSeen(StringRef Text) const {
   uint64_t Hash = xxh3_64bits(Text);
   return Seen[Hash % Seen.size()] == Hash;
 }
 
-Error Harness::save(const Judgement &J, Record R, StringRef Text) {
+Error Harness::saveFinding(const Record &R, const std::string &Text) {
+  std::string Path;
+  if (Error E = Work.save(WorkFolder::Shelf::Findings, R, Text).moveInto(Path))
+    return E;
+  const bool Reduce = Bugs.affords(R.Kind);
+  // It is safe by now, whatever the reduction does to this process.
+  json::Object Message =
+      phaseMessage(Reduce ? Phase::Reducing : Phase::Preparing);
+  Message["finding"] = toJSON(R.Kind);
+  Message["path"] = json::fixUTF8(Path);
+  Tell(std::move(Message));
+  if (!Reduce)
+    return Error::success();
+
+  Recognizer::Outcome Seen = Bugs.look(R, Text);
+  // The examples of a loud bug must not crowd out the first of another.
+  if (Seen.First) {
+    if (Error E =
+            Work.keep(WorkFolder::Shelf::Findings, R, Text).moveInto(Path))
+      return E;
+    if (Seen.Reduced)
+      if (Error E =
+              Work.saveExamination(sys::path::filename(Path), *Seen.Reduced))
+        return E;
+  }
+  Tell(json::Object{
+      {"new", Seen.New}, {"known", Seen.Known}, {"path", json::fixUTF8(Path)}});
+  return Error::success();
+}
+
+Error Harness::save(const Judgement &J, Record R, const std::string &Text) {
   R.Result = nameOf(J.Result);
   R.Detail = J.Detail;
-  auto SaveFinding = [&]() -> Error {
-    Expected<std::string> Path =
-        Work.save(WorkFolder::Shelf::Findings, R, Text);
-    if (!Path)
-      return Path.takeError();
-    Tell(json::Object{{"finding", toJSON(R.Kind)},
-                      {"path", json::fixUTF8(*Path)}});
-    return Error::success();
-  };
   if (J.Result == Verdict::Crash)
-    if (Error E = SaveFinding())
+    if (Error E = saveFinding(R, Text))
       return E;
   for (const Finding &F : J.Findings) {
     R.Kind.Cause = F.Cause;
     R.Kind.Traits = F.Traits;
     R.Violation = F;
-    if (Error E = SaveFinding())
+    if (Error E = saveFinding(R, Text))
       return E;
   }
   if (J.Disagreement.empty())
@@ -119,6 +143,7 @@ Error Harness::judgeOne(const Subject &S, const Exchange &Now,
                         std::vector<uint64_t> &Features) {
   Judgement J = judge(TheOracle, *Now.Program, Now.Said);
   Tell(json::Object{{"verdict", nameOf(J.Result)}});
+  Bugs.earn();
   bool Failed = J.Result <= Verdict::Unsound;
   if (Failed && Old)
     Tell(phaseMessage(Phase::Preparing));
@@ -139,7 +164,9 @@ Error Harness::judgeOne(const Subject &S, const Exchange &Now,
   if (J.Result == Verdict::Crash) {
     R.Kind.Cause = Now.Said.What == Answer::Kind::Died ? causeOf(Now.Said.Death)
                                                        : "invalid-ir";
-    R.Kind.Traits = json::fixUTF8(StringRef(J.Detail).split('\n').first);
+    R.Kind.Traits = Now.Said.Stack.empty()
+                        ? json::fixUTF8(StringRef(J.Detail).split('\n').first)
+                        : join(Now.Said.Stack, ", ");
   }
   bool Adapted = Old || !Chosen.Subjects.Opt.empty();
   return save(J, std::move(R), Adapted ? printProgram(*Now.Owner) : Text);

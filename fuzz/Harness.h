@@ -6,6 +6,7 @@
 
 #include "fuzz/Baseline.h"
 #include "fuzz/Batch.h"
+#include "fuzz/Recognizer.h"
 #include "fuzz/Trial.h"
 #include "store/WorkFolder.h"
 #include "subject/Catalog.h"
@@ -34,13 +35,15 @@ public:
   ///   subject, function a subject starts, given by its index
   ///   verdict           the oracle has answered
   ///   finding, path     a signature, and where an example of it is
+  ///   new, known        the bugs that the last finding reduces to, and a path
   ///   in_baseline       the baseline fails on it too
   ///   disagreement      the oracle's own, with a path too
   using Listener = std::function<void(llvm::json::Object)>;
 
   Harness(const Settings &Chosen,
           std::vector<std::unique_ptr<Subject>> Subjects,
-          std::unique_ptr<Baseline> Old, WorkFolder &Work, Listener Tell);
+          std::unique_ptr<Baseline> Old, KnownBugs Known, WorkFolder &Work,
+          Listener Tell);
 
   /// Runs the subjects that like batches on what test() is about to be given.
   void prepare(llvm::ArrayRef<std::string> Texts);
@@ -62,11 +65,13 @@ private:
   llvm::Error judgeOne(const Subject &S, const Exchange &Now,
                        const llvm::Function &F, const std::string &Text,
                        std::vector<uint64_t> &Features);
-  llvm::Error save(const Judgement &J, Record R, llvm::StringRef Text);
+  llvm::Error saveFinding(const Record &R, const std::string &Text);
+  llvm::Error save(const Judgement &J, Record R, const std::string &Text);
 
   Settings Chosen;
   std::vector<std::unique_ptr<Subject>> Subjects;
   std::unique_ptr<Baseline> Old;
+  Recognizer Bugs;
   WorkFolder &Work;
   Listener Tell;
   Oracle TheOracle;

@@ -92,7 +92,7 @@ minimizeCorpus(WorkFolder &Work, const Settings &Chosen,
       listProgramFiles(Work.corpusPath(), OnBadInput);
 
   // Each step that it tells of also shows that it has not hung.
-  Harness Tester(Chosen, std::move(Subjects), nullptr, Work,
+  Harness Tester(Chosen, std::move(Subjects), nullptr, KnownBugs(), Work,
                  [](const json::Object &) { sendToParent({}); });
   // By file, so that the order in which the jobs end decides nothing.
   std::vector<Covering> Programs(Files.size());

@@ -86,10 +86,12 @@ Error FuzzTarget::start(ArrayRef<std::string> Arguments) {
   std::string Root = WorkFolder::DefaultPath;
   std::vector<const Shape *> Shapes;
   bool Csmith = false;
+  KnownBugOptions Lists;
   std::vector<Flag> Flags = {
       Flag::toggle("csmith", Csmith, "cut fresh programs from Csmith's"),
       Flag::text("work", "DIR", Root, "where findings are saved"),
       shapeFlag(Shapes), allFlag(Chosen.Subjects.All), Chosen.baselineFlag()};
+  append_range(Flags, Lists.flags());
   append_range(Flags, Chosen.subjectFlags());
   append_range(Flags, Chosen.oracleFlags());
   if (is_contained(Arguments, "--help")) {
@@ -114,6 +116,9 @@ Error FuzzTarget::start(ArrayRef<std::string> Arguments) {
   std::unique_ptr<Baseline> Old;
   if (Error E = Baseline::create(Chosen).moveInto(Old))
     return E;
+  KnownBugs Known;
+  if (Error E = KnownBugs::load(Lists).moveInto(Known))
+    return E;
   Queue.emplace(batchSizeOf(Subjects));
   CorpusPrepared = batchSizeOf(Subjects) == 1;
   Work.emplace(Root);
@@ -123,8 +128,8 @@ Error FuzzTarget::start(ArrayRef<std::string> Arguments) {
   if (Csmith)
     Generator->OtherSource = nextFromCsmith;
   Generator->OtherPercent = Shapes.empty() ? 100 : 50;
-  Tester.emplace(Chosen, std::move(Subjects), std::move(Old), *Work,
-                 [this](json::Object M) {
+  Tester.emplace(Chosen, std::move(Subjects), std::move(Old), std::move(Known),
+                 *Work, [this](json::Object M) {
                    Supervised ? sendToParent(std::move(M)) : announce(M);
                  });
   return Error::success();
@@ -132,7 +137,7 @@ Error FuzzTarget::start(ArrayRef<std::string> Arguments) {
 
 void FuzzTarget::announce(const json::Object &Message) {
   std::optional<StringRef> Path = Message.getString("path");
-  if (!Path || !Announced.insert(Path->str()).second)
+  if (!Path || Message.get("known") || !Announced.insert(Path->str()).second)
     return;
   if (const json::Object *Kind = Message.getObject("finding"))
     errs() << "ptrfuzz: finding: " << Kind->getString("subject") << ": "

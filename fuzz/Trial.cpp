@@ -20,6 +20,10 @@ Phase phaseOf(const Subject &S) {
 
 Limits limitsFor(Phase P, const Settings &Chosen) {
   Limits Allowed = Chosen.Allowed;
+  if (P == Phase::Reducing) {
+    Allowed.Seconds *= 12;
+    return Allowed;
+  }
   // Each run of an `opt` has limits of its own, and a batch may need many.
   if (P == Phase::Preparing &&
       !(Chosen.Subjects.Opt.empty() && Chosen.Baseline.empty()))

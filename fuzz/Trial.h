@@ -14,6 +14,8 @@ enum class Phase : uint8_t {
   /// The code under test runs.
   Subject,
   Oracle,
+  /// A finding, which has been saved, is being reduced.
+  Reducing,
 };
 
 /// A message for the parent, to which more keys can be added.

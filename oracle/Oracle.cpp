@@ -26,16 +26,18 @@ namespace {
 class Runs {
 public:
   Runs(const exec::Program &P, exec::Experiment &E,
-       const OracleOptions &Options, ArrayRef<Witness> Suggested)
-      : Inputs(P, Options), E(E), Suggested(Suggested),
-        MaxSteps(Options.MaxSteps) {
+       const OracleOptions &Options, ArrayRef<Witness> Given)
+      : Inputs(P, Options), E(E), MaxSteps(Options.MaxSteps) {
+    for (const Witness &Input : Given)
+      if (exec::isPossible(P, Input, Options.Addresses))
+        Suggested.push_back(&Input);
     if (const exec::Program *Output = E.versioned())
       Inputs.aimAt(*Output);
   }
 
   void continueTo(unsigned Count) {
-    for (const Witness &Input : std::exchange(Suggested, {}))
-      if (exec::Outcome Run = E.run(Input, MaxSteps); Run.Conclusive)
+    for (const Witness *Input : std::exchange(Suggested, {}))
+      if (exec::Outcome Run = E.run(*Input, MaxSteps); Run.Conclusive)
         count(Run);
     for (; Tried < Count && !Inputs.exhausted(); ++Tried) {
       std::optional<Witness> Input = Inputs.next();
@@ -68,7 +70,7 @@ private:
 
   exec::Search Inputs;
   exec::Experiment &E;
-  ArrayRef<Witness> Suggested;
+  SmallVector<const Witness *> Suggested;
   uint64_t MaxSteps;
   unsigned Tried = 0;
 };

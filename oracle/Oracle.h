@@ -39,7 +39,7 @@ public:
   bool Promising = false;
 
   /// Inputs that the next judgements try before their own, until it is changed.
-  /// They must have been found for the same program, with any subject.
+  /// One that the program could not be given is passed over.
   std::vector<Witness> Suggested;
 
 private:

@@ -56,11 +56,11 @@ static bool covers(ArrayRef<uint64_t> Releases, StringRef Version) {
   return Major >= Oldest && (Major <= Newest || Newest >= LLVM_VERSION_MAJOR);
 }
 
-const KnownBug *KnownBugs::find(const Reduced &Bug) const {
-  const std::string Text = Bug.Kind.text();
+const KnownBug *KnownBugs::find(const BugSignature &Kind,
+                                StringRef Version) const {
+  const std::string Text = Kind.text();
   for (const KnownBug &Entry : Entries)
-    if (is_contained(Entry.Signatures, Text) &&
-        covers(Entry.Releases, Bug.What.LLVMVersion))
+    if (is_contained(Entry.Signatures, Text) && covers(Entry.Releases, Version))
       return &Entry;
   return nullptr;
 }

@@ -49,6 +49,10 @@ void Stats::add(const Stats &Other) {
       Verdicts[Subject][Name] += Count;
   for (const auto &[Kind, Count] : Other.Findings)
     Findings[Kind] += Count;
+  for (const auto &[Text, Count] : Other.NewBugs)
+    NewBugs[Text] += Count;
+  for (const auto &[Text, Count] : Other.KnownBugs)
+    KnownBugs[Text] += Count;
   InBaseline += Other.InBaseline;
   Disagreements += Other.Disagreements;
   InternalErrors += Other.InternalErrors;
@@ -99,14 +103,17 @@ static bool fromJSON(const json::Value &V, Milestone &M, json::Path P) {
          O.map("findings", M.Findings);
 }
 
+static json::Object objectOf(const std::map<std::string, uint64_t> &Counts) {
+  json::Object O;
+  for (const auto &[Name, Count] : Counts)
+    O[Name] = Count;
+  return O;
+}
+
 json::Object toJSON(const Stats &S) {
   json::Object Verdicts;
-  for (const auto &[Subject, Counts] : S.Verdicts) {
-    json::Object Row;
-    for (const auto &[Name, Count] : Counts)
-      Row[Name] = Count;
-    Verdicts[Subject] = std::move(Row);
-  }
+  for (const auto &[Subject, Counts] : S.Verdicts)
+    Verdicts[Subject] = objectOf(Counts);
   json::Array Findings;
   for (const auto &[Kind, Count] : S.Findings) {
     json::Object Entry = toJSON(Kind);
@@ -120,6 +127,8 @@ json::Object toJSON(const Stats &S) {
                       {"verdicts", std::move(Verdicts)},
                       {"findings", std::move(Findings)},
                       {"history", S.History},
+                      {"new_bugs", objectOf(S.NewBugs)},
+                      {"known_bugs", objectOf(S.KnownBugs)},
                       {"in_baseline", S.InBaseline},
                       {"disagreements", S.Disagreements},
                       {"internal_errors", S.InternalErrors}};
@@ -131,6 +140,8 @@ bool fromJSON(const json::Value &V, Stats &S, json::Path P) {
   if (!O || !O.map("programs", S.Programs) || !O.map("seconds", S.Seconds) ||
       !O.map("verdicts", S.Verdicts) || !O.map("findings", Findings) ||
       !O.mapOptional("history", S.History) ||
+      !O.mapOptional("new_bugs", S.NewBugs) ||
+      !O.mapOptional("known_bugs", S.KnownBugs) ||
       !O.mapOptional("in_baseline", S.InBaseline) ||
       !O.map("disagreements", S.Disagreements) ||
       !O.map("internal_errors", S.InternalErrors))

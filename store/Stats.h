@@ -40,6 +40,9 @@ struct Stats {
   std::map<std::string, VerdictCounts> Verdicts;
   /// Every finding, kept or not.
   std::map<Signature, uint64_t> Findings;
+  /// Of the findings that were reduced: the count of each bug's signature.
+  std::map<std::string, uint64_t> NewBugs;
+  std::map<std::string, uint64_t> KnownBugs;
   /// Failures that the baseline has too, which are no findings.
   uint64_t InBaseline = 0;
   /// These two are bugs in ptrfuzz.

@@ -16,14 +16,15 @@ namespace ptrfuzz {
 /// How often a program loses an access at fault, to show what that was hiding.
 static constexpr unsigned MaxPeels = 3;
 
+BugSignature crashSignature(std::vector<std::string> Frames) {
+  return {"any", "crash", std::move(Frames)};
+}
+
 static BugSignature signatureOf(const Specimen &S, const Probe &P) {
-  BugSignature Kind{culpritName(P.settings().Subjects),
-                    symptomOf(S.Seen.Cause).str(), S.Seen.Place};
-  if (Kind.Needs.empty())
-    Kind.Needs = needsOf(S);
-  else if (Kind.Symptom == "crash")
-    Kind.Subject = "any";
-  return Kind;
+  if (S.Seen.Cause == "crash" && !S.Seen.Place.empty())
+    return crashSignature(S.Seen.Place);
+  return {culpritName(P.settings().Subjects), symptomOf(S.Seen.Cause).str(),
+          S.Seen.Place.empty() ? needsOf(S) : S.Seen.Place};
 }
 
 /// Describes a copy of \p Raw with readable names.
@@ -55,6 +56,7 @@ static Reduced writeDown(const Specimen &Raw, Probe &P, const Record &First) {
 static Reduced reduceOne(Specimen S, Probe P, const Record &First,
                          std::vector<uint64_t> &Essential) {
   Essential = S.culprits(S.Seen);
+  P.MaxSteps = 2 * Proposals(S).Steps + 10'000;
   shrinkInput(S, P);
   const std::string Pipeline = join(P.settings().Subjects.Pipelines, "");
   narrowSubject(S, P);
@@ -63,6 +65,9 @@ static Reduced reduceOne(Specimen S, Probe P, const Record &First,
   // only once nothing else is left in the program.
   for (Effort Level : {Effort::Replay, Effort::Search, Effort::Solve}) {
     if (!S.Seen.Found && Level != Effort::Replay)
+      break;
+    if (Level == Effort::Solve && P.settings().Subjects.Analyses.empty() &&
+        !Proposals(S).Loops.empty())
       break;
     bool Changed = shrink(S, P, Level);
     if (Changed && Level != Effort::Replay)
@@ -132,6 +137,7 @@ Error Examiner::follow(Specimen S) {
       Result.Bugs.push_back(std::move(Found));
     if (Peels == MaxPeels || !S.Seen.Found)
       return Error::success();
+    P.MaxSteps = 2 * Proposals(S).Steps + 10'000;
     std::optional<Specimen> Rest = without(S, Essential);
     // Each other cause is a finding of its own.
     auto SameCause = [&](const Specimen &, const Failure &F) {
@@ -182,7 +188,7 @@ Expected<Examination> examine(const Record &R, const std::string &Program,
     return Examination{.Problem = "the subject does not fail on it here"};
 
   Examiner Work(R, *P);
-  P->MaxSteps = std::max(Chosen->Judging.MaxSteps, uint64_t(1));
+
   for (Failure &F : Failures) {
     Specimen Each = S.clone();
     if (F.Found)

@@ -17,6 +17,9 @@ enum class Care : uint8_t {
   Apart,
 };
 
+/// A crash is told by its topFrames() alone, whatever the subject.
+BugSignature crashSignature(std::vector<std::string> Frames);
+
 /// If the subject is to run apart, this process must not have started
 /// Z3. Fails if the record or the program is damaged.
 llvm::Expected<Examination> examine(const Record &R, const std::string &Program,

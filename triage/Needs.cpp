@@ -6,6 +6,8 @@
 #include "triage/Needs.h"
 #include "oracle/ir/Names.h"
 #include "triage/Symptom.h"
+#include "triage/reduce/Counting.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/PostDominators.h"
 #include "llvm/IR/Dominators.h"
@@ -21,7 +23,7 @@ using namespace llvm::PatternMatch;
 namespace ptrfuzz {
 namespace {
 
-enum Rank : uint8_t { Rare, Uncommon, Structure, Common, Ranks };
+enum Rank : uint8_t { Rare, Uncommon, Fork, Structure, Common, Ranks };
 
 class Survey {
 public:
@@ -35,7 +37,8 @@ private:
   void noteMetadata(const Instruction &I);
   void noteValue(const Instruction &I);
   void noteLoop(const Loop &L);
-  void noteFaults(const reduce::Failure &Seen);
+  void noteFailure(const reduce::Failure &Seen);
+  void noteStride(const Value *Address, const Loop &L);
 
   Function &F;
   DominatorTree Dominators;
@@ -46,52 +49,24 @@ private:
 };
 } // namespace
 
-static bool isInduction(const PHINode &Phi, const Loop &L) {
-  return all_of(Phi.incoming_values(),
-                [&](const Value *Arm) {
-                  const auto *Next = dyn_cast<Instruction>(Arm);
-                  if (!Next || !L.contains(Next))
-                    return true;
-                  return (isa<GetElementPtrInst>(Next) ||
-                          Next->getOpcode() == Instruction::Add ||
-                          Next->getOpcode() == Instruction::Sub) &&
-                         all_of(Next->operand_values(),
-                                [&](const Value *V) {
-                                  return V == &Phi || L.isLoopInvariant(V);
-                                }) &&
-                         is_contained(Next->operand_values(), &Phi);
-                }) &&
-         any_of(Phi.incoming_values(),
-                [&](const Value *Arm) { return !L.isLoopInvariant(Arm); });
-}
-
-/// Whether \p V is made from counters and invariants by adding and scaling.
-static bool isAffine(const Value *V, const Loop &L) {
-  if (L.isLoopInvariant(V))
-    return true;
-  const auto &I = *cast<Instruction>(V);
-  if (const auto *Phi = dyn_cast<PHINode>(&I))
-    return I.getParent() == L.getHeader() && isInduction(*Phi, L);
-  return (isa<GetElementPtrInst, CastInst, OverflowingBinaryOperator>(I)) &&
-         all_of(I.operand_values(),
-                [&](const Value *Part) { return isAffine(Part, L); });
+static bool isHuge(const Value *V) {
+  const auto *C = dyn_cast<ConstantInt>(V);
+  return C && C->getValue().getSignificantBits() > 24;
 }
 
 void Survey::noteLoop(const Loop &L) {
   note(Common, "loop");
   if (!L.isInnermost())
     note(Uncommon, "nested-loops");
-  const BasicBlock *Exiting = L.getExitingBlock();
-  const auto *Branch =
-      Exiting ? dyn_cast<BranchInst>(Exiting->getTerminator()) : nullptr;
-  const Value *Test = Branch ? Branch->getCondition() : nullptr;
-  const auto *Compare = dyn_cast_or_null<ICmpInst>(Test);
-  if (!Compare || !isAffine(Compare->getOperand(0), L) ||
-      !isAffine(Compare->getOperand(1), L))
+  if (!L.getExitingBlock() || !reduce::isCountedExit(*L.getExitingBlock(), L))
     note(Uncommon, "uncounted-loop");
+  if (L.getLoopID())
+    note(Common, "loop-hints");
   for (const PHINode &Phi : L.getHeader()->phis())
-    if (Phi.getType()->isPointerTy() && !isInduction(Phi, L))
-      note(Structure, "fork");
+    if (!reduce::isInduction(Phi, L) && Phi.getType()->isPointerTy())
+      note(Fork, "fork");
+    else if (!reduce::isInduction(Phi, L))
+      note(Common, "carried-value");
 }
 
 void Survey::noteCall(const CallBase &Call) {
@@ -112,7 +87,8 @@ void Survey::noteCall(const CallBase &Call) {
 void Survey::noteAccess(const Instruction &I) {
   const DataLayout &DL = F.getDataLayout();
   Type *Ty = getLoadStoreType(&I);
-  Widths.insert(DL.getTypeStoreSize(Ty).getKnownMinValue());
+  if (!Ty->isPointerTy())
+    Widths.insert(DL.getTypeStoreSize(Ty).getKnownMinValue());
   if (DL.getTypeSizeInBits(Ty) != DL.getTypeAllocSizeInBits(Ty))
     note(Uncommon, "padded-type");
   else if (Ty->isVectorTy())
@@ -141,7 +117,7 @@ void Survey::noteMetadata(const Instruction &I) {
     if (Kind == LLVMContext::MD_alias_scope || Kind == LLVMContext::MD_noalias)
       note(Rare, "scopes");
     else if (Kind != LLVMContext::MD_loop)
-      note(Rare, Names[Kind]);
+      note(Kind == LLVMContext::MD_noundef ? Common : Rare, Names[Kind]);
 }
 
 void Survey::noteValue(const Instruction &I) {
@@ -154,7 +130,7 @@ void Survey::noteValue(const Instruction &I) {
   if (!I.getType()->isIntegerTy(1) &&
       (isa<SelectInst>(I) || (Phi && Phi->getNumIncomingValues() > 1 &&
                               !Loops.isLoopHeader(I.getParent()))))
-    note(Structure, "fork");
+    note(Fork, "fork");
   if (isa<ZExtInst, SExtInst>(I))
     note(Common, "extension");
   if (isa<IntToPtrInst, PtrToIntInst, AddrSpaceCastInst, FreezeInst,
@@ -164,22 +140,57 @@ void Survey::noteValue(const Instruction &I) {
     note(Common, "no-wrap");
   if (isa<GetElementPtrInst>(I) && I.hasPoisonGeneratingFlags())
     note(Common, "gep-flags");
-  for (const Value *Operand : I.operands())
-    if (const auto *C = dyn_cast<ConstantInt>(Operand);
-        C && C->getValue().getSignificantBits() > 24)
-      note(Common, "huge-constant");
+  if (any_of(I.operand_values(), isHuge))
+    note(Common, "huge-constant");
+  if (I.getType()->isPointerTy() && I.getType()->getPointerAddressSpace())
+    note(Common, "address-space");
 }
 
-void Survey::noteFaults(const reduce::Failure &Seen) {
-  if (!Seen.Found || Seen.Found->Faults.size() != 2 ||
-      symptomOf(Seen.Cause) != "independence")
+void Survey::noteFailure(const reduce::Failure &Seen) {
+  if (!Seen.Found)
     return;
+  if (Seen.Cause == "new-ub" && Seen.Found->Traits == "br")
+    note(Rare, "branch-on-poison");
   const std::vector<const Instruction *> Sites = accessSites(F);
-  auto PointerOf = [&](const Fault &At) {
-    return getLoadStorePointerOperand(Sites[At.Site]);
-  };
-  if (PointerOf(Seen.Found->Faults[0]) == PointerOf(Seen.Found->Faults[1]))
-    note(Rare, "one-pointer");
+  SmallVector<const Instruction *, 2> At;
+  for (const Fault &Each : Seen.Found->Faults)
+    At.push_back(Sites[Each.Site]);
+  if (symptomOf(Seen.Cause) == "independence" &&
+      getLoadStorePointerOperand(At[0]) == getLoadStorePointerOperand(At[1]))
+    note(Rare, all_of(At, IsaPred<StoreInst>) ? "stores-through-one-pointer"
+                                              : "update-through-one-pointer");
+  if (symptomOf(Seen.Cause) == "bounds")
+    noteStride(getLoadStorePointerOperand(At[0]),
+               *Loops.getLoopFor(At[0]->getParent()));
+}
+
+/// Notes what is odd about the way that \p Address moves.
+void Survey::noteStride(const Value *Address, const Loop &L) {
+  SmallSetVector<const Value *, 16> Parts;
+  Parts.insert(Address);
+  bool Down = false;
+  for (size_t Next = 0; Next < Parts.size(); ++Next) {
+    const auto *I = dyn_cast<Instruction>(Parts[Next]);
+    if (!I || !L.contains(I) || I->getType()->isIntegerTy(1))
+      continue;
+    Parts.insert_range(I->operand_values());
+    const Value *Last = I->getOperand(I->getNumOperands() - 1);
+    const bool Steps = !isa<PHINode>(I) &&
+                       any_of(L.getHeader()->phis(), [&](const PHINode &Phi) {
+                         return is_contained(Phi.incoming_values(), I) &&
+                                reduce::isInduction(Phi, L);
+                       });
+    if (!Steps && I->getOpcode() != Instruction::Mul) {
+      Down ^= I->getOpcode() == Instruction::Sub && !L.isLoopInvariant(Last);
+    } else if (isHuge(Last) || !isa<Constant>(Last)) {
+      note(Uncommon, "wild-stride");
+    } else {
+      Down ^= match(Last, m_Negative()) != (I->getOpcode() == Instruction::Sub);
+    }
+  }
+  // The far end of a walk is then guessed, in each direction in its own way.
+  if (Down && Words[Uncommon].contains("uncounted-loop"))
+    note(Uncommon, "downward");
 }
 
 Survey::Survey(const reduce::Specimen &S)
@@ -203,8 +214,8 @@ Survey::Survey(const reduce::Specimen &S)
           !Promise.hasAttribute(Attribute::Alignment))
         note(Uncommon, Attribute::getNameFromAttrKind(Promise.getKindAsEnum()));
   if (Widths.size() > 1)
-    note(Structure, "mixed-widths");
-  noteFaults(S.Seen);
+    note(Uncommon, "mixed-widths");
+  noteFailure(S.Seen);
 }
 
 std::vector<std::string> Survey::best() const {

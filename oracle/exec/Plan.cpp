@@ -26,6 +26,32 @@ void placeGlobals(const Program &P, Witness &W) {
   }
 }
 
+bool isPossible(const Program &P, const Witness &W, AddressModel Addresses) {
+  auto Reachable = [&](const Witness::Datum &D) {
+    if (D.Object == NoObject || D.Object > W.Objects.size())
+      return true;
+    const Witness::Object &O = W.Objects[D.Object - 1];
+    return (Addresses == AddressModel::Any ||
+            D.Bits.getLimitedValue() - O.Base <= O.Size) &&
+           none_of(P.Globals, [&](const auto &Entry) {
+             return Entry.second.Hidden && globalKey(*Entry.first) == O.Global;
+           });
+  };
+  auto Holds = [&](const Witness::Cell &C) { return Reachable(C.Content); };
+  for (auto [A, Data] : zip(P.entry().args(), W.Arguments))
+    for (auto [Leaf, D] : zip(leafTypes(A.getType()), Data))
+      if (!Reachable(D) ||
+          (Leaf->isPointerTy() && Addresses == AddressModel::Mappable &&
+           D.Object == NoObject && !D.Bits.isZero() && !D.Poison))
+        return false;
+  // A call may be handed a hidden global, and give it back.
+  return all_of(W.Memory, Holds) &&
+         all_of(W.Calls, [&](const Witness::Call &C) {
+           return any_of(C.Arguments, std::not_fn(Reachable)) ||
+                  (all_of(C.Result, Reachable) && all_of(C.Writes, Holds));
+         });
+}
+
 namespace {
 class Stage : public Grower, public Observer {
 public:

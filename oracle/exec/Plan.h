@@ -49,6 +49,10 @@ struct Rehearsal {
 Rehearsal rehearse(const Program &P, Plan &Draft, AddressModel Addresses,
                    uint64_t MaxSteps);
 
+/// Whether the world could give \p P the pointers of \p W, which may have been
+/// made for another program.
+bool isPossible(const Program &P, const Witness &W, AddressModel Addresses);
+
 /// Adds an object to \p W for each global of \p P, in their order.
 void placeGlobals(const Program &P, Witness &W);
 

@@ -1,7 +1,9 @@
 // Edits of the control flow.
 
+#include "triage/reduce/Counting.h"
 #include "triage/reduce/Edits.h"
 #include "llvm/IR/CFG.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
@@ -61,7 +63,31 @@ static void flatten(BranchInst *Branch, BasicBlock *Join) {
   joinBlocks(*Top->getParent());
 }
 
+/// Makes \p Exit leave its loop in iteration \p Count, by a counter of its own.
+static void countTo(Draft &D, const Loop &L, const BranchInst *Exit,
+                    uint64_t Count) {
+  BasicBlock *Header = D.at(L.getHeader());
+  IRBuilder<> B(Header, Header->begin());
+  PHINode *Counter = B.CreatePHI(B.getInt64Ty(), 2, "iv");
+  B.SetInsertPoint(Header->getFirstInsertionPt());
+  Value *Next = B.CreateAdd(Counter, B.getInt64(1), "iv.next");
+  for (const BasicBlock *From : predecessors(L.getHeader()))
+    Counter->addIncoming(L.contains(From) ? Next : B.getInt64(0), D.at(From));
+  B.SetInsertPoint(D.at(Exit));
+  D.at(Exit)->setCondition(B.CreateICmp(
+      L.contains(Exit->getSuccessor(0)) ? CmpInst::ICMP_NE : CmpInst::ICMP_EQ,
+      Next, D.addParameter(B.getInt64Ty(), {{APInt(64, Count)}}), "ec"));
+}
+
 void proposeControl(Proposals &P) {
+  for (const BasicBlock &Block : P.F)
+    if (const Loop *L = P.Loops.getLoopFor(&Block);
+        L && L->isLoopExiting(&Block) && !isCountedExit(Block, *L))
+      if (const auto *Exit = dyn_cast<BranchInst>(Block.getTerminator()))
+        P.add([L, Exit, Count = P.Iterations.lookup(L)](Draft &D) {
+          countTo(D, *L, Exit, Count);
+        });
+
   for (const BasicBlock &Block : P.F) {
     const Instruction *End = Block.getTerminator();
     if (!isa<BranchInst, SwitchInst>(End) || End->getNumSuccessors() < 2)

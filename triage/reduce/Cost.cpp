@@ -1,6 +1,7 @@
 // An instruction costs about 100. What is rare costs more than what can stand
 // in for it, even if that takes an instruction more.
 
+#include "triage/reduce/Counting.h"
 #include "triage/reduce/Edits.h"
 #include "llvm/ADT/SmallSet.h"
 #include "llvm/IR/InstIterator.h"
@@ -66,7 +67,10 @@ static uint64_t costOf(const Instruction &I, const DataLayout &DL) {
   if (isa<LoadInst, StoreInst>(I))
     Cost += costOfAccess(I, DL) + (isa<LoadInst>(I) ? 10 : 0);
   else if (const auto *GEP = dyn_cast<GetElementPtrInst>(&I))
-    Cost += 10 * GEP->getNumIndices() + costOf(GEP->getSourceElementType());
+    Cost += 10 * GEP->getNumIndices() + costOf(GEP->getSourceElementType()) +
+            (GEP->getOperand(GEP->getNumIndices())->getType()->isIntegerTy(64)
+                 ? 0
+                 : 10);
   else if (const auto *Call = dyn_cast<CallBase>(&I))
     Cost += 400 + costOf(Call->getAttributes());
   else if (isa<AllocaInst>(I))
@@ -76,6 +80,36 @@ static uint64_t costOf(const Instruction &I, const DataLayout &DL) {
   else if (I.isTerminator())
     Cost += 50 * I.getNumSuccessors() + (isa<SwitchInst>(I) ? 200 : 0);
   return Cost;
+}
+
+/// A loop that ends at once, or counts in an odd way, shows a bug to nobody.
+/// Its counter should be wide, so that it does not wrap, and its end a
+/// parameter.
+static uint64_t costOf(const Loop &L) {
+  uint64_t Cost = 0;
+  for (const PHINode &Phi : L.getHeader()->phis())
+    if (Phi.getType()->isIntegerTy() && !Phi.getType()->isIntegerTy(1)) {
+      Cost += Phi.getType()->isIntegerTy(64) ? 0 : 30;
+      Cost += all_of(Phi.incoming_values(),
+                     [&](const Value *V) {
+                       return V == &Phi || L.isLoopInvariant(V);
+                     })
+                  ? 400
+                  : 0;
+    }
+  SmallVector<BasicBlock *> Exiting;
+  L.getExitingBlocks(Exiting);
+  bool Counts = false;
+  for (const BasicBlock *Block : Exiting) {
+    const Value *Test = Block->getTerminator()->getOperand(0);
+    if (isCountedExit(*Block, L)) {
+      Counts = true;
+      Cost += isa<Constant>(cast<ICmpInst>(Test)->getOperand(1)) ? 15 : 0;
+    } else {
+      Cost += isa<Constant>(Test) ? 1500 : 300;
+    }
+  }
+  return Cost + (Counts ? 0 : 600);
 }
 
 uint64_t costOf(const Module &M) {
@@ -97,6 +131,11 @@ uint64_t costOf(const Module &M) {
                           .getKnownMinValue());
     }
     Cost += 120 * Widths.size();
+    if (F.isDeclaration())
+      continue;
+    const LoopInfo Loops{DominatorTree(const_cast<Function &>(F))};
+    for (const Loop *L : Loops.getLoopsInPreorder())
+      Cost += costOf(*L);
   }
   return Cost;
 }

@@ -43,6 +43,8 @@ public:
   llvm::LoopInfo Loops;
   /// The instructions that the run took.
   uint64_t Steps = 0;
+  /// Those of each loop, the last time that it ran.
+  llvm::DenseMap<const llvm::Loop *, uint64_t> Iterations;
   std::vector<Edit> Edits;
 
 private:

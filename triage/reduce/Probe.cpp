@@ -1,6 +1,8 @@
 #include "triage/reduce/Probe.h"
 #include "native/Stack.h"
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Dominators.h"
 
 using namespace llvm;
 
@@ -30,13 +32,17 @@ std::vector<Failure> Probe::judgeAnswer(const Specimen &S, const Answer &Said,
   OracleOptions &Options = Judge->Options = Chosen.Judging;
   Options.SolverRation = 0;
   if (Level < Effort::Full) {
+    // Z3 is slow on a pair with loops, and seldom finds what runs do not.
+    const bool Solve =
+        Level == Effort::Solve && (Said.What == Answer::Kind::Claims ||
+                                   LoopInfo(DominatorTree(*S.Program)).empty());
     // The same for every finding, or a signature would depend on its campaign.
     Options = {.Addresses = Options.Addresses,
                .PoisonInputs = Options.PoisonInputs,
                .Unroll = 3,
-               .Inputs = Level == Effort::Replay ? 0U : 16U,
-               .MaxSteps = MaxSteps,
-               .SolverBudget = Level == Effort::Solve ? 60'000U : 0U,
+               .Inputs = Level == Effort::Replay ? 0U : 12U,
+               .MaxSteps = MaxSteps + (Solve ? 200'000 : 0),
+               .SolverBudget = Solve ? 60'000U : 0U,
                .SolverSeconds = 2};
   }
   Judge->Suggested = {S.Input};

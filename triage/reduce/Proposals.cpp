@@ -1,4 +1,4 @@
-#include "oracle/exec/Machine.h"
+#include "oracle/exec/Experiment.h"
 #include "triage/reduce/Edits.h"
 
 using namespace llvm;
@@ -6,10 +6,11 @@ using namespace llvm;
 namespace ptrfuzz::reduce {
 
 namespace {
-class FirstValues : public exec::Observer {
+class FirstValues : public exec::LoopCounter {
 public:
-  explicit FirstValues(DenseMap<const Value *, Witness::Data> &Values)
-      : Values(Values) {}
+  FirstValues(const LoopInfo &Loops,
+              DenseMap<const Value *, Witness::Data> &Values)
+      : LoopCounter(Loops), Values(Values) {}
 
   void onValue(const Instruction &I, exec::Row Value) override {
     if (auto [Entry, New] = Values.try_emplace(&I); New)
@@ -26,12 +27,14 @@ Proposals::Proposals(const Specimen &S)
     : F(*S.Program), Input(S.Input), Dominators(*S.Program), Loops(Dominators) {
   if (S.Seen.Found)
     if (auto P = expectedToOptional(exec::Program::decode(F))) {
-      FirstValues Watcher(Values);
+      FirstValues Watcher(Loops, Values);
       exec::Machine M(
           *P, Input,
           {.MaxSteps = OracleOptions().MaxSteps, .Watcher = &Watcher});
       M.run();
       Steps = M.steps();
+      for (const Loop *L : Loops.getLoopsInPreorder())
+        Iterations[L] = Watcher.iteration(L) + 1;
     }
   for (auto [A, Data] : zip(F.args(), Input.Arguments))
     if (!Data.empty())

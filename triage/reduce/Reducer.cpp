@@ -27,7 +27,7 @@ static uint64_t attemptsFor(const Failure &F, Effort Level) {
     return 12;
   if (Level == Effort::Replay)
     return F.Found ? 20'000 : 1'500;
-  return Level == Effort::Search ? 800 : 120;
+  return Level == Effort::Search ? 400 : 100;
 }
 
 namespace {
@@ -79,7 +79,7 @@ bool Reducer::apply(void (*Propose)(Proposals &)) {
       Proposals All(S);
       Propose(All);
       // An edit may make a loop endless.
-      P.MaxSteps = 2 * All.Steps + (Level == Effort::Solve ? 200'000 : 2'000);
+      P.MaxSteps = 2 * All.Steps + 1'000;
       while (!Better && Next < All.Edits.size() && Left) {
         std::vector<Specimen> Candidates;
         SmallVector<size_t> Positions;

@@ -3,7 +3,7 @@
 #include "triage/reduce/Edits.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/Instructions.h"
+#include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
 
@@ -70,6 +70,15 @@ void proposeRemovals(Proposals &P) {
   for (const Instruction &I : instructions(P.F))
     if (I.mayReadFromMemory() && P.valueOf(&I) && !I.isTerminator()) {
       P.add([&I](Draft &D) { setResult(D, D.at(&I)); });
+      // These two also make a value matter.
+      P.add([&I](Draft &D) {
+        setResult(D, D.at(&I));
+        D.at(&I)->setMetadata(LLVMContext::MD_noundef, nullptr);
+        for (Instruction &Other :
+             make_early_inc_range(instructions(D.function())))
+          if (isa<AssumeInst>(Other))
+            Draft::erase(&Other);
+      });
       for (const User *U : I.users())
         if (const auto *Store = dyn_cast<StoreInst>(U))
           P.add([&I, Store](Draft &D) {

@@ -142,7 +142,7 @@ void proposeConstants(Proposals &P) {
                                  Number, ConstantInt::get(C->getType(), Less));
                            },
                            /*Cosmetic=*/!Large || !Less.isOne()});
-      if (Large)
+      if (Large || isa<ICmpInst>(I))
         P.add([&I, Number = U.getOperandNo(), C](Draft &D) {
           D.at(&I)->setOperand(Number,
                                D.addParameter(C->getType(), {{C->getValue()}}));
