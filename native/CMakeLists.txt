@@ -1,1 +1,2 @@
-ptrfuzz_library(native)
+ptrfuzz_library(native ptrfuzz-oracle)
+ptrfuzz_embed(ptrfuzz-native replay/Runtime.c)

@@ -1,0 +1,438 @@
+// Task: find a program near the finding's, a run of `opt` and an input with
+// which machine code goes wrong, and for which the finding's bug is to blame.
+//
+// Method: each variant of the program meets each recipe. The interpreter then
+// looks for an input on which the output computes something else, first among
+// the witness's relatives and then with the whole oracle. Only such an input is
+// worth building for, and only if the subject itself is unsound on it too.
+
+#include "triage/Confirm.h"
+#include "oracle/exec/ClaimExperiment.h"
+#include "oracle/exec/PairExperiment.h"
+#include "store/ProgramFile.h"
+#include "subject/opt/OptTool.h"
+#include "subject/opt/Release.h"
+#include "triage/Symptom.h"
+#include "triage/native/Demonstration.h"
+#include "triage/native/Hosts.h"
+#include "triage/native/Recipes.h"
+#include "triage/native/Relatives.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace ptrfuzz {
+
+using namespace exec;
+using namespace replay;
+
+/// Of a pair of programs, for one bug. Those on which the interpreter sees only
+/// poison or UB often do the same natively, so they get fewer.
+static constexpr unsigned MaxBuilds = 14;
+static constexpr unsigned MaxDoubtfulBuilds = 8;
+/// The outputs that the whole oracle is asked about, and its seconds for each.
+static constexpr size_t MaxOracleCalls = 8;
+static constexpr unsigned OracleSeconds = 1;
+
+namespace {
+/// A pass's output, ready to run beside the original.
+struct Pair {
+  static std::unique_ptr<Pair> of(const Function &Before,
+                                  std::unique_ptr<Module> Output) {
+    const Function *After = Output->getFunction(Before.getName());
+    if (!After || After->isDeclaration() ||
+        After->getFunctionType() != Before.getFunctionType() ||
+        After->getDataLayout() != Before.getDataLayout())
+      return nullptr;
+    std::optional<Program> Old = expectedToOptional(Program::decode(Before));
+    if (!Old)
+      return nullptr;
+    std::optional<Program> New =
+        expectedToOptional(Program::decode(*After, &*Old));
+    if (!New)
+      return nullptr;
+    return std::make_unique<Pair>(
+        Pair{std::move(Output), std::move(*Old), std::move(*New)});
+  }
+
+  std::unique_ptr<Module> Owner;
+  Program Old;
+  Program New;
+};
+
+/// A variant, on which the subject is still wrong.
+struct Candidate {
+  const Platform *Target;
+  Variant Itself;
+  Answer Said;
+  Linkable Linked;
+  std::string Text;
+  std::vector<Witness> Inputs;
+};
+
+struct Attempt {
+  const Candidate *On;
+  Recipe Arguments;
+  std::unique_ptr<Pair> Both;
+};
+
+class Confirmer {
+public:
+  Confirmer(const Settings &Chosen, const Finding &Found, Subject &Under,
+            std::string Opt, unsigned Release)
+      : Chosen(Chosen), Found(Found), Under(Under), Opt(std::move(Opt)),
+        Release(Release), Judge(Chosen.Judging) {}
+
+  Confirmation run(const Function &F);
+
+private:
+  std::optional<Finding> findAgain(const Function &F, const Answer &Said,
+                                   const Witness &Input, bool Search);
+  void explore(const Host &H);
+  Expected<Candidate> prepare(const Platform &Target, Variant V);
+  std::unique_ptr<Pair> optimize(const Candidate &C, const Recipe &Arguments,
+                                 std::set<std::string> &Seen) const;
+  void tryInputs(const Attempt &A, ArrayRef<Witness> Inputs);
+  void askOracle(const Attempt &A);
+  Confirmation build(const Attempt &A, const Witness &Input, bool Anywhere);
+  void confirmWith(const Attempt &A, const Witness &Input);
+  bool showsAtO2(const Attempt &A, const Witness &Input);
+  /// The reason that got furthest is the one to tell.
+  void note(unsigned Progress, const Twine &Why) {
+    if (Progress > Furthest && !Result.Confirmed)
+      Result.Summary = Why.str();
+    Furthest = std::max(Furthest, Progress);
+  }
+
+  const Settings &Chosen;
+  const Finding &Found;
+  Subject &Under;
+  std::string Opt;
+  unsigned Release;
+  Oracle Judge;
+
+  std::deque<Candidate> Candidates;
+  std::vector<Attempt> Attempts;
+  /// Inputs on which an output has only poison or UB to show.
+  std::vector<std::pair<size_t, Witness>> Doubtful;
+  unsigned Builds = 0;
+  unsigned Furthest = 0;
+  Confirmation Result;
+};
+} // namespace
+
+/// A finding with the symptom of the one in hand.
+std::optional<Finding> Confirmer::findAgain(const Function &F,
+                                            const Answer &Said,
+                                            const Witness &Input, bool Search) {
+  Judge.Options = Chosen.Judging;
+  Judge.Options.Addresses = AddressModel::Mappable;
+  Judge.Options.SolverRation = 0;
+  Judge.Options.SolverSeconds = 2 * OracleSeconds;
+  if (!Search)
+    Judge.Options.Inputs = Judge.Options.SolverBudget = 0;
+  Judge.Suggested = {Input};
+  for (Finding &Each : judge(Judge, F, Said).Findings)
+    if (symptomOf(Each.Cause) == symptomOf(Found.Cause))
+      return std::move(Each);
+  return std::nullopt;
+}
+
+static LoopInfo loopsOf(const Function &F) {
+  return LoopInfo(DominatorTree(const_cast<Function &>(F)));
+}
+
+static Expected<std::vector<Witness>>
+inputsThatBreak(const Variant &V, const Answer &Said, uint64_t MaxSteps) {
+  Expected<Program> P = Program::decode(*V.Program);
+  if (!P)
+    return P.takeError();
+  bool IsClaim = Said.What == Answer::Kind::Claims;
+  Expected<Program> Other =
+      Program::decode(*Said.Result, IsClaim ? nullptr : &*P);
+  if (!Other)
+    return Other.takeError();
+  LoopInfo Loops = loopsOf(*Said.Result);
+  if (!IsClaim) {
+    LoopInfo OldLoops = loopsOf(*V.Program);
+    PairExperiment E(*P, *Other, OldLoops, Loops);
+    return relativesOf(V.Input, *P, E, MaxSteps);
+  }
+  Expected<Claims> All = Claims::read(*Said.Result, Loops);
+  if (!All)
+    return All.takeError();
+  ClaimExperiment E(*Other, Loops, *All);
+  return relativesOf(V.Input, *P, E, MaxSteps);
+}
+
+Expected<Candidate> Confirmer::prepare(const Platform &Target, Variant V) {
+  Candidate C{&Target, std::move(V)};
+  Under.adapt(*C.Itself.Owner);
+  C.Said = Under.run(*C.Itself.Program);
+  if (C.Said.What != Answer::Kind::Claims &&
+      C.Said.What != Answer::Kind::Rewritten)
+    return createStringError("a program of which the subject says nothing");
+  if (Error E = Linkable::of(*C.Itself.Program).moveInto(C.Linked))
+    return E;
+  if (Error E = printFor(*C.Itself.Owner, Release).moveInto(C.Text))
+    return E;
+  if (Error E = inputsThatBreak(C.Itself, C.Said, Chosen.Judging.MaxSteps)
+                    .moveInto(C.Inputs))
+    return E;
+  return C;
+}
+
+/// Null unless the output is new, and can be interpreted.
+std::unique_ptr<Pair> Confirmer::optimize(const Candidate &C,
+                                          const Recipe &Arguments,
+                                          std::set<std::string> &Seen) const {
+  auto Folder = expectedToOptional(ScratchFolder::create());
+  if (!Folder || !expectedToOptional((*Folder)->write("program.ll", C.Text)))
+    return nullptr;
+  Step Optimize{{Opt, "-disable-symbolication", "-S", "program.ll"}};
+  append_range(Optimize.Words, Arguments);
+  auto Text = expectedToOptional(Optimize.outputIn(**Folder, Chosen.Allowed));
+  if (!Text || !Seen.insert(*Text).second)
+    return nullptr;
+  auto Output = expectedToOptional(
+      parseFrom(*Text, Release, C.Itself.Program->getContext()));
+  if (!Output || verifyModule(**Output))
+    return nullptr;
+  return Pair::of(*C.Itself.Program, std::move(*Output));
+}
+
+/// How the oracle says that \p Input shows, at best.
+static std::optional<Shows> outcomeOf(const Pair &Both, Witness &Input,
+                                      uint64_t MaxSteps) {
+  Lockstep Quick(Both.Old, Both.New, Input, MaxSteps, nullptr, nullptr);
+  if (!Quick.run() || !Quick.Old.defined())
+    return std::nullopt;
+  LoopInfo OldLoops = loopsOf(Both.Old.entry());
+  LoopInfo NewLoops = loopsOf(Both.New.entry());
+  PairExperiment E(Both.Old, Both.New, OldLoops, NewLoops);
+  E.run(Input, MaxSteps);
+  if (E.Findings.empty())
+    return std::nullopt;
+  Input = E.Findings[0].Replay;
+  return E.Findings[0].How;
+}
+
+Confirmation Confirmer::build(const Attempt &A, const Witness &Input,
+                              bool Anywhere) {
+  return Demonstration{*A.On->Target, Opt, Release, A.Arguments, Chosen.Allowed}
+      .run({A.Both->Old, A.On->Linked, Input, Chosen.Judging.MaxSteps,
+            &A.Both->New, Anywhere});
+}
+
+bool Confirmer::showsAtO2(const Attempt &A, const Witness &Input) {
+  Attempt Usual{A.On, {"-passes=default<O2>"}};
+  std::set<std::string> Seen;
+  Usual.Both = optimize(*A.On, Usual.Arguments, Seen);
+  if (!Usual.Both)
+    return false;
+  std::vector<Witness> Inputs = {Input};
+  append_range(Inputs, A.On->Inputs);
+  unsigned Left = 2;
+  for (Witness &Each : Inputs)
+    if (Left && outcomeOf(*Usual.Both, Each, Chosen.Judging.MaxSteps)) {
+      --Left;
+      if (build(Usual, Each, /*Anywhere=*/false).Confirmed)
+        return true;
+    }
+  return false;
+}
+
+void Confirmer::confirmWith(const Attempt &A, const Witness &Input) {
+  const Candidate &C = *A.On;
+  if (Result.Confirmed || Builds == MaxBuilds ||
+      !findAgain(*C.Itself.Program, C.Said, Input, /*Search=*/false))
+    return;
+  ++Builds;
+  Confirmation Shown = build(A, Input, /*Anywhere=*/true);
+  if (!Shown.Confirmed)
+    Shown = build(A, Input, /*Anywhere=*/false);
+  if (!Shown.Confirmed)
+    return note(4, "after `" + shellCommand(A.Arguments) +
+                       "` the interpreter sees it, but " + Shown.Summary);
+  Result = std::move(Shown);
+  Result.Summary =
+      formatv("on {0}, after `opt {1}`, {2}", C.Target->triple().getArchName(),
+              shellCommand(A.Arguments), Result.Summary);
+  if (!C.Itself.Change.empty())
+    Result.Summary += " (with " + C.Itself.Change + ")";
+  Result.AtO2 = showsAtO2(A, Input);
+}
+
+/// \p Input with each small object at the end of a page, or at its start. An
+/// access that leaves the object then faults.
+static Witness atPageEdges(Witness Input, bool End) {
+  constexpr uint64_t Page = 4096;
+  for (auto [Index, O] : enumerate(Input.Objects))
+    if (O.Global.empty() && O.Size < Page * Page)
+      moveObject(Input, Index + 1,
+                 0x50000000 + 2 * Index * Page * Page - (End ? O.Size : 0));
+  return Input;
+}
+
+void Confirmer::tryInputs(const Attempt &A, ArrayRef<Witness> Inputs) {
+  uint64_t MaxSteps = Chosen.Judging.MaxSteps;
+  unsigned Sure = 0;
+  std::optional<std::pair<Witness, Shows>> Unsure;
+  for (Witness Input : Inputs) {
+    std::optional<Shows> How = outcomeOf(*A.Both, Input, MaxSteps);
+    if (How == Shows::Value) {
+      confirmWith(A, Input);
+      if (Result.Confirmed || ++Sure == 2)
+        return;
+    } else if (How &&
+               (!Unsure || (How == Shows::UB && Unsure->second != Shows::UB))) {
+      Unsure = {Input, *How};
+    }
+  }
+  if (!Unsure)
+    return;
+  size_t Index = &A - Attempts.data();
+  size_t Before = Doubtful.size();
+  if (Unsure->second == Shows::UB)
+    for (bool End : {true, false})
+      if (Witness Moved = atPageEdges(Unsure->first, End);
+          outcomeOf(*A.Both, Moved, MaxSteps) == Shows::UB)
+        Doubtful.emplace_back(Index, std::move(Moved));
+  if (Doubtful.size() == Before)
+    Doubtful.emplace_back(Index, std::move(Unsure->first));
+}
+
+void Confirmer::askOracle(const Attempt &A) {
+  Judge.Options = Chosen.Judging;
+  Judge.Options.Addresses = AddressModel::Mappable;
+  Judge.Options.SolverRation = 0;
+  Judge.Options.SolverSeconds = OracleSeconds;
+  Judge.Suggested.clear();
+  auto J = expectedToOptional(
+      Judge.judgeRefinement(A.Both->Old.entry(), A.Both->New.entry()));
+  if (!J)
+    return;
+  LoopInfo OldLoops = loopsOf(A.Both->Old.entry());
+  LoopInfo NewLoops = loopsOf(A.Both->New.entry());
+  PairExperiment E(A.Both->Old, A.Both->New, OldLoops, NewLoops);
+  for (const Finding &Each : J->Findings)
+    if (!Result.Confirmed)
+      tryInputs(
+          A, relativesOf(Each.Replay, A.Both->Old, E, Chosen.Judging.MaxSteps));
+}
+
+void Confirmer::explore(const Host &H) {
+  if (Error E = H.Target->checkTools())
+    return note(5, toString(std::move(E)));
+  const Function &F = *H.Copy.Program;
+  Under.adapt(*H.Copy.Owner);
+  Answer Said = Under.run(F);
+  std::optional<Finding> Here =
+      findAgain(F, Said, H.Copy.Input, /*Search=*/false);
+  if (!Here)
+    Here = findAgain(F, Said, H.Copy.Input, /*Search=*/true);
+  if (!Here)
+    return note(1, H.Copy.Change.empty()
+                       ? "the subject is not wrong on this program"
+                       : "its target cannot be run here, and the bug is gone "
+                         "once it is " +
+                             H.Copy.Change);
+
+  std::vector<Recipe> Recipes = recipesFor(
+      Under.options(), Here->Cause, Release, F.getParent()->getTargetTriple());
+  for (Variant &V : variantsOf(F, *Here)) {
+    Expected<Candidate> Ready = prepare(*H.Target, std::move(V));
+    if (!Ready) {
+      note(2, "a driver cannot run " + toString(Ready.takeError()));
+      continue;
+    }
+    note(3, "no pass that was tried turns it into a wrong value or a trap");
+    const Candidate &C = Candidates.emplace_back(std::move(*Ready));
+    // An output that is the program itself is not worth a look.
+    std::set<std::string> Seen;
+    optimize(C, {"-passes=verify"}, Seen);
+    for (const Recipe &Arguments : Recipes) {
+      std::unique_ptr<Pair> Both = optimize(C, Arguments, Seen);
+      if (!Both)
+        continue;
+      tryInputs(Attempts.emplace_back(Attempt{&C, Arguments, std::move(Both)}),
+                C.Inputs);
+      // UB that the subject adds by itself is most often a trap.
+      if (Attempts.size() == 1 && Here->How == Shows::UB &&
+          Here->Cause != "promise-broken")
+        for (const auto &[Index, Input] : std::exchange(Doubtful, {}))
+          confirmWith(Attempts[Index], Input);
+      if (Result.Confirmed)
+        return;
+    }
+  }
+}
+
+Confirmation Confirmer::run(const Function &F) {
+  bool IsLoopClaim = is_contained(Under.options().Analyses, "laa");
+  for (const Host &H : hostsFor(F, Found.Replay, IsLoopClaim))
+    if (!Result.Confirmed)
+      explore(H);
+
+  // Each recipe gets its turn before any gets a second.
+  std::map<Recipe, unsigned> Turns;
+  std::vector<std::pair<unsigned, const Attempt *>> Order;
+  for (const Attempt &A : Attempts)
+    Order.emplace_back(Turns[A.Arguments]++, &A);
+  stable_sort(Order, less_first());
+  for (auto [_, A] : ArrayRef(Order).take_front(MaxOracleCalls))
+    if (!Result.Confirmed)
+      askOracle(*A);
+
+  size_t Stride = divideCeil(Doubtful.size(), MaxDoubtfulBuilds);
+  for (size_t I = 0; I < Doubtful.size(); I += Stride)
+    confirmWith(Attempts[Doubtful[I].first], Doubtful[I].second);
+  return std::move(Result);
+}
+
+Expected<Confirmation> confirm(const Record &R, StringRef ProgramText) {
+  Expected<Settings> Chosen = R.settings();
+  if (!Chosen)
+    return Chosen.takeError();
+  if (!R.Violation)
+    return Confirmation{.Summary =
+                            "the subject dies, so there is no code to run"};
+  LLVMContext Context;
+  auto M = parseProgram(ProgramText.str(), "the program", Context);
+  if (!M)
+    return M.takeError();
+  std::vector<const Function *> Defined = definedFunctions(**M);
+  auto F = find_if(Defined, [&](const Function *Each) {
+    return functionName(*Each) == R.Function;
+  });
+  if (F == Defined.end())
+    return createStringError("the program does not define @" + R.Function);
+  // It is found again by its name.
+  if (!(*F)->hasName())
+    const_cast<Function *>(*F)->setName("f");
+
+  SubjectOptions Options = Chosen->subjects();
+  auto Subjects = createSubjects(Options);
+  if (!Subjects)
+    return Subjects.takeError();
+  if (Subjects->size() != 1)
+    return createStringError("the record does not name one subject");
+  unsigned Release = LLVM_VERSION_MAJOR;
+  std::string Suffix = "-" + std::to_string(Release);
+  if (!Options.Opt.empty()) {
+    Expected<OptTool> Tool = OptTool::find(Options);
+    if (!Tool)
+      return Tool.takeError();
+    Release = Tool->Release;
+  }
+  Expected<std::string> Opt = findProgram(
+      Options.Opt.empty() ? "opt" + Suffix : Options.Opt, "llvm" + Suffix);
+  if (!Opt)
+    return Confirmation{.Summary = toString(Opt.takeError())};
+  return Confirmer(*Chosen, *R.Violation, *Subjects->front(), *Opt, Release)
+      .run(**F);
+}
+
+} // namespace ptrfuzz

@@ -1,0 +1,93 @@
+#include "triage/native/Demonstration.h"
+#include "store/ProgramFile.h"
+#include "subject/opt/Release.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace ptrfuzz {
+
+using namespace replay;
+
+static std::string firstDifference(StringRef Before, StringRef After) {
+  for (auto [Old, New] : zip(split(Before, '\n'), split(After, '\n')))
+    if (Old != New)
+      return formatv("`{0}` becomes `{1}`", Old, New);
+  return "it prints more";
+}
+
+static Expected<Confirmation> tryRun(const Demonstration &Show,
+                                     const Replay &R) {
+  Confirmation C{.OptArguments = Show.OptArguments};
+  Driver D(Show.Target);
+  D.addProgram(R.Program.entry(), R.Linked);
+  std::string Predicted;
+  std::unique_ptr<ScratchFolder> Folder;
+  if (Error E = D.addRun(R).moveInto(Predicted))
+    return createStringError("a driver cannot replay " +
+                             toString(std::move(E)));
+  C.Driver = D.text();
+  if (Error E = printFor(*R.Linked.Copy, Show.Release).moveInto(C.Program))
+    return E;
+  // The lines that say which file it came from.
+  while (StringRef(C.Program).starts_with("; ModuleID") ||
+         StringRef(C.Program).starts_with("source_filename") ||
+         StringRef(C.Program).starts_with('\n'))
+    C.Program.erase(0, C.Program.find('\n') + 1);
+  if (Error E = ScratchFolder::create().moveInto(Folder))
+    return E;
+  for (auto [Name, Text] : {std::pair("program.ll", StringRef(C.Program)),
+                            std::pair("driver.c", StringRef(C.Driver))})
+    if (Error E = Folder->write(Name, Text).takeError())
+      return E;
+
+  auto Perform = [&](ArrayRef<Step> Steps, std::string &Printed) -> Error {
+    for (const Step &S : Steps) {
+      C.Commands.push_back(S.shell());
+      if (Error E = S.outputIn(*Folder, Show.Allowed).moveInto(Printed))
+        return E;
+    }
+    return Error::success();
+  };
+  // Without optimization, the back end adds no wrong answers of its own.
+  std::vector<Step> Steps = {
+      Show.Target.compileDriver(),
+      Show.Target.compile("program.ll", "before", "-O0")};
+  append_range(Steps, D.linkAndRun("before"));
+  if (Error E = Perform(Steps, C.Before))
+    return E;
+  if (Driver::couldNotStart(C.Before))
+    return createStringError("the witness needs addresses that cannot be "
+                             "mapped");
+  if (C.Before != Predicted)
+    return createStringError("the unoptimized program does not do what the "
+                             "interpreter says: " +
+                             firstDifference(Predicted, C.Before));
+
+  Steps = {Show.Target.compile("program.ll", "after", "-O2")};
+  if (!Show.OptArguments.empty()) {
+    Step Optimize{Show.OptArguments};
+    append_values(Optimize.Words, "-S", "program.ll", "-o", "after.ll");
+    C.Commands.push_back("\"$OPT\" " + Optimize.shell());
+    Optimize.Words.insert(Optimize.Words.begin(), Show.Opt);
+    if (Error E = Optimize.outputIn(*Folder, Show.Allowed).takeError())
+      return E;
+    Steps = {Show.Target.compile("after.ll", "after", "-O0")};
+  }
+  append_range(Steps, D.linkAndRun("after"));
+  if (Error E = Perform(Steps, C.After))
+    return E;
+  if (C.After == C.Before || Driver::couldNotStart(C.After))
+    return createStringError("the machine code does the same before and after");
+  C.Confirmed = true;
+  C.Summary = firstDifference(C.Before, C.After);
+  return C;
+}
+
+Confirmation Demonstration::run(const Replay &R) const {
+  Expected<Confirmation> C = tryRun(*this, R);
+  return C ? std::move(*C)
+           : Confirmation{.Summary = json::fixUTF8(toString(C.takeError()))};
+}
+
+} // namespace ptrfuzz

@@ -1,0 +1,116 @@
+#include "triage/native/Recipes.h"
+#include "subject/opt/Release.h"
+#include "triage/Symptom.h"
+#include "llvm/TargetParser/Host.h"
+
+using namespace llvm;
+
+namespace ptrfuzz {
+
+namespace {
+class Book {
+public:
+  Book(const SubjectOptions &Under, unsigned Release)
+      : Under(Under), Release(Release), Analyses(Under.AAPipeline) {}
+
+  /// Adds an alias analysis that a pass needs to get anywhere.
+  void need(StringRef Name) {
+    if (!Analyses.empty() && Analyses != "default" &&
+        !StringRef(Analyses).contains(Name))
+      Analyses += "," + Name.str();
+  }
+
+  void add(const Twine &Pipeline, ArrayRef<std::string> Flags = {}) {
+    Recipe &R = All.emplace_back();
+    for (const std::string &Plugin : Under.Plugins)
+      R.push_back("-load-pass-plugin=" + Plugin);
+    if (!Analyses.empty())
+      R.push_back("-aa-pipeline=" + Analyses);
+    std::string Passes = Pipeline.str();
+    // A function's alias analysis only uses this one if it has been run.
+    if (Under.Pipelines.empty() && StringRef(Analyses).contains("globals-aa"))
+      Passes = "require<globals-aa>,function(" + Passes + ")";
+    R.push_back("-passes=" + pipelineFor(Passes, Release));
+    for (StringRef Flag : Under.LLVMFlags)
+      if (none_of(Flags, [&](StringRef Own) {
+            return Own.ltrim('-').split('=').first ==
+                   Flag.ltrim('-').split('=').first;
+          }))
+        R.push_back("-" + Flag.ltrim('-').str());
+    append_range(R, Flags);
+  }
+
+  void vectorize(const Triple &Target) {
+    auto Forced = [&](unsigned Width, StringRef Feature = "") {
+      Recipe Flags = {"-force-vector-width=" + std::to_string(Width),
+                      "-force-vector-interleave=1"};
+      // A loop that is known to be short gets no run-time checks.
+      if (Width == 2)
+        Flags.emplace_back("-vectorizer-min-trip-count=0");
+      if (!Feature.empty())
+        Flags.push_back("-mattr=+" + Feature.str());
+      add("loop-vectorize", Flags);
+    };
+    for (unsigned Width : {4, 2, 16})
+      Forced(Width);
+    // These have masked accesses, and gathers and scatters.
+    for (StringRef Feature : {"avx2", "avx512bw"})
+      if (Target.getArch() == Triple::x86_64 &&
+          sys::getHostCPUFeatures().lookup(Feature))
+        Forced(4, Feature);
+  }
+
+  void version() {
+    need("scoped-noalias-aa");
+    add("loop-versioning,gvn");
+    add("loop-versioning,early-cse<memssa>,dse");
+    add("loop-versioning,loop-mssa(licm)");
+  }
+
+  std::vector<Recipe> All;
+
+private:
+  const SubjectOptions &Under;
+  unsigned Release;
+  std::string Analyses;
+};
+} // namespace
+
+std::vector<Recipe> recipesFor(const SubjectOptions &Under, StringRef Cause,
+                               unsigned Release, const Triple &Target) {
+  Book B(Under, Release);
+  if (!Under.Pipelines.empty()) {
+    const std::string &Own = Under.Pipelines[0];
+    B.add(Own);
+    B.need("basic-aa");
+    B.need("scoped-noalias-aa");
+    for (const char *Next :
+         {"gvn", "instcombine,simplifycfg", "dse", "loop-mssa(licm),gvn",
+          "early-cse<memssa>", "sccp,simplifycfg"})
+      B.add(Own + "," + Next);
+    // Only one of these two is a pipeline.
+    B.add("function(" + Own + "),default<O2>");
+    B.add(Own + ",default<O2>");
+    return std::move(B.All);
+  }
+
+  B.need("basic-aa");
+  if (Under.Analyses[0] != "laa") {
+    for (const char *Pass : {"gvn", "early-cse<memssa>", "dse", "newgvn",
+                             "loop-mssa(licm)", "memcpyopt", "gvn-hoist"})
+      B.add(Pass);
+    return std::move(B.All);
+  }
+  if (symptomOf(Cause) == "independence") {
+    B.vectorize(Target);
+    B.version();
+  } else {
+    B.version();
+    B.vectorize(Target);
+  }
+  B.add("loop-distribute", {"-enable-loop-distribute"});
+  B.add("loop-load-elim");
+  return std::move(B.All);
+}
+
+} // namespace ptrfuzz
