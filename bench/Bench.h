@@ -42,6 +42,9 @@ llvm::Error benchCsmith(const BenchOptions &Options);
 /// The time that `corpus minimize` takes, and whether it loses a feature.
 llvm::Error benchMinimize(const BenchOptions &Options);
 
+/// Which known cases are confirmed natively, as written and when reduced.
+llvm::Error benchNative(const BenchOptions &Options);
+
 class Stopwatch {
 public:
   double seconds() const {

@@ -16,6 +16,7 @@ struct Benchmark {
 static constexpr std::array Benchmarks = {
     Benchmark{"throughput", benchThroughput},
     Benchmark{"opt", benchOpt},
+    Benchmark{"native", benchNative},
     Benchmark{"reach", benchReach},
     Benchmark{"scaling", benchScaling},
     Benchmark{"minimize", benchMinimize},

@@ -80,8 +80,7 @@ class CorpusCommand : public Command {
     if (!Words.empty() || CompilerFlags)
       return createStringError(
           "corpus minimize takes no paths; name the work folder with --work");
-    Chosen.Subjects.All =
-        Chosen.Subjects.Analyses.empty() && Chosen.Subjects.Pipelines.empty();
+    Chosen.Subjects.All = Chosen.Subjects.empty();
     std::vector<std::unique_ptr<Subject>> Subjects;
     if (Error E = createFuzzingSubjects(Chosen.subjects()).moveInto(Subjects))
       return E;

@@ -132,7 +132,9 @@ class DiffCommand : public Command, CheckListener {
       return createStringError("diff needs two or more of --opt, or two or "
                                "more of --aa-pipeline, but not of both");
     SubjectOptions Common = Request.Chosen.subjects();
-    if (Common.Analyses.empty() && Common.Pipelines.empty()) {
+    if (!Common.BackEnds.empty())
+      return createStringError("diff cannot compare the code of --llc");
+    if (Common.empty()) {
       Common.Analyses = {"laa", "aa"};
       Common.Pipelines = {"gvn"};
     }

@@ -1,4 +1,5 @@
 #include "cli/Command.h"
+#include "native/replay/Platform.h"
 #include "subject/Catalog.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -18,6 +19,8 @@ static void printJSON() {
                            {"shapes", std::move(Shapes)}}
            << '\n';
   }
+  for (const replay::Platform &P : replay::platforms())
+    outs() << json::Object{{"llc", P.Name}} << '\n';
   for (const Shape &S : allShapes())
     outs() << json::Object{{"shape", S.Name}, {"summary", S.Summary}} << '\n';
 }
@@ -27,6 +30,9 @@ static void printText() {
   for (const KnownSubject &K : knownSubjects())
     outs() << formatv("  {0,-23}{1}\n  {2,-23}{3}\n", K.Name, K.Shapes, "",
                       shellCommand(K.options().arguments()));
+  outs() << "\nTargets for --llc, with the shapes " << BackEndShapes << ":\n";
+  for (const replay::Platform &P : replay::platforms())
+    outs() << "  " << P.Name << '\n';
   outs() << "\nShapes:\n";
   for (const Shape &S : allShapes())
     outs() << formatv("  {0,-16}{1}\n", S.Name, S.Summary);

@@ -98,6 +98,8 @@ static void appendJoined(std::vector<std::string> &Command,
     Command.push_back("--analysis=" + Name);
   for (const std::string &Pipeline : Subjects.Pipelines)
     Command.push_back("--passes=" + Pipeline);
+  for (const std::string &Target : Subjects.BackEnds)
+    Command.push_back("--llc=" + Target);
   for (const std::string &Word : Subjects.LLVMFlags)
     Command.push_back("--llvm-flag=" + Word);
   if (!Subjects.Opt.empty())

@@ -168,7 +168,7 @@ Error Harness::judgeOne(const Subject &S, const Exchange &Now,
                         ? json::fixUTF8(StringRef(J.Detail).split('\n').first)
                         : join(Now.Said.Stack, ", ");
   }
-  bool Adapted = Old || !Chosen.Subjects.Opt.empty();
+  bool Adapted = Old || Chosen.Subjects.runsTools();
   return save(J, std::move(R), Adapted ? printProgram(*Now.Owner) : Text);
 }
 

@@ -15,7 +15,7 @@ std::optional<Phase> phaseIn(const json::Object &Message) {
 }
 
 Phase phaseOf(const Subject &S) {
-  return S.options().Opt.empty() ? Phase::Subject : Phase::Preparing;
+  return S.options().runsTools() ? Phase::Preparing : Phase::Subject;
 }
 
 Limits limitsFor(Phase P, const Settings &Chosen) {
@@ -26,7 +26,7 @@ Limits limitsFor(Phase P, const Settings &Chosen) {
   }
   // Each run of an `opt` has limits of its own, and a batch may need many.
   if (P == Phase::Preparing &&
-      !(Chosen.Subjects.Opt.empty() && Chosen.Baseline.empty()))
+      (Chosen.Subjects.runsTools() || !Chosen.Baseline.empty()))
     Allowed.Seconds = 0;
   if (!Allowed.Seconds || P == Phase::Subject)
     return Allowed;

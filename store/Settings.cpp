@@ -11,6 +11,8 @@ std::vector<Flag> Settings::subjectFlags() {
                  "test an analysis: " + join(analysisNames(), ", ")),
       Flag::list("passes", "PIPELINE", Subjects.Pipelines,
                  "test a pass pipeline, written as for opt"),
+      Flag::list("llc", "TRIPLE", Subjects.BackEnds,
+                 "test the code of llc -O2 for this target, by running it"),
       Flag::text("aa-pipeline", "LIST", Subjects.AAPipeline,
                  "the alias analyses, written as for opt"),
       Flag::list("llvm-flag", "FLAG", Subjects.LLVMFlags,

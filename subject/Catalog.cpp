@@ -78,6 +78,8 @@ const KnownSubject *findKnownSubject(StringRef Name) {
 std::vector<const Shape *> shapesFor(StringRef Subject) {
   if (const KnownSubject *Named = findKnownSubject(Subject))
     return Named->shapes();
+  if (Subject.starts_with("llc-"))
+    return KnownSubject{.Shapes = BackEndShapes}.shapes();
   SmallVector<StringRef> Words;
   SplitString(Subject, Words, ",()<>; ");
   SetVector<const Shape *> Found;

@@ -25,6 +25,10 @@ struct KnownSubject {
 
 llvm::ArrayRef<KnownSubject> knownSubjects();
 
+/// The shapes for `--llc`. A back end asks alias analysis within a block.
+inline constexpr llvm::StringLiteral BackEndShapes =
+    "global-chain copy-chain alias-query";
+
 /// Null if no subject has that name.
 const KnownSubject *findKnownSubject(llvm::StringRef Name);
 

@@ -2,6 +2,7 @@
 #include "native/Attempt.h"
 #include "subject/Adapters.h"
 #include "subject/Catalog.h"
+#include "subject/llc/BackEnd.h"
 #include "subject/opt/OptTool.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
@@ -72,6 +73,8 @@ std::vector<std::string> SubjectOptions::arguments() const {
     append_values(Words, "--analysis", Name);
   for (const std::string &Pipeline : Pipelines)
     append_values(Words, "--passes", Pipeline);
+  for (const std::string &Target : BackEnds)
+    append_values(Words, "--llc", Target);
   if (!AAPipeline.empty())
     append_values(Words, "--aa-pipeline", AAPipeline);
   for (const std::string &Flag : LLVMFlags)
@@ -135,11 +138,25 @@ static Error setFlags(ArrayRef<std::string> Flags) {
 
 /// Plugins come first, since they bring flags of their own.
 static Error prepareLinked(const SubjectOptions &Options) {
-  if (!Options.Opt.empty())
+  const bool OnlyLlc = !Options.BackEnds.empty() && Options.Analyses.empty() &&
+                       Options.Pipelines.empty();
+  if (!Options.Opt.empty() || OnlyLlc)
     return Error::success();
   if (Error E = loadPlugins(Options.Plugins))
     return E;
   return setFlags(Options.LLVMFlags);
+}
+
+static Error addBackEnds(const SubjectOptions &Options,
+                         std::vector<std::unique_ptr<Subject>> &Subjects) {
+  for (const std::string &Target : Options.BackEnds)
+    if (Error E = createBackEnd({.BackEnds = {Target},
+                                 .LLVMFlags = Options.LLVMFlags,
+                                 .Opt = Options.Opt,
+                                 .Allowed = Options.Allowed})
+                      .moveInto(Subjects.emplace_back()))
+      return E;
+  return Error::success();
 }
 
 /// The plugins of \p Options have been loaded, and its flags set.
@@ -152,13 +169,14 @@ makeSubjects(const SubjectOptions &Options) {
       return E;
 
   SubjectOptions Wanted = Options;
-  if (Wanted.Analyses.empty() && Wanted.Pipelines.empty()) {
+  if (Wanted.empty()) {
     Wanted.Analyses = {"laa"};
     Wanted.Pipelines = {"gvn"};
   }
   SubjectOptions Common = Options;
   Common.Analyses.clear();
   Common.Pipelines.clear();
+  Common.BackEnds.clear();
 
   std::vector<std::unique_ptr<Subject>> Subjects;
   auto Add = [&](const SubjectOptions &Own, const Analysis *Kind) -> Error {
@@ -186,6 +204,8 @@ makeSubjects(const SubjectOptions &Options) {
     if (Error E = Add(Own, nullptr))
       return E;
   }
+  if (Error E = addBackEnds(Options, Subjects))
+    return E;
   return Subjects;
 }
 
@@ -246,7 +266,7 @@ private:
 Expected<std::unique_ptr<Subject>>
 createLoneSubject(const SubjectOptions &Options) {
   SubjectOptions Plain = Options;
-  if (Options.Opt.empty())
+  if (!Options.runsTools())
     Plain.LLVMFlags.clear();
   auto Made = createSubjects(Plain);
   if (!Made)
@@ -280,6 +300,8 @@ createFuzzingSubjects(const SubjectOptions &Options) {
   const bool Named = !Options.Analyses.empty() || !Options.Pipelines.empty();
   if (Options.All && Named)
     return createStringError("--all cannot go with --analysis or --passes");
+  if (Options.All && !Options.BackEnds.empty())
+    return createStringError("--all cannot go with --llc");
   if (!Options.All && !Named)
     return createSubjects(Options);
   if (Error E = prepareLinked(Options))
@@ -328,6 +350,8 @@ createFuzzingSubjects(const SubjectOptions &Options) {
       S = std::make_unique<TunedSubject>(Row->Name, Row->options().LLVMFlags,
                                          std::move(S));
   }
+  if (Error E = addBackEnds(Options, Subjects))
+    return E;
   return Subjects;
 }
 
@@ -341,6 +365,8 @@ Judgement judge(Oracle &O, const Function &F, const Answer &A) {
     return Judgement::of(Verdict::Crash, "invalid IR: " + A.Problem);
   case Answer::Kind::Died:
     return Judgement::of(Verdict::Crash, "the subject " + A.Problem);
+  case Answer::Kind::Compiled:
+    return A.RunCode(O);
   case Answer::Kind::Claims:
   case Answer::Kind::Rewritten:
     break;

@@ -9,6 +9,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Support/Error.h"
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -19,6 +20,8 @@ namespace ptrfuzz {
 struct SubjectOptions {
   std::vector<std::string> Analyses;
   std::vector<std::string> Pipelines;
+  /// The triples whose code from `llc` is tested.
+  std::vector<std::string> BackEnds;
   /// Empty for opt's default.
   std::string AAPipeline;
   std::vector<std::string> LLVMFlags;
@@ -29,6 +32,13 @@ struct SubjectOptions {
   Limits Allowed;
   /// Every known subject. Only createFuzzingSubjects() heeds it.
   bool All = false;
+
+  /// Whether a subject is another program, which has limits of its own.
+  bool runsTools() const { return !Opt.empty() || !BackEnds.empty(); }
+  /// Whether it names no subject.
+  bool empty() const {
+    return Analyses.empty() && Pipelines.empty() && BackEnds.empty();
+  }
 
   /// The arguments that select the same subjects again.
   std::vector<std::string> arguments() const;
@@ -43,6 +53,8 @@ struct Answer {
     Claims,
     /// Result is the program after the passes.
     Rewritten,
+    /// It made machine code, which RunCode holds against the interpreter.
+    Compiled,
     /// What it said cannot be written down. Problem says why.
     Unsupported,
     /// It wrote invalid IR. Problem is the verifier's message.
@@ -60,6 +72,7 @@ struct Answer {
   std::vector<std::string> Stack;
   /// Stable hashes of what the subject did, to guide a fuzzer.
   std::vector<uint64_t> Features;
+  std::function<Judgement(const Oracle &)> RunCode;
 };
 
 class Subject {

@@ -24,3 +24,4 @@ config.substitutions.append(
     ("%{plugin}", os.path.join(config.ptrfuzz_build, "offset-aa.so"))
 )
 config.substitutions.append(("%{corpus}", os.path.join(tests, "..", "corpus")))
+config.substitutions.append(("%{path}", config.environment["PATH"]))

@@ -10,6 +10,7 @@
 #include "oracle/exec/ClaimExperiment.h"
 #include "oracle/exec/PairExperiment.h"
 #include "store/ProgramFile.h"
+#include "subject/llc/Llc.h"
 #include "subject/opt/OptTool.h"
 #include "subject/opt/Release.h"
 #include "triage/Symptom.h"
@@ -381,7 +382,7 @@ Confirmation Confirmer::run(const Function &F) {
   std::vector<std::pair<unsigned, const Attempt *>> Order;
   for (const Attempt &A : Attempts)
     Order.emplace_back(Turns[A.Arguments]++, &A);
-  stable_sort(Order, less_first());
+  sort(Order);
   for (auto [_, A] : ArrayRef(Order).take_front(MaxOracleCalls))
     if (!Result.Confirmed)
       askOracle(*A);
@@ -390,6 +391,29 @@ Confirmation Confirmer::run(const Function &F) {
   for (size_t I = 0; I < Doubtful.size(); I += Stride)
     confirmWith(Attempts[Doubtful[I].first], Doubtful[I].second);
   return std::move(Result);
+}
+
+static Expected<Confirmation>
+confirmBackEnd(Function &F, const Settings &Chosen, const Witness &Input) {
+  Expected<Llc> Tool = Llc::find(Chosen.subjects());
+  if (!Tool)
+    return Confirmation{.Summary = toString(Tool.takeError())};
+  Tool->adapt(*F.getParent());
+  Expected<Program> P = Program::decode(F);
+  if (!P)
+    return P.takeError();
+  Expected<Linkable> Linked = Linkable::of(F);
+  if (!Linked)
+    return Linked.takeError();
+  Demonstration Show{.Target = *Tool->Target,
+                     .Release = Tool->Release,
+                     .Allowed = Chosen.Allowed,
+                     .BackEnd = Tool->compile("program.ll", "after")};
+  Confirmation C = Show.run({*P, *Linked, Input, Chosen.Judging.MaxSteps});
+  if (C.Confirmed)
+    C.Summary = formatv("on {0}, with `llc -O2` for `llc -O0`, {1}",
+                        Tool->Target->triple().getArchName(), C.Summary);
+  return C;
 }
 
 Expected<Confirmation> confirm(const Record &R, StringRef ProgramText) {
@@ -410,15 +434,16 @@ Expected<Confirmation> confirm(const Record &R, StringRef ProgramText) {
   if (F == Defined.end())
     return createStringError("the program does not define @" + R.Function);
   // It is found again by its name.
-  if (!(*F)->hasName())
-    const_cast<Function *>(*F)->setName("f");
+  auto &Entry = const_cast<Function &>(**F);
+  if (!Entry.hasName())
+    Entry.setName("f");
+  if (!Chosen->Subjects.BackEnds.empty())
+    return confirmBackEnd(Entry, *Chosen, R.Violation->Replay);
 
   SubjectOptions Options = Chosen->subjects();
-  auto Subjects = createSubjects(Options);
-  if (!Subjects)
-    return Subjects.takeError();
-  if (Subjects->size() != 1)
-    return createStringError("the record does not name one subject");
+  auto Under = createLoneSubject(Options);
+  if (!Under)
+    return Under.takeError();
   unsigned Release = LLVM_VERSION_MAJOR;
   std::string Suffix = "-" + std::to_string(Release);
   if (!Options.Opt.empty()) {
@@ -431,8 +456,7 @@ Expected<Confirmation> confirm(const Record &R, StringRef ProgramText) {
       Options.Opt.empty() ? "opt" + Suffix : Options.Opt, "llvm" + Suffix);
   if (!Opt)
     return Confirmation{.Summary = toString(Opt.takeError())};
-  return Confirmer(*Chosen, *R.Violation, *Subjects->front(), *Opt, Release)
-      .run(**F);
+  return Confirmer(*Chosen, *R.Violation, **Under, *Opt, Release).run(Entry);
 }
 
 } // namespace ptrfuzz

@@ -12,8 +12,7 @@ namespace ptrfuzz {
 /// and a tool that is missing, are results. It fails if the record or the
 /// program is bad.
 ///
-/// It runs subjects and Z3 in this process and leaves LLVM's flags set, so give
-/// it a process of its own.
+/// It runs subjects and Z3 in this process, so give it one of its own.
 llvm::Expected<Confirmation> confirm(const Record &R,
                                      llvm::StringRef ProgramText);
 

@@ -19,9 +19,10 @@ static Retest retestCrash(const Record &What, const Function &F,
                           const Answer &Said, Oracle &O) {
   return {.Judged = judge(O, F, Said),
           .Same = diesOf(Said, What.Kind.Cause),
-          .Absent = is_contained({Answer::Kind::Nothing, Answer::Kind::Claims,
-                                  Answer::Kind::Rewritten},
-                                 Said.What)};
+          .Absent =
+              is_contained({Answer::Kind::Nothing, Answer::Kind::Claims,
+                            Answer::Kind::Rewritten, Answer::Kind::Compiled},
+                           Said.What)};
 }
 
 static Retest retestViolation(const Finding &Wanted, const Function &F,

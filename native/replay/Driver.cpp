@@ -480,7 +480,7 @@ static bool sameEffect(const CallEffect &A, const CallEffect &B) {
                [](const Scalar &X, const Scalar &Y) {
                  return X.Marks || Y.Marks || X.Bits == Y.Bits;
                }) &&
-         equal(A.Writes, B.Writes, [](const auto &X, const auto &Y) {
+         llvm::equal(A.Writes, B.Writes, [](const auto &X, const auto &Y) {
            return X.Content.Bits == Y.Content.Bits;
          });
 }
@@ -703,6 +703,15 @@ std::vector<StringRef> Driver::split(StringRef Output) {
       Start = Line.end() + 1;
     }
   return Parts;
+}
+
+std::pair<StringRef, StringRef> Driver::firstDifference(StringRef A,
+                                                        StringRef B) {
+  while (!A.empty() && A.split('\n').first == B.split('\n').first) {
+    A = A.split('\n').second;
+    B = B.split('\n').second;
+  }
+  return {A.split('\n').first, B.split('\n').first};
 }
 
 bool Driver::couldNotStart(StringRef Printed) {

@@ -40,6 +40,9 @@ public:
 
   /// What each run printed.
   static std::vector<llvm::StringRef> split(llvm::StringRef Output);
+  /// The first lines in which two such texts differ.
+  static std::pair<llvm::StringRef, llvm::StringRef>
+  firstDifference(llvm::StringRef A, llvm::StringRef B);
   /// Whether a run says that this machine could not set it up.
   static bool couldNotStart(llvm::StringRef Printed);
 

@@ -207,7 +207,7 @@ Expected<Linkable> Linkable::of(const Function &F, StringRef Prefix) {
       Copy->setLinkage(GlobalValue::ExternalLinkage);
 
     std::string Name = G.getName().take_front(60).str();
-    replace_if(Name, [](char C) { return !isAlnum(C); }, '_');
+    std::ranges::replace_if(Name, [](char C) { return !isAlnum(C); }, '_');
     if (Name != G.getName() || Name.empty() || isDigit(Name[0]))
       Name = utostr(Position) + "_" + Name;
     // Passes know these by name, and the driver has them all.

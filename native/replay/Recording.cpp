@@ -10,6 +10,8 @@ using namespace exec;
 static constexpr size_t MaxBytes = 1 << 16;
 static constexpr size_t MaxCalls = 256;
 static constexpr size_t MaxSeenBytes = 256;
+/// Far less than the stack of a process holds.
+static constexpr uint64_t MaxStackBytes = 1 << 20;
 
 ObjectId objectAt(const Witness &W, uint64_t Address) {
   for (auto [Index, O] : enumerate(W.Objects))
@@ -136,6 +138,14 @@ Expected<Recording> Recording::of(const Program &P, const Witness &W, Role Part,
   if (Watcher.Calls.size() > MaxCalls)
     return createStringError("a run with more than " + Twine(MaxCalls) +
                              " calls");
+
+  uint64_t Stack = 0;
+  for (ObjectId Id = 1; Id <= M.Mem.lastObject(); ++Id)
+    if (M.Mem[Id].What == Object::Kind::Stack)
+      Stack = SaturatingAdd(Stack, M.Mem[Id].Size);
+  if (Stack > MaxStackBytes)
+    return createStringError("a run with more than " + Twine(MaxStackBytes) +
+                             " bytes of allocas");
 
   Recording R{M.defined(), M.status() == Status::Halted, OwnedRow(M.result())};
   Watcher.markLocals(R.Result);

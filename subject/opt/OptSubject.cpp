@@ -76,7 +76,7 @@ static Answer unsupported(Error E) {
   return trouble(Answer::Kind::Unsupported, toString(std::move(E)));
 }
 
-static Answer failureOf(const Ending &End) {
+Answer failureOf(const Ending &End) {
   SmallVector<StringRef> Lines;
   StringRef(End.Output).split(Lines, '\n', -1, /*KeepEmpty=*/false);
   for (auto [Index, Line] : enumerate(Lines)) {

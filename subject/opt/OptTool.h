@@ -32,6 +32,9 @@ private:
   std::vector<std::string> Command;
 };
 
+/// The answer of one of LLVM's tools that did not end well.
+Answer failureOf(const Ending &End);
+
 /// The subject that \p Options, which name just one, select in their `opt`.
 llvm::Expected<std::unique_ptr<Subject>>
 createOptSubject(const SubjectOptions &Options, std::string Name);

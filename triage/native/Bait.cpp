@@ -1,6 +1,7 @@
 #include "triage/native/Bait.h"
 #include "oracle/ir/Names.h"
 #include "triage/Symptom.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"

@@ -10,10 +10,8 @@ namespace ptrfuzz {
 using namespace replay;
 
 static std::string firstDifference(StringRef Before, StringRef After) {
-  for (auto [Old, New] : zip(split(Before, '\n'), split(After, '\n')))
-    if (Old != New)
-      return formatv("`{0}` becomes `{1}`", Old, New);
-  return "it prints more";
+  auto [Old, New] = Driver::firstDifference(Before, After);
+  return formatv("`{0}` becomes `{1}`", Old, New);
 }
 
 static Expected<Confirmation> tryRun(const Demonstration &Show,
@@ -64,8 +62,9 @@ static Expected<Confirmation> tryRun(const Demonstration &Show,
                              "interpreter says: " +
                              firstDifference(Predicted, C.Before));
 
-  Steps = {Show.Target.compile("program.ll", "after", "-O2")};
-  if (!Show.OptArguments.empty()) {
+  if (Show.BackEnd) {
+    Steps = {*Show.BackEnd};
+  } else {
     Step Optimize{Show.OptArguments};
     append_values(Optimize.Words, "-S", "program.ll", "-o", "after.ll");
     C.Commands.push_back("\"$OPT\" " + Optimize.shell());

@@ -13,9 +13,11 @@ struct Demonstration {
   /// The path of the `opt` under test, and its release.
   std::string Opt;
   unsigned Release;
-  /// Without any, the second build is that of `llc -O2`.
+
   std::vector<std::string> OptArguments;
   Limits Allowed;
+  /// If it is set, it makes the second build in place of `opt`.
+  std::optional<replay::Step> BackEnd;
 
   /// It is confirmed if the first build prints what the interpreter says, and
   /// the second does not. Else the summary says what happened.

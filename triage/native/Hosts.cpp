@@ -28,13 +28,13 @@ std::vector<Host> hostsFor(const Function &F, const Witness &Input,
 
   SmallVector<const Platform *> Others(
       make_pointer_range(platforms().take_front(StandIns)));
-  stable_sort(Others, [&](const Platform *A, const Platform *B) {
+  sort(Others, [&](const Platform *A, const Platform *B) {
     auto Likeness = [&](const Platform *P) {
       return std::pair(P->suits(*F.getParent()),
                        P->triple().isLittleEndian() ==
                            F.getDataLayout().isLittleEndian());
     };
-    return Likeness(A) > Likeness(B);
+    return std::pair(Likeness(B), A) < std::pair(Likeness(A), B);
   });
   if (Own.empty() && Others[0]->suits(*F.getParent())) {
     Add(*Others[0], WantsCosts);

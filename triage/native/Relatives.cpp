@@ -126,12 +126,15 @@ std::vector<Witness> relativesOf(const Witness &Start, const Program &P,
   }
   // The top of the address space is the stack's, or the emulator's.
   uint64_t Limit = addressRange(AddressModel::Mappable, P.layout(), 0).High / 4;
-  std::stable_partition(Found.begin(), Found.end(), [&](const Witness &W) {
+  auto IsLow = [&](const Witness &W) {
     return all_of(W.Objects, [&](const Witness::Object &O) {
       return !O.Global.empty() || O.Base + O.Size < Limit;
     });
-  });
-  return Found;
+  };
+  std::vector<Witness> Sorted;
+  copy_if(Found, std::back_inserter(Sorted), IsLow);
+  copy_if(Found, std::back_inserter(Sorted), std::not_fn(IsLow));
+  return Sorted;
 }
 
 } // namespace ptrfuzz

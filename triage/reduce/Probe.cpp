@@ -15,7 +15,7 @@ Expected<Probe> Probe::create(const Settings &Chosen, Oracle &Judge,
   if (!Under)
     return Under.takeError();
   return Probe(Chosen, std::move(*Under), Judge,
-               Apart && Chosen.Subjects.Opt.empty());
+               Apart && !Chosen.Subjects.runsTools());
 }
 
 Expected<Probe> Probe::with(const SubjectOptions &Other) const {

@@ -1,0 +1,33 @@
+// The `llc` under test.
+
+#ifndef PTRFUZZ_SUBJECT_LLC_LLC_H
+#define PTRFUZZ_SUBJECT_LLC_LLC_H
+
+#include "native/replay/Platform.h"
+#include "subject/Subject.h"
+
+namespace ptrfuzz {
+
+class Llc {
+public:
+  /// For the one triple of \p Options: the linked release's, or the one beside
+  /// their `opt`. Fails unless its code can be linked and run here.
+  static llvm::Expected<Llc> find(const SubjectOptions &Options);
+
+  /// Moves \p M to the target, and drops what the release does not know.
+  void adapt(llvm::Module &M) const;
+  /// \p Source to STEM.o.
+  replay::Step compile(llvm::StringRef Source, llvm::StringRef Stem) const;
+
+  const replay::Platform *Target = nullptr;
+  unsigned Release = 0;
+
+private:
+  /// Empty for the linked release's.
+  std::string Path;
+  std::vector<std::string> Flags;
+};
+
+} // namespace ptrfuzz
+
+#endif
