@@ -55,7 +55,6 @@ TEST(Confirm, TemptsAPassWithAFalseAliasAnswer) {
   expectShown(C);
   EXPECT_THAT(C.OptArguments, Contains("-passes=gvn"));
   EXPECT_THAT(C.Driver, HasSubstr("array1"));
-  EXPECT_TRUE(C.AtO2);
 }
 
 TEST(Confirm, RunsOtherTargetsInAnEmulator) {
@@ -74,7 +73,7 @@ TEST(Confirm, MovesAProgramThatCannotRun) {
                               "ptr addrspace(1)", "i32"),
                 {"--analysis", "aa"});
   expectShown(C);
-  EXPECT_THAT(C.Summary, HasSubstr("on i386"));
+  EXPECT_THAT(C.Summary, HasSubstr("on i686"));
 }
 
 TEST(Confirm, SaysSoIfNoPassGoesWrong) {

@@ -9,6 +9,10 @@ namespace ptrfuzz {
 
 using namespace replay;
 
+/// The back end then adds no wrong answers of its own. Its fast selector would
+/// drop a call that writes nothing, even if that never returns.
+static constexpr StringLiteral Literally = "-O0 -fast-isel=false";
+
 static std::string firstDifference(StringRef Before, StringRef After) {
   auto [Old, New] = Driver::firstDifference(Before, After);
   return formatv("`{0}` becomes `{1}`", Old, New);
@@ -47,10 +51,10 @@ static Expected<Confirmation> tryRun(const Demonstration &Show,
     }
     return Error::success();
   };
-  // Without optimization, the back end adds no wrong answers of its own.
+
   std::vector<Step> Steps = {
       Show.Target.compileDriver(),
-      Show.Target.compile("program.ll", "before", "-O0")};
+      Show.Target.compile("program.ll", "before", Literally)};
   append_range(Steps, D.linkAndRun("before"));
   if (Error E = Perform(Steps, C.Before))
     return E;
@@ -71,7 +75,7 @@ static Expected<Confirmation> tryRun(const Demonstration &Show,
     Optimize.Words.insert(Optimize.Words.begin(), Show.Opt);
     if (Error E = Optimize.outputIn(*Folder, Show.Allowed).takeError())
       return E;
-    Steps = {Show.Target.compile("after.ll", "after", "-O0")};
+    Steps = {Show.Target.compile("after.ll", "after", Literally)};
   }
   append_range(Steps, D.linkAndRun("after"));
   if (Error E = Perform(Steps, C.After))
