@@ -36,6 +36,10 @@ static constexpr unsigned MaxDoubtfulBuilds = 8;
 /// The outputs that the whole oracle is asked about, and its seconds for each.
 static constexpr size_t MaxOracleCalls = 8;
 static constexpr unsigned OracleSeconds = 1;
+/// Nothing new is tried after this.
+static constexpr std::chrono::seconds Patience(20);
+/// An input may take this many steps more than four times the witness's.
+static constexpr uint64_t SpareSteps = 40'000;
 
 namespace {
 /// A pass's output, ready to run beside the original.
@@ -100,6 +104,9 @@ private:
   Confirmation build(const Attempt &A, const Witness &Input, bool Anywhere);
   void confirmWith(const Attempt &A, const Witness &Input);
   bool showsAtO2(const Attempt &A, const Witness &Input);
+  bool done() const {
+    return Result.Confirmed || std::chrono::steady_clock::now() > Deadline;
+  }
   /// The reason that got furthest is the one to tell.
   void note(unsigned Progress, const Twine &Why) {
     if (Progress > Furthest && !Result.Confirmed)
@@ -114,6 +121,9 @@ private:
   unsigned Release;
   Oracle Judge;
 
+  std::chrono::steady_clock::time_point Deadline =
+      std::chrono::steady_clock::now() + Patience;
+  uint64_t MaxSteps = 0;
   std::deque<Candidate> Candidates;
   std::vector<Attempt> Attempts;
   /// Inputs on which an output has only poison or UB to show.
@@ -131,6 +141,7 @@ std::optional<Finding> Confirmer::findAgain(const Function &F,
   Judge.Options = Chosen.Judging;
   Judge.Options.Addresses = AddressModel::Mappable;
   Judge.Options.SolverRation = 0;
+  Judge.Options.MaxSteps = MaxSteps;
   Judge.Options.SolverSeconds = 2 * OracleSeconds;
   if (!Search)
     Judge.Options.Inputs = Judge.Options.SolverBudget = 0;
@@ -179,9 +190,17 @@ Expected<Candidate> Confirmer::prepare(const Platform &Target, Variant V) {
     return E;
   if (Error E = printFor(*C.Itself.Owner, Release).moveInto(C.Text))
     return E;
-  if (Error E = inputsThatBreak(C.Itself, C.Said, Chosen.Judging.MaxSteps)
-                    .moveInto(C.Inputs))
+  if (Error E = inputsThatBreak(C.Itself, C.Said, MaxSteps).moveInto(C.Inputs))
     return E;
+  // What was added may rule out all that is near the witness.
+  if (C.Inputs.empty())
+    if (std::optional<Finding> Other = findAgain(
+            *C.Itself.Program, C.Said, C.Itself.Input, /*Search=*/true)) {
+      C.Itself.Input = Other->Replay;
+      if (Error E =
+              inputsThatBreak(C.Itself, C.Said, MaxSteps).moveInto(C.Inputs))
+        return E;
+    }
   return C;
 }
 
@@ -223,8 +242,8 @@ static std::optional<Shows> outcomeOf(const Pair &Both, Witness &Input,
 Confirmation Confirmer::build(const Attempt &A, const Witness &Input,
                               bool Anywhere) {
   return Demonstration{*A.On->Target, Opt, Release, A.Arguments, Chosen.Allowed}
-      .run({A.Both->Old, A.On->Linked, Input, Chosen.Judging.MaxSteps,
-            &A.Both->New, Anywhere});
+      .run(
+          {A.Both->Old, A.On->Linked, Input, MaxSteps, &A.Both->New, Anywhere});
 }
 
 bool Confirmer::showsAtO2(const Attempt &A, const Witness &Input) {
@@ -237,7 +256,7 @@ bool Confirmer::showsAtO2(const Attempt &A, const Witness &Input) {
   append_range(Inputs, A.On->Inputs);
   unsigned Left = 2;
   for (Witness &Each : Inputs)
-    if (Left && outcomeOf(*Usual.Both, Each, Chosen.Judging.MaxSteps)) {
+    if (Left && outcomeOf(*Usual.Both, Each, MaxSteps)) {
       --Left;
       if (build(Usual, Each, /*Anywhere=*/false).Confirmed)
         return true;
@@ -247,7 +266,7 @@ bool Confirmer::showsAtO2(const Attempt &A, const Witness &Input) {
 
 void Confirmer::confirmWith(const Attempt &A, const Witness &Input) {
   const Candidate &C = *A.On;
-  if (Result.Confirmed || Builds == MaxBuilds ||
+  if (done() || Builds == MaxBuilds ||
       !findAgain(*C.Itself.Program, C.Said, Input, /*Search=*/false))
     return;
   ++Builds;
@@ -278,14 +297,21 @@ static Witness atPageEdges(Witness Input, bool End) {
 }
 
 void Confirmer::tryInputs(const Attempt &A, ArrayRef<Witness> Inputs) {
-  uint64_t MaxSteps = Chosen.Judging.MaxSteps;
   unsigned Sure = 0;
   std::optional<std::pair<Witness, Shows>> Unsure;
   for (Witness Input : Inputs) {
+    // Explaining a difference costs many runs.
+    if (Unsure) {
+      auto Seen =
+          Lockstep(A.Both->Old, A.Both->New, Input, MaxSteps, nullptr, nullptr)
+              .run();
+      if (!Seen || Seen->How >= Unsure->second)
+        continue;
+    }
     std::optional<Shows> How = outcomeOf(*A.Both, Input, MaxSteps);
     if (How == Shows::Value) {
       confirmWith(A, Input);
-      if (Result.Confirmed || ++Sure == 2)
+      if (done() || ++Sure == 2)
         return;
     } else if (How &&
                (!Unsure || (How == Shows::UB && Unsure->second != Shows::UB))) {
@@ -309,6 +335,7 @@ void Confirmer::askOracle(const Attempt &A) {
   Judge.Options = Chosen.Judging;
   Judge.Options.Addresses = AddressModel::Mappable;
   Judge.Options.SolverRation = 0;
+  Judge.Options.MaxSteps = MaxSteps;
   Judge.Options.SolverSeconds = OracleSeconds;
   Judge.Suggested.clear();
   auto J = expectedToOptional(
@@ -319,9 +346,8 @@ void Confirmer::askOracle(const Attempt &A) {
   LoopInfo NewLoops = loopsOf(A.Both->New.entry());
   PairExperiment E(A.Both->Old, A.Both->New, OldLoops, NewLoops);
   for (const Finding &Each : J->Findings)
-    if (!Result.Confirmed)
-      tryInputs(
-          A, relativesOf(Each.Replay, A.Both->Old, E, Chosen.Judging.MaxSteps));
+    if (!done())
+      tryInputs(A, relativesOf(Each.Replay, A.Both->Old, E, MaxSteps));
 }
 
 void Confirmer::explore(const Host &H) {
@@ -350,6 +376,8 @@ void Confirmer::explore(const Host &H) {
       continue;
     }
     note(3, "no pass that was tried turns it into a wrong value or a trap");
+    if (Ready->Inputs.empty())
+      continue;
     const Candidate &C = Candidates.emplace_back(std::move(*Ready));
     // An output that is the program itself is not worth a look.
     std::set<std::string> Seen;
@@ -365,16 +393,22 @@ void Confirmer::explore(const Host &H) {
           Here->Cause != "promise-broken")
         for (const auto &[Index, Input] : std::exchange(Doubtful, {}))
           confirmWith(Attempts[Index], Input);
-      if (Result.Confirmed)
+      if (done())
         return;
     }
   }
 }
 
 Confirmation Confirmer::run(const Function &F) {
+  MaxSteps = Chosen.Judging.MaxSteps;
+  if (std::optional<Program> P = expectedToOptional(Program::decode(F))) {
+    Machine First(*P, Found.Replay, {.MaxSteps = MaxSteps});
+    First.run();
+    MaxSteps = std::min(MaxSteps, 4 * First.steps() + SpareSteps);
+  }
   bool IsLoopClaim = is_contained(Under.options().Analyses, "laa");
   for (const Host &H : hostsFor(F, Found.Replay, IsLoopClaim))
-    if (!Result.Confirmed)
+    if (!done())
       explore(H);
 
   // Each recipe gets its turn before any gets a second.
@@ -384,12 +418,15 @@ Confirmation Confirmer::run(const Function &F) {
     Order.emplace_back(Turns[A.Arguments]++, &A);
   sort(Order);
   for (auto [_, A] : ArrayRef(Order).take_front(MaxOracleCalls))
-    if (!Result.Confirmed)
+    if (!done())
       askOracle(*A);
 
   size_t Stride = divideCeil(Doubtful.size(), MaxDoubtfulBuilds);
   for (size_t I = 0; I < Doubtful.size(); I += Stride)
     confirmWith(Attempts[Doubtful[I].first], Doubtful[I].second);
+  if (!Result.Confirmed && done())
+    Result.Summary +=
+        "; it gave up after " + std::to_string(Patience.count()) + " s";
   return std::move(Result);
 }
 

@@ -76,7 +76,7 @@ TEST(Confirm, MovesAProgramThatCannotRun) {
   EXPECT_THAT(C.Summary, HasSubstr("on i686"));
 }
 
-TEST(Confirm, SaysSoIfNoPassGoesWrong) {
+TEST(Confirm, MakesTheOrderOfTwoStoresMatter) {
   Confirmation C = confirmed(R"(
 define void @f(ptr %a, i64 %n) {
 entry:
@@ -94,8 +94,19 @@ exit:
   ret void
 })",
                              {"--analysis", "laa"});
-  // Running each store for all lanes leaves the last lane's second store, too.
-  EXPECT_FALSE(C.Confirmed) << C.Summary;
+  expectShown(C);
+  EXPECT_THAT(C.OptArguments, Contains("-passes=loop-vectorize"));
+}
+
+TEST(Confirm, SaysSoIfTheSubjectIsNotToBlame) {
+  Confirmation C =
+      cantFail(confirm({.Function = "f",
+                        .SubjectArguments = {"--passes", "gvn"},
+                        .Violation = Finding{.Cause = "result-differs"}},
+                       "define i8 @f(ptr %p) {\n store i8 1, ptr %p\n %v = "
+                       "load i8, ptr %p\n ret i8 %v\n}"));
+  EXPECT_FALSE(C.Confirmed);
+  EXPECT_EQ(C.Summary, "the subject is not wrong on this program");
 }
 
 TEST(Confirm, AddsARivalForAnAccessThatStrays) {

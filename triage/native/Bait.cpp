@@ -7,12 +7,15 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Verifier.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
 using namespace llvm;
 
 namespace ptrfuzz {
+
+static constexpr size_t MaxIsolated = 4;
 
 Variant Variant::copyOf(const Function &F, const Witness &Input) {
   ValueToValueMapTy Copies;
@@ -49,6 +52,14 @@ public:
   /// a way that only a run-time check can tell from \p Stray.
   bool addRival(Instruction &Stray, uint64_t Address);
 
+  /// Has each innermost loop make as many turns as a new argument says.
+  bool countLoops();
+  /// Else the last lane's store comes last, in any order of the others.
+  bool skipOddTurns(Instruction &Store);
+  /// Makes an argument `noalias`, stores through it at the entry and reloads at
+  /// the end. An access that loses its provenance is then overlooked.
+  bool isolate(unsigned Position);
+
   /// Null if the result is not valid.
   std::optional<Variant> finish(StringRef Change);
 
@@ -60,13 +71,13 @@ private:
   Value *pattern(Type *T, Value *Number);
   Value *availableHere(Value *Wanted, unsigned Depth = 8);
   Instruction *accessLike(Instruction &Model, bool Write);
-  void moveAfter(Instruction &I) {
-    B.SetInsertPoint(*I.getInsertionPointAfterDef());
-  }
+  Value *counterOf(const Loop &L);
+  Argument *addArgument(Type *T, StringRef Name, uint64_t Bits, ObjectId Home);
 
   Variant V;
   IRBuilder<> B;
   SmallSetVector<Instruction *, 8> Observed;
+  DenseMap<const BasicBlock *, PHINode *> Counters;
   unsigned Patterns = 0;
 };
 } // namespace
@@ -126,27 +137,28 @@ Value *Editor::pattern(Type *T, Value *Number) {
   return B.CreateBitCast(Bits, T);
 }
 
+/// An i8 that is odd in every other turn, and differs in 256 turns.
+Value *Editor::counterOf(const Loop &L) {
+  PHINode *&Counter = Counters[L.getHeader()];
+  if (Counter)
+    return Counter;
+  B.SetInsertPoint(L.getHeader()->begin());
+  Counter = B.CreatePHI(B.getInt8Ty(), 2, "turn");
+  B.SetInsertPoint(L.getHeader()->getFirstInsertionPt());
+  Value *Next = B.CreateAdd(Counter, B.getInt8(7), "turn.next");
+  for (BasicBlock *From : predecessors(L.getHeader()))
+    Counter->addIncoming(L.contains(From) ? Next : B.getInt8(0), From);
+  return Counter;
+}
+
 void Editor::varyStores() {
   LoopInfo Loops{DominatorTree(*V.Program)};
-  DenseMap<const Loop *, PHINode *> Counters;
-  auto CounterOf = [&](const Loop &L) {
-    PHINode *&Counter = Counters[&L];
-    if (Counter)
-      return Counter;
-    B.SetInsertPoint(L.getHeader()->begin());
-    Counter = B.CreatePHI(B.getInt8Ty(), 2, "turn");
-    moveAfter(*Counter);
-    Value *Next = B.CreateAdd(Counter, B.getInt8(7), "turn.next");
-    for (BasicBlock *From : predecessors(L.getHeader()))
-      Counter->addIncoming(L.contains(From) ? Next : B.getInt8(0), From);
-    return Counter;
-  };
   for (Instruction *Site : Sites) {
     auto *Store = dyn_cast<StoreInst>(Site);
     if (!Store || !hasBits(getLoadStoreType(Store)))
       continue;
     const Loop *L = Loops.getLoopFor(Store->getParent());
-    Value *Counter = L ? CounterOf(*L) : cast<Value>(B.getInt8(0));
+    Value *Counter = L ? counterOf(*L) : B.getInt8(0);
     B.SetInsertPoint(Store);
     Store->setOperand(
         0, pattern(getLoadStoreType(Store),
@@ -219,17 +231,11 @@ bool Editor::surroundCall(Instruction &Access, Instruction &Call, bool Reload) {
   return accessLike(*First, /*Write=*/!Reload);
 }
 
-bool Editor::addRival(Instruction &Stray, uint64_t Address) {
-  Value *Pointer = getLoadStorePointerOperand(&Stray);
-  auto Home = find_if(V.Input.Objects, [&](const Witness::Object &O) {
-    return Address - O.Base < O.Size;
-  });
+Argument *Editor::addArgument(Type *T, StringRef Name, uint64_t Bits,
+                              ObjectId Home) {
   Function &Old = *V.Program;
-  if (!Pointer || Home == V.Input.Objects.end() || !Old.use_empty())
-    return false;
-
   SmallVector<Type *> Parameters(Old.getFunctionType()->params());
-  Parameters.push_back(Pointer->getType());
+  Parameters.push_back(T);
   Function *New = Function::Create(
       FunctionType::get(Old.getReturnType(), Parameters, Old.isVarArg()),
       Old.getLinkage(), "", *V.Owner);
@@ -242,13 +248,90 @@ bool Editor::addRival(Instruction &Stray, uint64_t Address) {
   }
   Old.eraseFromParent();
   V.Program = New;
-  Argument *Rival = std::prev(New->arg_end());
-  Rival->setName("rival");
   V.Input.Arguments.push_back(
-      {{APInt(New->getDataLayout().getTypeSizeInBits(Rival->getType()),
-              Address),
-        static_cast<ObjectId>(Home - V.Input.Objects.begin() + 1)}});
+      {{APInt(New->getDataLayout().getTypeSizeInBits(T), Bits), Home}});
+  Argument *Added = std::prev(New->arg_end());
+  Added->setName(Name);
+  return Added;
+}
 
+/// A counter that makes only two turns may have been reduced to two constants.
+static void restoreCounters(const Loop &L, IRBuilder<> &B) {
+  for (PHINode &Phi : L.getHeader()->phis()) {
+    unsigned Back = Phi.getBasicBlockIndex(L.getLoopLatch());
+    auto *First = dyn_cast<ConstantInt>(Phi.getIncomingValue(1 - Back));
+    auto *Second = dyn_cast<ConstantInt>(Phi.getIncomingValue(Back));
+    if (First && Second)
+      Phi.setIncomingValue(Back, B.CreateAdd(&Phi, B.CreateSub(Second, First)));
+  }
+}
+
+bool Editor::countLoops() {
+  if (!V.Program->use_empty())
+    return false;
+  Argument *Turns = addArgument(B.getInt32Ty(), "turns", 16, NoObject);
+  LoopInfo Loops{DominatorTree(*V.Program)};
+  for (const Loop *L : Loops.getLoopsInPreorder()) {
+    BasicBlock *Latch = L->getLoopLatch();
+    if (!L->isInnermost() || !Latch || !L->isLoopExiting(Latch) ||
+        !isa<BranchInst>(Latch->getTerminator()) ||
+        !L->getHeader()->hasNPredecessors(2))
+      continue;
+    auto *Branch = cast<BranchInst>(Latch->getTerminator());
+    B.SetInsertPoint(L->getHeader()->begin());
+    PHINode *Done = B.CreatePHI(B.getInt32Ty(), 2, "done");
+    B.SetInsertPoint(Branch);
+    Value *Next = B.CreateNUWAdd(Done, B.getInt32(1), "done.next");
+    for (BasicBlock *From : predecessors(L->getHeader()))
+      Done->addIncoming(From == Latch ? Next : B.getInt32(0), From);
+    restoreCounters(*L, B);
+    Branch->setCondition(B.CreateICmp(L->contains(Branch->getSuccessor(0))
+                                          ? CmpInst::ICMP_ULT
+                                          : CmpInst::ICMP_UGE,
+                                      Next, Turns));
+  }
+  return !Turns->use_empty();
+}
+
+bool Editor::skipOddTurns(Instruction &Store) {
+  LoopInfo Loops{DominatorTree(*V.Program)};
+  const Loop *L = Loops.getLoopFor(Store.getParent());
+  if (!L || !isa<StoreInst>(Store))
+    return false;
+  Value *Counter = counterOf(*L);
+  B.SetInsertPoint(&Store);
+  Value *Even = B.CreateIsNull(B.CreateAnd(Counter, 1), "even");
+  Store.moveBefore(SplitBlockAndInsertIfThen(Even, Store.getIterator(),
+                                             /*Unreachable=*/false)
+                       ->getIterator());
+  return true;
+}
+
+bool Editor::isolate(unsigned Position) {
+  Argument &A = *V.Program->getArg(Position);
+  if (!A.getType()->isPointerTy() || A.use_empty())
+    return false;
+  A.addAttr(Attribute::NoAlias);
+  B.SetInsertPoint(V.Program->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  B.CreateStore(B.getInt8(0xa5), &A);
+  for (BasicBlock &Block : *V.Program)
+    if (isa<ReturnInst>(Block.getTerminator())) {
+      B.SetInsertPoint(Block.getTerminator());
+      observe(B.CreateLoad(B.getInt8Ty(), &A, "again"));
+    }
+  return true;
+}
+
+bool Editor::addRival(Instruction &Stray, uint64_t Address) {
+  Value *Pointer = getLoadStorePointerOperand(&Stray);
+  auto Home = find_if(V.Input.Objects, [&](const Witness::Object &O) {
+    return Address - O.Base < O.Size;
+  });
+  if (!Pointer || Home == V.Input.Objects.end() || !V.Program->use_empty())
+    return false;
+
+  Argument *Rival = addArgument(Pointer->getType(), "rival", Address,
+                                Home - V.Input.Objects.begin() + 1);
   if (isa<StoreInst>(Stray)) {
     B.SetInsertPoint(&Stray);
     B.CreateStore(B.getInt8(0xa5), Rival);
@@ -318,6 +401,14 @@ std::vector<Variant> variantsOf(const Function &F, const Finding &Found) {
     }
   }
 
+  if (Symptom == "miscompile" && Found.How != Shows::Value &&
+      any_of(instructions(F), [](const Instruction &I) {
+        return isa<ICmpInst>(I) && I.getOperand(0)->getType()->isPointerTy();
+      }))
+    for (unsigned I = 0; I < std::min<size_t>(F.arg_size(), MaxIsolated); ++I)
+      Add("a `noalias` argument that is stored and reloaded",
+          [&](Editor &E) { return E.isolate(I); });
+
   Add("a sum of what is loaded", [](Editor &E) {
     E.observeAll();
     return true;
@@ -327,6 +418,17 @@ std::vector<Variant> variantsOf(const Function &F, const Finding &Found) {
     E.varyStores();
     return true;
   });
+  auto Count = [](Editor &E) {
+    E.observeAll();
+    E.varyStores();
+    return E.countLoops();
+  };
+  Add("a trip count, distinct stored values and a sum of what is loaded",
+      Count);
+  if (Symptom == "independence" && At.size() == 2 &&
+      isa<StoreInst>(Sites[At[1]]))
+    Add("a trip count, distinct stored values and a store in every other turn",
+        [&](Editor &E) { return Count(E) && E.skipOddTurns(*E.Sites[At[0]]); });
   const auto Load = find_if(Sites, IsaPred<LoadInst>);
   if (Load != Sites.end() && Symptom != "bounds" && Symptom != "independence")
     Add("loads at the entry, distinct stored values and a sum of what is "
