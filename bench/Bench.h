@@ -45,6 +45,9 @@ llvm::Error benchMinimize(const BenchOptions &Options);
 /// Which known cases are confirmed natively, as written and when reduced.
 llvm::Error benchNative(const BenchOptions &Options);
 
+/// Whether a known case keeps its signature when it is padded.
+llvm::Error benchSignatures(const BenchOptions &Options);
+
 class Stopwatch {
 public:
   double seconds() const {

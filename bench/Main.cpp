@@ -17,6 +17,7 @@ static constexpr std::array Benchmarks = {
     Benchmark{"throughput", benchThroughput},
     Benchmark{"opt", benchOpt},
     Benchmark{"native", benchNative},
+    Benchmark{"signatures", benchSignatures},
     Benchmark{"reach", benchReach},
     Benchmark{"scaling", benchScaling},
     Benchmark{"minimize", benchMinimize},

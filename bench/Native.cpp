@@ -1,72 +1,32 @@
-// The header of each known case names its subject, the releases that have the
-// bug, and whether anyone has shown it natively.
+// Which of the known cases that have been shown natively triage shows too.
 
 #include "bench/Bench.h"
+#include "bench/Cases.h"
 #include "native/Chores.h"
-#include "store/ProgramFile.h"
 #include "triage/Confirm.h"
 #include "triage/Examine.h"
-#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/Path.h"
-#include "llvm/Support/StringSaver.h"
 
 using namespace llvm;
 
 namespace ptrfuzz {
 
 namespace {
-struct Case {
-  std::string Name;
-  std::string Text;
+struct Row : Case {
   /// As it is written, and reduced.
   std::vector<Reduced> Forms;
   std::array<std::string, 2> Cells = {"no finding", "no finding"};
 };
 } // namespace
 
-static StringRef header(StringRef Text, StringRef Key) {
-  return Text.split(("; " + Key + ": ").str()).second.split('\n').first;
-}
-
-/// On the newest release that has the bug.
 static Expected<Examination> formsOf(const Case &C) {
-  Record R;
-  BumpPtrAllocator Memory;
-  StringSaver Saver(Memory);
-  SmallVector<const char *> Words;
-  cl::TokenizeGNUCommandLine(header(C.Text, "subject"), Saver, Words);
-  R.SubjectArguments.assign(Words.begin(), Words.end());
-  StringRef Newest = header(C.Text, "unsound-on").take_back(2);
-  if (Newest != std::to_string(LLVM_VERSION_MAJOR))
-    append_values(R.SubjectArguments, "--opt", "opt-" + Newest.str());
-
-  Expected<Settings> Chosen = R.settings();
-  if (!Chosen)
-    return Chosen.takeError();
-  auto Under = createLoneSubject(Chosen->subjects());
-  if (!Under)
-    return Under.takeError();
-  LLVMContext Context;
-  auto M = parseProgram(C.Text, C.Name, Context);
-  if (!M)
-    return M.takeError();
-  (*Under)->adapt(**M);
-  Oracle O;
-  for (const Function *F : definedFunctions(**M)) {
-    Judgement J = judge(O, *F, (*Under)->run(*F));
-    if (J.Findings.empty())
-      continue;
-    R.Kind = {(*Under)->name(), J.Findings[0].Cause};
-    R.Result = nameOf(J.Result);
-    R.Function = functionName(*F);
-    R.Violation = J.Findings[0];
-    Expected<Examination> Forms = examine(R, C.Text);
-    if (Forms)
-      Forms->Bugs.insert(Forms->Bugs.begin(), {.What = R, .Program = C.Text});
-    return Forms;
-  }
-  return Examination();
+  Expected<Record> R = C.findingIn(C.Text);
+  if (!R)
+    return R.takeError();
+  Expected<Examination> Forms = examine(*R, C.Text);
+  if (Forms)
+    Forms->Bugs.insert(Forms->Bugs.begin(), {.What = *R, .Program = C.Text});
+  return Forms;
 }
 
 static std::string cellOf(const Reduced &Form) {
@@ -82,17 +42,14 @@ static std::string cellOf(const Reduced &Form) {
 }
 
 Error benchNative(const BenchOptions &Options) {
-  std::vector<Case> Cases;
-  Error Problem = Error::success();
-  for (const std::string &Path : listProgramFiles(PTRFUZZ_CASES, [&](Error E) {
-         Problem = joinErrors(std::move(Problem), std::move(E));
-       }))
-    if (auto Text = expectedToOptional(readFile(Path));
-        Text && header(*Text, "confirmed").starts_with("natively") &&
+  Expected<std::vector<Case>> All = loadCases();
+  if (!All)
+    return All.takeError();
+  std::vector<Row> Cases;
+  for (const Case &C : *All)
+    if (C.header("confirmed").starts_with("natively") &&
         Cases.size() < Options.Count)
-      Cases.push_back({sys::path::stem(Path).str(), *Text});
-  if (Problem)
-    return Problem;
+      Cases.push_back({C});
 
   auto ForEach = [](size_t Count, function_ref<json::Value(size_t)> Do,
                     function_ref<void(size_t, const json::Value &)> OnResult) {
@@ -120,7 +77,7 @@ Error benchNative(const BenchOptions &Options) {
   if (Error E = ForEach(
           2 * Cases.size(),
           [&](size_t I) -> json::Value {
-            const Case &C = Cases[I / 2];
+            const Row &C = Cases[I / 2];
             return I % 2 < C.Forms.size() ? cellOf(C.Forms[I % 2])
                                           : C.Cells[I % 2];
           },
@@ -131,11 +88,11 @@ Error benchNative(const BenchOptions &Options) {
 
   outs() << "| Case | Confirmed as written | Confirmed when reduced |\n"
             "|---|---|---|\n";
-  for (const Case &C : Cases)
+  for (const Row &C : Cases)
     outs() << formatv("| {0} | {1} | {2} |\n", C.Name, C.Cells[0], C.Cells[1]);
   auto Confirmed = [&](size_t Form) {
     return count_if(
-        Cases, [&](const Case &C) { return C.Cells[Form].starts_with("yes"); });
+        Cases, [&](const Row &C) { return C.Cells[Form].starts_with("yes"); });
   };
   outs() << formatv("| All {0} | {1} | {2} |\n\n", Cases.size(), Confirmed(0),
                     Confirmed(1));

@@ -184,8 +184,9 @@ void narrowSubject(Specimen &S, Probe &P) {
   if (!P.settings().Subjects.Pipelines.empty())
     Work.narrowPipeline();
   Work.narrowAliasAnalyses();
-  Work.narrowFlags();
 }
+
+void narrowFlags(Specimen &S, Probe &P) { Narrower(S, P).narrowFlags(); }
 
 bool blameHelper(Specimen &S, Probe &P) {
   const SubjectOptions Own = P.settings().Subjects;

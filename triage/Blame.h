@@ -8,9 +8,13 @@
 
 namespace ptrfuzz {
 
-/// Drops the passes, parameters, alias analyses and flags that the failure does
+/// Drops the passes, parameters and alias analyses that the failure does
 /// not need. What the passes ahead of the guilty one did is put into \p S.
 void narrowSubject(reduce::Specimen &S, reduce::Probe &P);
+
+/// Drops the flags that it does not need. That comes last, since many only make
+/// a pass act on a smaller program.
+void narrowFlags(reduce::Specimen &S, reduce::Probe &P);
 
 /// Moves on to something that the subject relies on, if that is wrong too on
 /// the same input. Then \p S has its failure. \p S should be small, or it may

@@ -86,6 +86,7 @@ static Reduced reduceOne(Specimen S, Probe P, const Record &First,
     }
   }
   narrowSubject(S, P);
+  narrowFlags(S, P);
   Reduced Result = writeDown(S, P, First);
   Result.AsFound = std::move(AsFound);
   return Result;

@@ -45,6 +45,7 @@ private:
   PostDominatorTree PostDominators;
   LoopInfo Loops;
   std::set<uint64_t> Widths;
+  bool MakesPoison = false;
   std::array<std::set<std::string>, Ranks> Words;
 };
 } // namespace
@@ -150,7 +151,7 @@ void Survey::noteFailure(const reduce::Failure &Seen) {
   if (!Seen.Found)
     return;
   if (Seen.Cause == "new-ub" && Seen.Found->Traits == "br")
-    note(Rare, "branch-on-poison");
+    note(Rare, MakesPoison ? "branch-on-poison" : "branch-on-new-poison");
   const std::vector<const Instruction *> Sites = accessSites(F);
   SmallVector<const Instruction *, 2> At;
   for (const Fault &Each : Seen.Found->Faults)
@@ -204,6 +205,7 @@ Survey::Survey(const reduce::Specimen &S)
       noteAccess(I);
     noteMetadata(I);
     noteValue(I);
+    MakesPoison |= I.hasPoisonGeneratingAnnotations() || I.isShift();
   }
   // These two only let an analysis tell objects apart.
   for (const Argument &A : F.args())
@@ -213,20 +215,14 @@ Survey::Survey(const reduce::Specimen &S)
           !Promise.hasAttribute(Attribute::NoAlias) &&
           !Promise.hasAttribute(Attribute::Alignment))
         note(Uncommon, Attribute::getNameFromAttrKind(Promise.getKindAsEnum()));
+  MakesPoison |= F.getAttributes().hasAttrSomewhere(Attribute::Alignment) ||
+                 F.getAttributes().hasAttrSomewhere(Attribute::NonNull);
   if (Widths.size() > 1)
     note(Uncommon, "mixed-widths");
   noteFailure(S.Seen);
 }
 
 std::vector<std::string> Survey::best() const {
-  if (getenv("ALL_NEEDS")) {
-    std::vector<std::string> All;
-    for (auto &R : Words) {
-      append_range(All, R);
-      All.push_back("|");
-    }
-    return All;
-  }
   for (const std::set<std::string> &Ranked : Words)
     if (!Ranked.empty())
       return {Ranked.begin(), Ranked.end()};

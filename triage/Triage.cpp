@@ -1,7 +1,9 @@
 #include "triage/Triage.h"
 #include "native/Chores.h"
 #include "store/ProgramFile.h"
+#include "triage/Confirm.h"
 #include "triage/Examine.h"
+#include "triage/Place.h"
 #include "triage/Severity.h"
 #include "llvm/Support/Path.h"
 
@@ -11,6 +13,8 @@ namespace ptrfuzz {
 
 /// For one finding, or one bug.
 static constexpr Limits Patience = {.Seconds = 600, .Megabytes = 8192};
+/// The programs of one bug that are tried natively.
+static constexpr size_t MaxNativeTries = 4;
 
 namespace {
 struct Case {
@@ -37,6 +41,7 @@ public:
   void loadCases();
   Error examineAll(Care How);
   Expected<std::vector<Group>> group(const KnownBugs &Known);
+  Error confirmAll(MutableArrayRef<Group> Groups);
 
 private:
   const WorkFolder &Work;
@@ -139,6 +144,81 @@ Expected<std::vector<Group>> Triage::group(const KnownBugs &Known) {
   return Result;
 }
 
+/// A program in which a pass went wrong stands in, if the smallest shows
+/// nothing.
+static Confirmation confirmAny(ArrayRef<const Reduced *> Members) {
+  std::vector<Sighting> Tries = {{Members[0]->What, Members[0]->Program}};
+  auto Add = [&](const Sighting &S) {
+    if (Tries.size() < MaxNativeTries &&
+        none_of(Tries,
+                [&](const Sighting &Old) { return Old.Program == S.Program; }))
+      Tries.push_back(S);
+  };
+  for (const Reduced *R : Members)
+    if (R->AsFound)
+      Add(*R->AsFound);
+  for (const Reduced *R : Members)
+    Add({R->What, R->Program});
+
+  std::optional<Confirmation> First;
+  for (const Sighting &S : Tries) {
+    Expected<Confirmation> C = confirm(S.What, S.Program);
+    if (C && C->Confirmed)
+      return std::move(*C);
+    Confirmation Outcome =
+        C ? std::move(*C) : Confirmation{.Summary = toString(C.takeError())};
+    if (!First)
+      First = std::move(Outcome);
+  }
+  return *First;
+}
+
+Error Triage::confirmAll(MutableArrayRef<Group> Groups) {
+  // Whether the job is to place the bug, or to confirm it.
+  std::vector<std::pair<Group *, bool>> Open;
+  for (Group &G : Groups) {
+    if (!G.Entry.Native)
+      Open.emplace_back(&G, false);
+    if (!G.Entry.Place)
+      Open.emplace_back(&G, true);
+  }
+  const InstalledReleases Releases =
+      Open.empty() ? InstalledReleases() : InstalledReleases::find();
+  size_t Done = 0;
+  Error Failure = Error::success();
+  auto Do = [&](size_t I) -> json::Value {
+    Bug B = Open[I].first->Entry;
+    if (Open[I].second)
+      B.Place = Releases.place(B.Example);
+    else
+      B.Native = confirmAny(Open[I].first->Members);
+    return toJSON(B);
+  };
+  auto OnResult = [&](size_t I, const json::Value &V) {
+    Bug &B = Open[I].first->Entry;
+    Bug Later;
+    json::Path::Root Root;
+    fromJSON(V, Later, Root);
+    if (Open[I].second)
+      B.Place = Later.Place;
+    else
+      B.Native = Later.Native;
+    if (!Failure)
+      Failure = Work.saveBug(B);
+    Listener.onProgress("confirming", ++Done, Open.size());
+  };
+  auto OnDeath = [&](size_t I, const Ending &End) {
+    Listener.onSkipped(Work.bugPath(Open[I].first->Entry.Example.Kind),
+                       (Open[I].second ? "its placing " : "its confirmation ") +
+                           End.Summary);
+    ++Done;
+  };
+  Error E = Chores{Open.size(),  Patience,      Do, OnResult, OnDeath,
+                   Options.Jobs, /*Apart=*/true}
+                .run();
+  return joinErrors(std::move(E), std::move(Failure));
+}
+
 Expected<std::vector<Bug>> triage(const WorkFolder &Work,
                                   const TriageOptions &Options,
                                   TriageListener &Listener) {
@@ -156,6 +236,9 @@ Expected<std::vector<Bug>> triage(const WorkFolder &Work,
   Expected<std::vector<Group>> Groups = Steps.group(*Known);
   if (!Groups)
     return Groups.takeError();
+  if (!Options.Quick)
+    if (Error E = Steps.confirmAll(*Groups))
+      return E;
 
   std::vector<Bug> Bugs;
   for (Group &G : *Groups)
