@@ -413,7 +413,8 @@ Confirmation Confirmer::run(const Function &F) {
 
   // Each recipe gets its turn before any gets a second.
   std::map<Recipe, unsigned> Turns;
-  std::vector<std::pair<unsigned, const Attempt *>> Order;
+  SmallVector<std::pair<unsigned, const Attempt *>> Order;
+  Order.reserve(Attempts.size());
   for (const Attempt &A : Attempts)
     Order.emplace_back(Turns[A.Arguments]++, &A);
   sort(Order);

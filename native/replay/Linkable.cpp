@@ -209,10 +209,12 @@ Expected<Linkable> Linkable::of(const Function &F, StringRef Prefix) {
     std::string Name = G.getName().take_front(60).str();
     std::ranges::replace_if(Name, [](char C) { return !isAlnum(C); }, '_');
     if (Name != G.getName() || Name.empty() || isDigit(Name[0]))
-      Name = utostr(Position) + "_" + Name;
+      Name.insert(0, utostr(Position) + "_");
     // Passes know these by name, and the driver has them all.
-    Name = Callee && !libraryNameOf(*Callee).empty() ? G.getName().str()
-                                                     : Prefix.str() + Name;
+    if (Callee && !libraryNameOf(*Callee).empty())
+      Name = G.getName();
+    else
+      Name.insert(0, Prefix);
     Result.Symbols[globalKey(G)] = Name;
     Copy->setName("");
     Renamed.emplace_back(Copy, Name);

@@ -255,6 +255,7 @@ Judgement Binary::judge(const Oracle &O) {
   assert(Units.size() == 1 && "a batch can only clear programs");
   std::vector<Run> Runs;
   std::string Reason = "--inputs is 0";
+  Runs.reserve(O.Suggested.size());
   for (const Witness &Input : O.Suggested)
     Runs.push_back({Units[0], Input, std::min(O.Options.MaxSteps, MaxSteps)});
   addInputs(*Units[0], O.Options, Runs, Reason);
