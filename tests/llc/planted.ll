@@ -3,11 +3,12 @@
 ; RUN: ptrfuzz check --llc mips %s | FileCheck %s --check-prefix=STOCK
 ; STOCK: 5 verdicts: 5 tested
 
-; It is reduced like any other.
+; It is reduced and confirmed like any other.
 ; RUN: rm -rf %t
 ; RUN: llvm-extract -S --func=stores --glob=g %s -o %t.ll
 ; RUN: env PATH=%S/Inputs/bin:%{path} exits 1 ptrfuzz triage --llc mips --work %t %t.ll | FileCheck %s --check-prefix=BUG
 ; BUG: llc: miscompile
+; RUN: grep -r 'on mips, with `llc -O2` for `llc -O0`' %t
 
 @g = internal global i32 0
 
