@@ -150,6 +150,12 @@ void Survey::noteValue(const Instruction &I) {
 void Survey::noteFailure(const reduce::Failure &Seen) {
   if (!Seen.Found)
     return;
+  // Passes have many bugs with a fork or a guard. A flag that stays is needed.
+  if (symptomOf(Seen.Cause) == "miscompile" &&
+      Words[Common].contains("no-wrap"))
+    for (const Rank R : {Fork, Structure})
+      if (!Words[R].empty())
+        note(R, "no-wrap");
   if (Seen.Cause == "new-ub" && Seen.Found->Traits == "br")
     note(Rare, MakesPoison ? "branch-on-poison" : "branch-on-new-poison");
   const std::vector<const Instruction *> Sites = accessSites(F);
