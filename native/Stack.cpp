@@ -18,7 +18,8 @@ void printStackOnCrash() {
 
 /// "void llvm::f<int>(int) const + 12" becomes "llvm::f".
 static std::string bareName(StringRef Frame) {
-  Frame = Frame.split(" + ").first;
+  // A source line or an offset follows the name.
+  Frame = Frame.split(" + ").first.split(" /").first.split(" ./").first;
   std::string Name;
   unsigned Depth = 0;
   for (; !Frame.empty(); Frame = Frame.drop_front()) {
@@ -43,7 +44,8 @@ std::vector<std::string> topFrames(StringRef Output) {
   static const Regex Frame("^ *(#[0-9]+|[0-9]+ +[^ ]+) +0x[0-9a-f]+ (.+)$");
   static const Regex Reporter(
       "^(llvm::sys::|llvm::report|llvm::llvm_unreachable|_|pthread_kill$|"
-      "g?s?(raise|signal)$|abort$|ptrfuzz::)");
+      "g?s?(raise|signal)$|abort$|ptrfuzz::|main$|optMain$|llvm::"
+      "runPassPipeline|llvm::.*(PassManager|PassAdaptor|PassModel)::)");
   std::vector<std::string> Names;
   for (StringRef Line : split(Output, '\n')) {
     SmallVector<StringRef> Parts;

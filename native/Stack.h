@@ -16,7 +16,7 @@ namespace ptrfuzz {
 void printStackOnCrash();
 
 /// The innermost few functions of the stack in \p Output, without their
-/// parameters, and without those that only report a failure.
+/// parameters, and without those that only report a failure or run a pass.
 std::vector<std::string> topFrames(llvm::StringRef Output);
 
 /// ": " and the line of \p Output that says why LLVM gave up, or nothing.

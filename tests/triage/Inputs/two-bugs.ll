@@ -3,8 +3,10 @@
 define void @f(ptr %a, ptr %b, i64 %x, i64 %y) {
   %mid = getelementptr i8, ptr %a, i64 5
   %down = call ptr @llvm.ptrmask.p0.i64(ptr %mid, i64 -16)
-  store i8 1, ptr %down
-  store i8 2, ptr %a
+  %masked = getelementptr i8, ptr %down, i64 1
+  %plain = getelementptr i8, ptr %a, i64 1
+  store i8 1, ptr %masked
+  store i8 2, ptr %plain
 
   %x3 = mul nsw i64 %x, 3
   %y3 = mul nsw i64 %y, 3
