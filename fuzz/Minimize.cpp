@@ -78,6 +78,41 @@ static json::Object examine(const std::string &File, const WorkFolder &Work,
   return json::Object{{"bytes", Text.size()}, {"features", *Features}};
 }
 
+/// Some passes go by addresses, and do not always do the same to a program. So
+/// the kept ones run again, and a feature that fails to show keeps more
+/// holders.
+static Error addStandIns(std::vector<size_t> &Kept, ArrayRef<Covering> Programs,
+                         function_ref<json::Value(size_t)> Examine,
+                         Limits Allowed, unsigned Jobs) {
+  constexpr unsigned Rounds = 2;
+  constexpr unsigned StandIns = 8;
+  std::unordered_map<uint64_t, unsigned> Wanted;
+  auto Do = [&](size_t I) { return Examine(Kept[I]); };
+  auto OnResult = [&](size_t I, const json::Value &Result) {
+    json::Path::Root Root;
+    std::vector<uint64_t> Again;
+    json::ObjectMapper(Result, Root).map("features", Again);
+    for (uint64_t Feature : Programs[Kept[I]].Features)
+      if (!is_contained(Again, Feature))
+        Wanted[Feature] = StandIns;
+  };
+  for (unsigned Round = 0; Round < Rounds; ++Round) {
+    std::ranges::reverse(Kept);
+    if (Error E = Chores{Kept.size(), Allowed, Do, OnResult,
+                         [](size_t, const Ending &) {}, Jobs}
+                      .run())
+      return E;
+  }
+  for (auto [Index, P] : enumerate(Programs))
+    for (uint64_t Feature : P.Features)
+      if (auto Entry = Wanted.find(Feature);
+          Entry != Wanted.end() && Entry->second) {
+        --Entry->second;
+        Kept.push_back(Index);
+      }
+  return Error::success();
+}
+
 Expected<Minimized>
 minimizeCorpus(WorkFolder &Work, const Settings &Chosen,
                std::vector<std::unique_ptr<Subject>> Subjects,
@@ -117,9 +152,13 @@ minimizeCorpus(WorkFolder &Work, const Settings &Chosen,
                     .run())
     return E;
 
+  std::vector<size_t> Kept = chooseCover(Programs);
+  if (Error E = addStandIns(Kept, Programs, Do, Chosen.Allowed, Options.Jobs))
+    return E;
+
   Minimized Result{.Before = Files.size()};
   std::set<uint64_t> Features;
-  for (size_t Index : chooseCover(Programs)) {
+  for (size_t Index : Kept) {
     Features.insert(Programs[Index].Features.begin(),
                     Programs[Index].Features.end());
     Files[Index].clear();
