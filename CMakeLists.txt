@@ -81,6 +81,16 @@ endforeach()
 
 add_subdirectory(docs/plugin)
 
+# The seeds are built in as well, as a list of string literals.
+file(GLOB seeds CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} corpus/*)
+ptrfuzz_embed(ptrfuzz-fuzz ${seeds})
+list(TRANSFORM seeds REPLACE "(.+)" "#include \"\\1.inc\"")
+list(JOIN seeds "\n,\n" seeds)
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/embedded/corpus.inc
+     CONTENT "@seeds@\n" @ONLY)
+
+include(scripts/Packaging.cmake)
+
 option(BUILD_TESTING "Build the tests" ON)
 if(BUILD_TESTING)
   enable_testing()

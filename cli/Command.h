@@ -48,6 +48,18 @@ public:
   std::string Invocation;
 };
 
+struct Subcommand {
+  llvm::StringRef Name;
+  llvm::StringRef Summary;
+  /// What follows the name. Each later line is a whole command.
+  llvm::StringRef Usage;
+  std::unique_ptr<Command> (*Create)();
+};
+
+llvm::ArrayRef<Subcommand> subcommands();
+
+std::unique_ptr<Command> createCompletionCommand();
+std::unique_ptr<Command> createManualCommand();
 std::unique_ptr<Command> createCheckCommand();
 std::unique_ptr<Command> createGenCommand();
 std::unique_ptr<Command> createFuzzCommand();

@@ -8,17 +8,6 @@
 using namespace llvm;
 using namespace ptrfuzz;
 
-namespace {
-
-struct Subcommand {
-  StringRef Name;
-  StringRef Summary;
-  StringRef Usage;
-  std::unique_ptr<Command> (*Create)();
-};
-
-} // namespace
-
 static constexpr std::array Subcommands = {
     Subcommand{"check",
                "Judge every function in files or folders of IR, C or C++",
@@ -55,7 +44,13 @@ static constexpr std::array Subcommands = {
                createCorpusCommand},
     Subcommand{"list", "Show the known subjects and shapes", "[--json]",
                createListCommand},
+    Subcommand{"completion",
+               "Print a script that completes commands in a shell",
+               "bash|zsh|fish", createCompletionCommand},
+    Subcommand{"manual", "Print the man page", "", createManualCommand},
 };
+
+ArrayRef<Subcommand> ptrfuzz::subcommands() { return Subcommands; }
 
 void ptrfuzz::printError(Error E) {
   outs().flush();

@@ -12,6 +12,10 @@ using namespace llvm;
 
 namespace ptrfuzz {
 
+static constexpr StringLiteral Builtin[] = {
+#include "corpus.inc"
+};
+
 static Expected<std::unique_ptr<Module>> load(const std::string &File,
                                               const SeedRequest &Request,
                                               LLVMContext &Context) {
@@ -69,11 +73,20 @@ Expected<SeedCounts> addSeeds(const WorkFolder &Work,
                               function_ref<void(Error)> OnBadInput) {
   std::vector<std::string> Files;
   for (const std::string &Path : Request.Paths)
-    append_range(Files, listProgramFiles(Path, OnBadInput,
-                                         Request.ClangFlags.has_value()));
+    if (Path != BuiltinSeeds)
+      append_range(Files, listProgramFiles(Path, OnBadInput,
+                                           Request.ClangFlags.has_value()));
 
   SeedCounts Counts;
   Error Failure = Error::success();
+  auto Add = [&](StringRef Text) {
+    bool Known = Work.inCorpus(Text);
+    ++(Known ? Counts.Known : Counts.Added);
+    if ((!Known || Request.Again) && !Failure)
+      Failure = Work.addSeed(Text);
+  };
+  if (is_contained(Request.Paths, BuiltinSeeds))
+    for_each(Builtin, Add);
   auto Do = [&](size_t I) -> json::Value {
     return programsIn(Files[I], Request);
   };
@@ -81,14 +94,10 @@ Expected<SeedCounts> addSeeds(const WorkFolder &Work,
     for (const json::Value &Item : *Items.getAsArray()) {
       const json::Object &Entry = *Item.getAsObject();
       std::optional<StringRef> Text = Entry.getString("program");
-      if (!Text) {
+      if (Text)
+        Add(*Text);
+      else
         OnBadInput(createStringError(Entry.getString("problem").value_or("")));
-        continue;
-      }
-      bool Known = Work.inCorpus(*Text);
-      ++(Known ? Counts.Known : Counts.Added);
-      if ((!Known || Request.Again) && !Failure)
-        Failure = Work.addSeed(*Text);
     }
   };
   auto OnDeath = [&](size_t I, const Ending &End) {

@@ -8,6 +8,9 @@
 
 namespace ptrfuzz {
 
+/// The path that stands for corpus/, which is built into ptrfuzz.
+inline constexpr llvm::StringLiteral BuiltinSeeds = ":builtin";
+
 struct SeedRequest {
   /// Files and folders.
   std::vector<std::string> Paths;

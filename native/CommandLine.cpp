@@ -151,8 +151,8 @@ Expected<std::vector<std::string>> parseFlags(ArrayRef<Flag> Flags,
 
 void printFlags(raw_ostream &OS, ArrayRef<Flag> Flags) {
   for (const Flag &F : Flags) {
-    std::string Usage = (F.Name.size() == 1 ? "-" : "--") + F.Name;
-    OS << "  " << left_justify(Usage + " " + F.Value, 24) << F.Help;
+    OS << "  " << left_justify(F.spelling() + " " + F.Value, 23) << ' '
+       << F.Help;
     if (F.Get && !F.Get().empty())
       OS << " [" << F.Get() << "]";
     OS << '\n';

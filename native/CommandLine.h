@@ -24,6 +24,11 @@ struct Flag {
   /// The present value, if the flag can be written back.
   std::function<std::string()> Get;
 
+  /// With its dashes.
+  std::string spelling() const {
+    return (Name.size() == 1 ? "-" : "--") + Name;
+  }
+
   static Flag toggle(std::string Name, bool &Target, std::string Help);
   static Flag text(std::string Name, std::string Value, std::string &Target,
                    std::string Help);

@@ -25,3 +25,4 @@ config.substitutions.append(
 )
 config.substitutions.append(("%{corpus}", os.path.join(tests, "..", "corpus")))
 config.substitutions.append(("%{path}", config.environment["PATH"]))
+config.substitutions.append(("%{build}", config.ptrfuzz_build))
