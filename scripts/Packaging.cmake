@@ -12,6 +12,11 @@ function(ptrfuzz_install_output folder name)
   set(file ${PROJECT_BINARY_DIR}/share/${name})
   add_custom_command(OUTPUT ${file} COMMAND ptrfuzz ${ARGN} > ${file}
                      DEPENDS ptrfuzz VERBATIM)
+  if(name MATCHES "\\.1$")
+    add_custom_command(OUTPUT ${file}.gz COMMAND gzip -9nkf ${file}
+                       DEPENDS ${file} VERBATIM)
+    string(APPEND file .gz)
+  endif()
   add_custom_target(ptrfuzz-share-${name} ALL DEPENDS ${file})
   install(FILES ${file} DESTINATION ${folder})
 endfunction()

@@ -89,6 +89,10 @@ static Reduced reduceOne(Specimen S, Probe P, const Record &First,
   narrowFlags(S, P);
   Reduced Result = writeDown(S, P, First);
   Result.AsFound = std::move(AsFound);
+  // What only decides on which side of its bounds an access strays is no need.
+  if (Result.Kind.Symptom == "bounds" &&
+      shrink(S, P, Effort::Replay, Likeness::Symptom))
+    Result.Kind = signatureOf(S, P);
   return Result;
 }
 

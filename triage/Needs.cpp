@@ -147,6 +147,18 @@ void Survey::noteValue(const Instruction &I) {
     note(Common, "address-space");
 }
 
+/// Whether one access uses the other's pointer, or a phi of it.
+static bool sharePointer(const Instruction &A, const Instruction &B) {
+  auto Takes = [](const Instruction &Access, const Instruction &Other) {
+    const Value *Own = getLoadStorePointerOperand(&Access);
+    const Value *Theirs = getLoadStorePointerOperand(&Other);
+    const auto *Phi = dyn_cast<PHINode>(Own);
+    return Own == Theirs ||
+           (Phi && is_contained(Phi->incoming_values(), Theirs));
+  };
+  return Takes(A, B) || Takes(B, A);
+}
+
 void Survey::noteFailure(const reduce::Failure &Seen) {
   if (!Seen.Found)
     return;
@@ -162,8 +174,7 @@ void Survey::noteFailure(const reduce::Failure &Seen) {
   SmallVector<const Instruction *, 2> At;
   for (const Fault &Each : Seen.Found->Faults)
     At.push_back(Sites[Each.Site]);
-  if (symptomOf(Seen.Cause) == "independence" &&
-      getLoadStorePointerOperand(At[0]) == getLoadStorePointerOperand(At[1]))
+  if (symptomOf(Seen.Cause) == "independence" && sharePointer(*At[0], *At[1]))
     note(Rare, all_of(At, IsaPred<StoreInst>) ? "stores-through-one-pointer"
                                               : "update-through-one-pointer");
   if (symptomOf(Seen.Cause) == "bounds")
@@ -181,6 +192,9 @@ void Survey::noteStride(const Value *Address, const Loop &L) {
     if (!I || !L.contains(I) || I->getType()->isIntegerTy(1))
       continue;
     Parts.insert_range(I->operand_values());
+    if (isa<TruncInst>(I) ||
+        (isa<BinaryOperator>(I) && !isa<OverflowingBinaryOperator>(I)))
+      note(Uncommon, "periodic-index");
     const Value *Last = I->getOperand(I->getNumOperands() - 1);
     const bool Steps = !isa<PHINode>(I) &&
                        any_of(L.getHeader()->phis(), [&](const PHINode &Phi) {

@@ -79,7 +79,22 @@ static void countTo(Draft &D, const Loop &L, const BranchInst *Exit,
       Next, D.addParameter(B.getInt64Ty(), {{APInt(64, Count)}}), "ec"));
 }
 
+/// Makes a loop that tests at the top leave after its first iteration.
+static void leaveFromLatch(Draft &D, const Loop &L) {
+  BasicBlock *Latch = D.at(L.getLoopLatch());
+  BasicBlock *Exit = D.at(L.getExitBlock());
+  D.at(L.getHeader())->removePredecessor(Latch, /*KeepOneInputPHIs=*/true);
+  Latch->getTerminator()->setSuccessor(0, Exit);
+  for (PHINode &Phi : Exit->phis())
+    Phi.addIncoming(Phi.getIncomingValueForBlock(D.at(L.getExitingBlock())),
+                    Latch);
+}
+
 void proposeControl(Proposals &P) {
+  for (const Loop *L : P.Loops.getLoopsInPreorder())
+    if (L->getLoopLatch() && L->getLoopLatch()->getSingleSuccessor() &&
+        L->getExitingBlock() && L->getExitBlock())
+      P.add([L](Draft &D) { leaveFromLatch(D, *L); });
   for (const BasicBlock &Block : P.F)
     if (const Loop *L = P.Loops.getLoopFor(&Block);
         L && L->isLoopExiting(&Block) && !isCountedExit(Block, *L))

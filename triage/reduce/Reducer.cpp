@@ -1,5 +1,6 @@
 #include "triage/reduce/Reducer.h"
 #include "store/ProgramFile.h"
+#include "triage/Symptom.h"
 #include "triage/reduce/Edits.h"
 #include "llvm/Support/xxhash.h"
 
@@ -11,14 +12,16 @@ static constexpr std::array Families = {
     proposeRemovals, proposeControl, proposeValues,   proposePromises,
     proposeMemory,   proposeTypes,   proposeConstants};
 
-std::function<bool(const Specimen &, const Failure &)>
-sameAs(const Specimen &S) {
-  return
-      [Cause = S.Seen.Cause, Place = S.Seen.Place,
-       Culprits = S.culprits(S.Seen)](const Specimen &Other, const Failure &F) {
-        return F.Cause == Cause && F.Place == Place &&
-               (Culprits.empty() || Other.culprits(F) == Culprits);
-      };
+std::function<bool(const Specimen &, const Failure &)> sameAs(const Specimen &S,
+                                                              Likeness Keep) {
+  return [Keep, Cause = S.Seen.Cause, Place = S.Seen.Place,
+          Culprits = S.culprits(S.Seen)](const Specimen &Other,
+                                         const Failure &F) {
+    return (Keep == Likeness::Cause ? F.Cause == Cause
+                                    : symptomOf(F.Cause) == symptomOf(Cause)) &&
+           F.Place == Place &&
+           (Culprits.empty() || Other.culprits(F) == Culprits);
+  };
 }
 
 static uint64_t attemptsFor(const Failure &F, Effort Level) {
@@ -33,8 +36,8 @@ static uint64_t attemptsFor(const Failure &F, Effort Level) {
 namespace {
 class Reducer {
 public:
-  Reducer(Specimen &S, Probe &P, Effort Level)
-      : S(S), P(P), Level(Level), Left(attemptsFor(S.Seen, Level)),
+  Reducer(Specimen &S, Probe &P, Effort Level, Likeness Keep)
+      : S(S), P(P), Level(Level), Keep(Keep), Left(attemptsFor(S.Seen, Level)),
         Cost(costOf(*S.Owner)) {}
 
   /// Goes through the family's edits once. Returns whether any was kept.
@@ -46,6 +49,7 @@ private:
   Specimen &S;
   Probe &P;
   Effort Level;
+  Likeness Keep;
   uint64_t Left;
   uint64_t Cost;
   /// Many edits have the same result.
@@ -92,7 +96,7 @@ bool Reducer::apply(void (*Propose)(Proposals &)) {
             --Left;
           }
         std::optional<size_t> Winner =
-            P.firstFailing(Candidates, Level, sameAs(S));
+            P.firstFailing(Candidates, Level, sameAs(S, Keep));
         if (!Winner)
           continue;
         Next = Positions[*Winner];
@@ -112,8 +116,8 @@ bool Reducer::apply(void (*Propose)(Proposals &)) {
   }
 }
 
-bool shrink(Specimen &S, Probe &P, Effort Level) {
-  Reducer Work(S, P, Level);
+bool shrink(Specimen &S, Probe &P, Effort Level, Likeness Keep) {
+  Reducer Work(S, P, Level, Keep);
   bool Changed = false;
   for (size_t Next = 0, Idle = 0; Idle < Families.size(); ++Next) {
     const bool Kept = Work.apply(Families[Next % Families.size()]);

@@ -8,16 +8,20 @@
 
 namespace ptrfuzz::reduce {
 
+/// What a failure must share with the present one, beside its accesses.
+enum class Likeness : uint8_t { Cause, Symptom };
+
 /// \p S has a failure that \p P has seen. Returns whether it has changed.
 /// The work is limited by counts, so the result is the same on any machine.
-bool shrink(Specimen &S, Probe &P, Effort Level);
+bool shrink(Specimen &S, Probe &P, Effort Level,
+            Likeness Keep = Likeness::Cause);
 
 /// Simplifies its witness alone.
 void shrinkInput(Specimen &S, Probe &P);
 
 /// Accepts the failures that are the one of \p S.
 std::function<bool(const Specimen &, const Failure &)>
-sameAs(const Specimen &S);
+sameAs(const Specimen &S, Likeness Keep = Likeness::Cause);
 
 } // namespace ptrfuzz::reduce
 
