@@ -65,6 +65,7 @@ std::unique_ptr<Command> createGenCommand();
 std::unique_ptr<Command> createFuzzCommand();
 std::unique_ptr<Command> createDiffCommand();
 std::unique_ptr<Command> createCorpusCommand();
+std::unique_ptr<Command> createMergeCommand();
 std::unique_ptr<Command> createReportCommand();
 std::unique_ptr<Command> createListCommand();
 std::unique_ptr<Command> createBisectCommand();

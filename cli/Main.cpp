@@ -42,6 +42,8 @@ static constexpr std::array Subcommands = {
                "import [SUBJECT] [--work DIR] PATH... [-- CFLAGS]\n"
                "       ptrfuzz corpus minimize [SUBJECT] [--work DIR]",
                createCorpusCommand},
+    Subcommand{"merge", "Gather what tasks have left in a shared work folder",
+               "[SUBJECT] [--work DIR] [options]", createMergeCommand},
     Subcommand{"list", "Show the known subjects and shapes", "[--json]",
                createListCommand},
     Subcommand{"completion",

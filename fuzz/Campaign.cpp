@@ -116,7 +116,8 @@ Error Campaign::start(Job &J) {
       Options.TargetPath, "--supervised", "--work=" + Options.Work,
       // To libFuzzer, 0 means the clock.
       "-seed=" + utostr(Seed % INT32_MAX + 1),
-      "-reload=" + utostr(Options.Jobs > 1), "-verbosity=0",
+      "-reload=" + utostr(Options.Jobs > 1 || Options.CorpusIsFed),
+      "-verbosity=0",
       // Hangs, memory and signals are watched from here.
       "-timeout=0", "-rss_limit_mb=0", "-report_slow_units=1000000",
       "-handle_segv=0", "-handle_bus=0", "-handle_abrt=0", "-handle_ill=0",

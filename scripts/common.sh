@@ -5,14 +5,17 @@
 root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." && pwd)
 build=$root/build
 
+is_installed() {
+  [[ $(dpkg-query -W -f '${db:Status-Abbrev}' "$1" 2>/dev/null) == ?i* ]]
+}
+
 # Installs those of the named Debian packages that are missing.
 install_packages() {
   # Elsewhere CMake says what is missing.
   command -v dpkg-query >/dev/null || return 0
   local package missing=() as_root=()
   for package in "$@"; do
-    [[ $(dpkg-query -W -f '${db:Status-Abbrev}' "$package" 2>/dev/null) == ?i* ]] ||
-      missing+=("$package")
+    is_installed "$package" || missing+=("$package")
   done
   ((${#missing[@]})) || return 0
   ((EUID == 0)) || as_root=(sudo)
@@ -22,6 +25,29 @@ install_packages() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq \
     --no-install-recommends "${missing[@]}" >&2 </dev/null
 }
+
+# The same for packages that each have a service of their name. Those that it
+# installs start neither now nor at the next boot.
+install_daemons() (
+  command -v dpkg-query >/dev/null || exit 0
+  missing=() as_root=() policy=/usr/sbin/policy-rc.d
+  for package in "$@"; do
+    is_installed "$package" || missing+=("$package")
+  done
+  ((${#missing[@]})) || exit 0
+  ((EUID == 0)) || as_root=(sudo)
+  # A package starts its service unless this program answers 101. If the machine
+  # has one of its own, that decides.
+  if [[ ! -e $policy && ! -L $policy ]]; then
+    trap '"${as_root[@]}" rm -f "$policy"' EXIT
+    printf '#!/bin/sh\nexit 101\n' | "${as_root[@]}" tee "$policy" >/dev/null &&
+      "${as_root[@]}" chmod 755 "$policy" || exit
+  fi
+  install_packages "${missing[@]}" || exit
+  for package in "${missing[@]}"; do
+    "${as_root[@]}" update-rc.d "$package" disable >&2 || exit
+  done
+)
 
 # Builds the named targets.
 build_targets() {

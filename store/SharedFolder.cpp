@@ -1,0 +1,273 @@
+#include "store/SharedFolder.h"
+#include "store/Versioned.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+#include <ctime>
+
+using namespace llvm;
+namespace fs = llvm::sys::fs;
+
+namespace ptrfuzz {
+
+static Error failure(const Twine &Path, std::error_code EC) {
+  return EC ? createFileError(Path, EC) : Error::success();
+}
+
+static std::vector<std::string> namesIn(const std::string &Folder) {
+  std::vector<std::string> Names;
+  std::error_code EC;
+  for (fs::directory_iterator I(Folder, EC), End; !EC && I != End;
+       I.increment(EC))
+    Names.emplace_back(sys::path::filename(I->path()));
+  sort(Names);
+  return Names;
+}
+
+static std::string randomName(StringRef Model) {
+  SmallString<16> Name;
+  fs::createUniquePath(Model, Name, /*MakeAbsolute=*/false);
+  return std::string(Name);
+}
+
+/// Writes a draft in \p Drafts, and renames it.
+static Error replaceFile(const std::string &Path, StringRef Content,
+                         StringRef Drafts) {
+  const std::string Draft = Drafts.str() + randomName("/new-%%%%%%%%%%%%");
+  std::error_code EC;
+  raw_fd_ostream OS(Draft, EC);
+  if (!EC) {
+    OS << Content;
+    OS.close();
+    EC = OS.error();
+    OS.clear_error();
+  }
+  if (!EC)
+    EC = fs::rename(Draft, Path);
+  if (EC)
+    std::ignore = fs::remove(Draft);
+  return failure(Path, EC);
+}
+
+std::vector<std::string> corpusNames(const WorkFolder &Work) {
+  return namesIn(Work.corpusPath());
+}
+
+std::optional<std::string> readCorpusEntry(const WorkFolder &Work,
+                                           StringRef Name) {
+  std::optional<std::string> Text =
+      expectedToOptional(readFile(Work.corpusPath() + "/" + Name.str()));
+  if (!Text || !json::isUTF8(*Text))
+    return std::nullopt;
+  // Users may have put files with other names there.
+  const bool NamedByContent = Name.size() == 40 && all_of(Name, isHexDigit);
+  return NamedByContent && contentName(*Text) != Name ? std::nullopt : Text;
+}
+
+Error addCorpusEntry(const WorkFolder &Work, StringRef Program) {
+  return replaceFile(Work.corpusPath() + "/" + contentName(Program), Program,
+                     Work.scratchPath());
+}
+
+bool TaskState::isLost() const {
+  // Ten minutes leave room for clocks that differ, and for a stalled server.
+  return !Ended && std::time(nullptr) - 600 - (2.0 * Interval) > Updated;
+}
+
+static bool fromJSON(const json::Value &V, TaskState &T, json::Path P) {
+  json::ObjectMapper O(V, P);
+  return O && O.map("updated", T.Updated) && O.map("interval", T.Interval) &&
+         O.map("jobs", T.Jobs) && O.map("ended", T.Ended) &&
+         O.map("batches", T.Batches) && O.map("stats", T.Counted);
+}
+
+std::string SharedFolder::taskPath(StringRef Name) const {
+  return Root + "/tasks/" + Name.str();
+}
+
+std::string SharedFolder::statePath(StringRef Name) const {
+  return taskPath(Name) + "/task.json";
+}
+
+Expected<std::string> SharedFolder::addTask(StringRef Label) const {
+  std::string Name = Label.take_front(64).str();
+  std::ranges::replace_if(Name, [](char C) { return !isAlnum(C); }, '-');
+  Name += randomName("-%%%%%%%%");
+  if (std::error_code EC =
+          fs::create_directories(taskPath(Name), false, fs::all_all))
+    return failure(taskPath(Name), EC);
+  return Name;
+}
+
+std::vector<std::string> SharedFolder::listTasks() const {
+  return namesIn(taskPath(""));
+}
+
+Error SharedFolder::saveTask(const TaskState &Task) const {
+  return replaceFile(
+      statePath(Task.Name),
+      printVersioned(json::Object{{"updated", Task.Updated},
+                                  {"interval", Task.Interval},
+                                  {"jobs", Task.Jobs},
+                                  {"ended", Task.Ended},
+                                  {"batches", Task.Batches},
+                                  {"stats", toJSON(Task.Counted)}}),
+      taskPath(Task.Name));
+}
+
+Expected<std::optional<TaskState>>
+SharedFolder::loadTask(StringRef Name) const {
+  Expected<TaskState> Task = loadVersioned<TaskState>(statePath(Name));
+  if (Task) {
+    Task->Name = Name;
+    return std::move(*Task);
+  }
+  if (fs::exists(statePath(Name)))
+    return Task.takeError();
+  consumeError(Task.takeError());
+  return std::nullopt;
+}
+
+Error SharedFolder::mergeStats(ArrayRef<TaskState> Tasks) const {
+  Expected<Stats> Total = Work.loadStats();
+  if (!Total || Tasks.empty())
+    return Total.takeError();
+  for (const TaskState &Task : Tasks)
+    Total->add(Task.Counted);
+  if (Error E = replaceFile(Root + "/stats.json",
+                            printVersioned(toJSON(*Total)), Work.scratchPath()))
+    return E;
+  for (const TaskState &Task : Tasks)
+    if (std::error_code EC = fs::remove(statePath(Task.Name)))
+      return failure(statePath(Task.Name), EC);
+  return Error::success();
+}
+
+void SharedFolder::removeTaskIfEmpty(StringRef Name) const {
+  if (!fs::exists(statePath(Name)) && listBatches(Name).empty())
+    std::ignore = fs::remove_directories(taskPath(Name));
+}
+
+namespace {
+
+struct ProgramList {
+  std::vector<std::string> Programs;
+};
+
+bool fromJSON(const json::Value &V, ProgramList &List, json::Path P) {
+  json::ObjectMapper O(V, P);
+  return O && O.map("programs", List.Programs);
+}
+
+} // namespace
+
+std::string SharedFolder::batchPath(StringRef Task, uint64_t Number) const {
+  return taskPath(Task) + "/" + utostr(Number) + ".json";
+}
+
+std::vector<std::string> SharedFolder::listBatches(StringRef Task) const {
+  std::vector<uint64_t> Numbers;
+  for (const std::string &File : namesIn(taskPath(Task))) {
+    StringRef Name = File;
+    if (uint64_t Number = 0;
+        Name.consume_back(".json") && to_integer(Name, Number, 10))
+      Numbers.push_back(Number);
+  }
+  sort(Numbers, std::greater());
+  std::vector<std::string> Paths;
+  Paths.reserve(Numbers.size());
+  for (const uint64_t Number : Numbers)
+    Paths.push_back(batchPath(Task, Number));
+  return Paths;
+}
+
+Error SharedFolder::saveBatch(StringRef Task, uint64_t Number,
+                              ArrayRef<std::string> Programs) const {
+  return replaceFile(
+      batchPath(Task, Number),
+      printVersioned(json::Object{{"programs", json::Array(Programs)}}),
+      taskPath(Task));
+}
+
+Expected<std::vector<std::string>>
+SharedFolder::loadBatch(const std::string &Path) {
+  Expected<ProgramList> List = loadVersioned<ProgramList>(Path);
+  if (!List)
+    return List.takeError();
+  return std::move(List->Programs);
+}
+
+static bool fromJSON(const json::Value &V, PackedCorpus &C, json::Path P) {
+  json::ObjectMapper O(V, P);
+  return O && O.map("programs", C.Judged) && O.map("unjudged", C.Unjudged) &&
+         O.map("stamp", C.Stamp);
+}
+
+std::string SharedFolder::packPath() const { return Root + "/corpus.json"; }
+
+int64_t SharedFolder::corpusStamp() const {
+  fs::file_status Status;
+  return fs::status(Work.corpusPath(), Status)
+             ? 0
+             : Status.getLastModificationTime().time_since_epoch().count();
+}
+
+Expected<PackedCorpus> SharedFolder::packCorpus() const {
+  PackedCorpus Pack{.Stamp = corpusStamp()};
+  for (const std::string &Name : corpusNames(Work))
+    if (std::optional<std::string> Text = readCorpusEntry(Work, Name))
+      (Work.awaitsJudgement(*Text) ? Pack.Unjudged : Pack.Judged)
+          .push_back(*Text);
+  if (Error E =
+          replaceFile(packPath(),
+                      printVersioned(json::Object{{"programs", Pack.Judged},
+                                                  {"unjudged", Pack.Unjudged},
+                                                  {"stamp", Pack.Stamp}}),
+                      Work.scratchPath()))
+    return E;
+  return Pack;
+}
+
+Expected<PackedCorpus> SharedFolder::loadCorpus() const {
+  constexpr unsigned MaxMegabytes = 2048;
+  if (std::optional<std::string> Text =
+          expectedToOptional(readFile(packPath(), MaxMegabytes)))
+    if (std::optional<PackedCorpus> Pack =
+            expectedToOptional(parseVersioned<PackedCorpus>(*Text, ""));
+        Pack && Pack->Stamp == corpusStamp())
+      return std::move(*Pack);
+  return packCorpus();
+}
+
+Expected<bool> SharedFolder::offerFinding(StringRef Task, StringRef Example,
+                                          const std::string &Place) const {
+  if (fs::exists(Place))
+    return false;
+  const std::string Draft = taskPath(Task) + randomName("/new-%%%%%%%%%%%%");
+  scope_exit Discard([&] { std::ignore = fs::remove_directories(Draft); });
+  for (const StringRef Folder :
+       {StringRef(Draft), sys::path::parent_path(Place)})
+    if (std::error_code EC = fs::create_directory(Folder, true, fs::all_all))
+      return failure(Folder, EC);
+  for (const std::string &Name : namesIn(Example.str())) {
+    Expected<std::string> Content = readFile((Example + "/" + Name).str());
+    if (!Content)
+      return Content.takeError();
+    // Unlike copy_file, this reports what NFS only says on close.
+    if (Error E =
+            replaceFile((Twine(Draft) + "/" + Name).str(), *Content, Draft))
+      return E;
+  }
+  // A rename never replaces a folder that has files in it.
+  const std::error_code EC = fs::rename(Draft, Place);
+  if (EC == std::errc::directory_not_empty || EC == std::errc::file_exists)
+    return false;
+  if (EC)
+    return failure(Place, EC);
+  Discard.release();
+  return true;
+}
+
+} // namespace ptrfuzz
