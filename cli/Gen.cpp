@@ -1,6 +1,7 @@
 #include "cli/Command.h"
 #include "fuzz/Csmith.h"
 #include "fuzz/Mutator.h"
+#include "native/Files.h"
 #include "store/ProgramFile.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -69,10 +70,7 @@ class GenCommand : public Command {
                                Kind, ProgramSeed, *Program);
     std::string Name = formatv("{0}-{1}.ll", Kind, ProgramSeed);
     if (!Folder.empty())
-      return writeToOutput(Folder + "/" + Name, [&](raw_ostream &OS) {
-        OS << Text;
-        return Error::success();
-      });
+      return replaceFile(Folder + "/" + Name, Text);
     // Modules cannot be concatenated, so part them as split-file expects.
     if (Count > 1)
       outs() << ";--- " << Name << '\n';

@@ -1,6 +1,7 @@
 #include "cli/Command.h"
 #include "fuzz/Survey.h"
 #include "native/Compilers.h"
+#include "native/Files.h"
 #include "store/WorkFolder.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -91,16 +92,16 @@ class InterestingCommand : public Command {
     }
     if (sys::fs::equivalent(Script, File))
       return createStringError("--script would overwrite " + File);
-    if (Error E = writeToOutput(Script, [&](raw_ostream &OS) {
-          OS << "#!/bin/sh\n"
-             << "# A test for llvm-reduce and C-Vise: 0 if the bug is there.\n"
-             << "name=" << shellCommand(sys::path::filename(File).str()) << '\n'
-             << "file=$(realpath -- \"${1:-$name}\") || exit\n"
-             << shellCommand({"cd", Here.str().str()}) << " || exit\n"
-             << "exec " << shellCommand(commandFor(Row)) << " \"$file\" "
-             << shellCommand(Flags) << '\n';
-          return Error::success();
-        }))
+    std::string Text;
+    raw_string_ostream OS(Text);
+    OS << "#!/bin/sh\n"
+       << "# A test for llvm-reduce and C-Vise: 0 if the bug is there.\n"
+       << "name=" << shellCommand(sys::path::filename(File).str()) << '\n'
+       << "file=$(realpath -- \"${1:-$name}\") || exit\n"
+       << shellCommand({"cd", Here.str().str()}) << " || exit\n"
+       << "exec " << shellCommand(commandFor(Row)) << " \"$file\" "
+       << shellCommand(Flags) << '\n';
+    if (Error E = replaceFile(Script, Text))
       return E;
     const std::error_code EC = sys::fs::setPermissions(
         Script, sys::fs::owner_all | sys::fs::all_read | sys::fs::all_exe);

@@ -1,4 +1,5 @@
 #include "store/SharedFolder.h"
+#include "native/Files.h"
 #include "store/Versioned.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
@@ -24,31 +25,6 @@ static std::vector<std::string> namesIn(const std::string &Folder) {
     Names.emplace_back(sys::path::filename(I->path()));
   sort(Names);
   return Names;
-}
-
-static std::string randomName(StringRef Model) {
-  SmallString<16> Name;
-  fs::createUniquePath(Model, Name, /*MakeAbsolute=*/false);
-  return std::string(Name);
-}
-
-/// Writes a draft in \p Drafts, and renames it.
-static Error replaceFile(const std::string &Path, StringRef Content,
-                         StringRef Drafts) {
-  const std::string Draft = Drafts.str() + randomName("/new-%%%%%%%%%%%%");
-  std::error_code EC;
-  raw_fd_ostream OS(Draft, EC);
-  if (!EC) {
-    OS << Content;
-    OS.close();
-    EC = OS.error();
-    OS.clear_error();
-  }
-  if (!EC)
-    EC = fs::rename(Draft, Path);
-  if (EC)
-    std::ignore = fs::remove(Draft);
-  return failure(Path, EC);
 }
 
 std::vector<std::string> corpusNames(const WorkFolder &Work) {
@@ -94,7 +70,9 @@ std::string SharedFolder::statePath(StringRef Name) const {
 Expected<std::string> SharedFolder::addTask(StringRef Label) const {
   std::string Name = Label.take_front(64).str();
   std::ranges::replace_if(Name, [](char C) { return !isAlnum(C); }, '-');
-  Name += randomName("-%%%%%%%%");
+  SmallString<16> Suffix;
+  fs::createUniquePath("-%%%%%%%%", Suffix, /*MakeAbsolute=*/false);
+  Name += Suffix;
   if (std::error_code EC =
           fs::create_directories(taskPath(Name), false, fs::all_all))
     return failure(taskPath(Name), EC);
@@ -113,8 +91,7 @@ Error SharedFolder::saveTask(const TaskState &Task) const {
                                   {"jobs", Task.Jobs},
                                   {"ended", Task.Ended},
                                   {"batches", Task.Batches},
-                                  {"stats", toJSON(Task.Counted)}}),
-      taskPath(Task.Name));
+                                  {"stats", toJSON(Task.Counted)}}));
 }
 
 Expected<std::optional<TaskState>>
@@ -187,8 +164,7 @@ Error SharedFolder::saveBatch(StringRef Task, uint64_t Number,
                               ArrayRef<std::string> Programs) const {
   return replaceFile(
       batchPath(Task, Number),
-      printVersioned(json::Object{{"programs", json::Array(Programs)}}),
-      taskPath(Task));
+      printVersioned(json::Object{{"programs", json::Array(Programs)}}));
 }
 
 Expected<std::vector<std::string>>
@@ -245,7 +221,7 @@ Expected<bool> SharedFolder::offerFinding(StringRef Task, StringRef Example,
                                           const std::string &Place) const {
   if (fs::exists(Place))
     return false;
-  const std::string Draft = taskPath(Task) + randomName("/new-%%%%%%%%%%%%");
+  const std::string Draft = draftPath(taskPath(Task));
   scope_exit Discard([&] { std::ignore = fs::remove_directories(Draft); });
   for (const StringRef Folder :
        {StringRef(Draft), sys::path::parent_path(Place)})
@@ -256,8 +232,7 @@ Expected<bool> SharedFolder::offerFinding(StringRef Task, StringRef Example,
     if (!Content)
       return Content.takeError();
     // Unlike copy_file, this reports what NFS only says on close.
-    if (Error E =
-            replaceFile((Twine(Draft) + "/" + Name).str(), *Content, Draft))
+    if (Error E = replaceFile((Twine(Draft) + "/" + Name).str(), *Content))
       return E;
   }
   // A rename never replaces a folder that has files in it.

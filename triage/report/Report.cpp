@@ -1,4 +1,5 @@
 #include "triage/report/Report.h"
+#include "native/Files.h"
 #include "store/ProgramFile.h"
 #include "triage/report/Formats.h"
 #include "triage/report/Text.h"
@@ -60,10 +61,7 @@ static Error write(const std::string &Path, StringRef Content) {
   StringRef Folder = sys::path::parent_path(Path);
   if (std::error_code EC = fs::create_directories(Folder, true, fs::all_all))
     return createFileError(Folder, EC);
-  if (Error E = writeToOutput(Path, [&](raw_ostream &OS) {
-        OS << Content;
-        return Error::success();
-      }))
+  if (Error E = replaceFile(Path, Content))
     return E;
   if (!Path.ends_with(".sh"))
     return Error::success();
