@@ -19,6 +19,7 @@ std::vector<Flag> KnownBugOptions::flags() {
 
 std::vector<std::string> KnownBugOptions::arguments() const {
   std::vector<std::string> Words;
+  Words.reserve(Files.size() + 1);
   for (const std::string &File : Files)
     Words.push_back("--known-bugs=" + File);
   if (WithoutShipped)

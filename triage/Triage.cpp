@@ -96,8 +96,14 @@ Error Triage::examineAll(Care How) {
     Listener.onProgress("reducing", ++Done, Cases.size());
   };
   auto OnDeath = [&](size_t I, const Ending &End) {
-    if (How == Care::Apart)
-      Listener.onSkipped(Open[I]->Folder, "its reduction " + End.Summary);
+    if (How != Care::Apart)
+      return;
+    // It is a bug all the same. The next run tries again.
+    Case &C = *Open[I];
+    Listener.onSkipped(C.Folder, "its reduction " + End.Summary);
+    const BugSignature Kind = {
+        C.What.Kind.Subject, C.What.Kind.Cause, {"not-reduced"}};
+    C.Result = {{{Kind, C.What, json::fixUTF8(C.Program)}}};
   };
   Error E = Chores{Open.size(),  Patience,      Do, OnResult, OnDeath,
                    Options.Jobs, /*Apart=*/true}

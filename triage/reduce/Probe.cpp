@@ -52,6 +52,7 @@ std::vector<Failure> Probe::judgeAnswer(const Specimen &S, const Answer &Said,
   if (Said.What == Answer::Kind::Invalid)
     return {{"invalid-ir", std::nullopt, J.Detail, {Said.Problem}}};
   std::vector<Failure> All;
+  All.reserve(J.Findings.size());
   for (Finding &F : J.Findings)
     All.push_back({F.Cause, std::move(F)});
   return All;
