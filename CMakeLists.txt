@@ -37,6 +37,14 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
 endif()
 target_link_libraries(ptrfuzz-options INTERFACE LLVM)
 
+option(PTRFUZZ_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+if(PTRFUZZ_SANITIZE)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -gline-tables-only -fno-omit-frame-pointer")
+  target_compile_options(ptrfuzz-options INTERFACE
+                         -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_link_options(ptrfuzz-options INTERFACE -fsanitize=address,undefined)
+endif()
+
 # LLVM's IR headers are most of every file's compile time.
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/Precompiled.cpp CONTENT "")
 add_library(ptrfuzz-precompiled OBJECT ${PROJECT_BINARY_DIR}/Precompiled.cpp)
@@ -50,6 +58,11 @@ target_precompile_headers(ptrfuzz-precompiled PRIVATE
 function(ptrfuzz_configure target)
   target_link_libraries(${target} PUBLIC ptrfuzz-options ${ARGN})
   target_precompile_headers(${target} REUSE_FROM ptrfuzz-precompiled)
+  get_target_property(type ${target} TYPE)
+  if(type STREQUAL "EXECUTABLE")
+    target_sources(${target} PRIVATE
+                   ${PROJECT_SOURCE_DIR}/native/SanitizerDefaults.cpp)
+  endif()
 endfunction()
 
 # Makes the library ptrfuzz-NAME from every source below the current folder.

@@ -10,6 +10,11 @@ find_library(LIBFUZZER_LIBRARY REQUIRED NO_DEFAULT_PATH
   PATHS ${runtimes}/linux ${runtimes}/${LLVM_HOST_TRIPLE})
 find_package(Threads REQUIRED)
 
-add_executable(ptrfuzz-target Target.cpp)
+file(GLOB sources CONFIGURE_DEPENDS target/*.cpp)
+add_executable(ptrfuzz-target Target.cpp ${sources})
 ptrfuzz_configure(ptrfuzz-target ptrfuzz-fuzz ${LIBFUZZER_LIBRARY}
                   Threads::Threads)
+# An instrumented plugin or libLLVM calls these.
+target_link_options(ptrfuzz-target PRIVATE
+  "LINKER:--export-dynamic-symbol=__sanitizer_cov_*"
+  "LINKER:--export-dynamic-symbol=__sancov_lowest_stack")

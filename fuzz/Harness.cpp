@@ -48,6 +48,10 @@ bool Harness::wasSeen(StringRef Text) const {
 }
 
 Error Harness::saveFinding(const Record &R, const std::string &Text) {
+  if (Divert) {
+    Divert(WorkFolder::Shelf::Findings, R, Text);
+    return Error::success();
+  }
   std::string Path;
   if (Error E = Work.save(WorkFolder::Shelf::Findings, R, Text).moveInto(Path))
     return E;
@@ -96,6 +100,10 @@ Error Harness::save(const Judgement &J, Record R, const std::string &Text) {
   R.Kind = {R.Kind.Subject, "disagreement"};
   R.Detail = J.Disagreement;
   R.Violation.reset();
+  if (Divert) {
+    Divert(WorkFolder::Shelf::Internal, R, Text);
+    return Error::success();
+  }
   Expected<std::string> Path = Work.save(WorkFolder::Shelf::Internal, R, Text);
   if (!Path)
     return Path.takeError();

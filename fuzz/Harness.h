@@ -56,6 +56,10 @@ public:
 
   uint64_t programsJudged() const { return Judged; }
 
+  /// If set, it gets what would have been saved and reduced.
+  std::function<void(WorkFolder::Shelf, const Record &, llvm::StringRef)>
+      Divert;
+
 private:
   bool wasSeen(llvm::StringRef Text) const;
   /// Null if it is no valid IR.

@@ -1,17 +1,17 @@
 // The libFuzzer target. Its inputs are IR text. libFuzzer ignores arguments
 // that start with two dashes, so those are ours.
 //
-// Neither LLVM nor ptrfuzz is instrumented. All that libFuzzer sees is what the
-// subject did and what the oracle said, through its extra counters.
+// LLVM need not be instrumented: libFuzzer sees what the subject did and what
+// the oracle said through its extra counters.
 
 #include "fuzz/Csmith.h"
 #include "fuzz/Harness.h"
 #include "fuzz/Lookahead.h"
 #include "fuzz/Mutator.h"
+#include "fuzz/target/Arguments.h"
+#include "fuzz/target/Coverage.h"
+#include "fuzz/target/Sentry.h"
 #include "store/ProgramFile.h"
-#include "llvm/Support/FileSystem.h"
-
-#include <set>
 
 using namespace llvm;
 using namespace ptrfuzz;
@@ -23,23 +23,26 @@ namespace {
 
 class FuzzTarget {
 public:
-  Error start(ArrayRef<std::string> Arguments);
+  Error start(const TargetArguments &Arguments);
   Error test(const std::string &Text);
 
   /// Gives libFuzzer a mutation. If it is empty, libFuzzer asks again.
-  size_t offer(function_ref<std::string()> Mutate, uint8_t *Out) {
+  size_t offer(function_ref<std::string()> Mutate, uint8_t *Out,
+               size_t MaxSize) {
     LastOffered = Queue->exchange(
         Mutate, [&](ArrayRef<std::string> Texts) { Tester->prepare(Texts); });
+    // It may have waited in a batch since the limit was higher.
+    if (LastOffered.size() > MaxSize)
+      return 0;
     copy(LastOffered, Out);
     return LastOffered.size();
   }
 
-  std::optional<Mutator> Generator;
-  /// What libFuzzer is given as its command line.
-  std::vector<char *> Words;
+  std::string mutate(const std::string &Text, size_t MaxSize, Random &Rng);
 
 private:
-  void announce(const json::Object &Message);
+  void hear(json::Object Message);
+  Error startMinimizing(const std::string &Path);
   void prepareCorpus();
 
   // These are for `ptrfuzz fuzz`.
@@ -47,12 +50,19 @@ private:
   uint64_t MaxPrograms = 0;
   std::vector<std::string> Skipped;
 
+  // These are for when it runs by itself.
+  std::optional<Sentry> Guard;
+  /// The input of -minimize_crash, and its reduction until that has been tried.
+  std::optional<std::string> ToMinimize;
+  std::string Shortcut;
+
+  std::optional<Mutator> Generator;
+  std::optional<SubjectCoverage> Coverage;
   std::optional<WorkFolder> Work;
   std::optional<Harness> Tester;
   std::optional<Lookahead> Queue;
   bool CorpusPrepared = true;
   std::string LastOffered;
-  std::set<std::string> Announced;
 };
 
 } // namespace
@@ -81,8 +91,13 @@ static std::string nextFromCsmith(Random &Rng) {
   return Text;
 }
 
-Error FuzzTarget::start(ArrayRef<std::string> Arguments) {
+Error FuzzTarget::start(const TargetArguments &Arguments) {
   Settings Chosen = fuzzingSettings();
+  // An artifact must not escape for want of what it was given when it was
+  // found.
+  const std::optional<std::string> File = Arguments.file();
+  if (File)
+    Chosen.Judging.SolverRation = 0;
   std::string Root = WorkFolder::DefaultPath;
   std::vector<const Shape *> Shapes;
   bool Csmith = false;
@@ -94,7 +109,7 @@ Error FuzzTarget::start(ArrayRef<std::string> Arguments) {
   append_range(Flags, Lists.flags());
   append_range(Flags, Chosen.subjectFlags());
   append_range(Flags, Chosen.oracleFlags());
-  if (is_contained(Arguments, "--help")) {
+  if (Arguments.has("--help")) {
     outs() << "A libFuzzer target. -help=1 lists libFuzzer's flags. Write "
               "these as --name=value:\n\n";
     printFlags(outs(), Flags);
@@ -104,11 +119,8 @@ Error FuzzTarget::start(ArrayRef<std::string> Arguments) {
   Flags.push_back(Flag::toggle("supervised", Supervised, ""));
   Flags.push_back(Flag::number("programs", MaxPrograms, ""));
   Flags.push_back(Flag::list("skip", "SHA1", Skipped, ""));
-  // One at a time: libFuzzer would take a separate value for a corpus.
-  for (const std::string &Argument : Arguments)
-    if (Argument.starts_with("--"))
-      if (Error E = parseFlags(Flags, Argument).takeError())
-        return E;
+  if (Error E = Arguments.parse(Flags))
+    return E;
 
   std::vector<std::unique_ptr<Subject>> Subjects;
   if (Error E = createFuzzingSubjects(Chosen.subjects()).moveInto(Subjects))
@@ -119,7 +131,7 @@ Error FuzzTarget::start(ArrayRef<std::string> Arguments) {
   KnownBugs Known;
   if (Error E = KnownBugs::load(Lists).moveInto(Known))
     return E;
-  Queue.emplace(batchSizeOf(Subjects));
+  Queue.emplace(File ? 1 : batchSizeOf(Subjects));
   CorpusPrepared = batchSizeOf(Subjects) == 1;
   Work.emplace(Root);
   if (Error E = Work->loadStats().takeError())
@@ -128,23 +140,42 @@ Error FuzzTarget::start(ArrayRef<std::string> Arguments) {
   if (Csmith)
     Generator->OtherSource = nextFromCsmith;
   Generator->OtherPercent = Shapes.empty() ? 100 : 50;
-  Tester.emplace(Chosen, std::move(Subjects), std::move(Old), std::move(Known),
-                 *Work, [this](json::Object M) {
-                   Supervised ? sendToParent(std::move(M)) : announce(M);
-                 });
-  return Error::success();
+  Coverage.emplace();
+  Tester.emplace(Chosen, std::move(Subjects), std::move(Old), Known, *Work,
+                 [this](json::Object M) { hear(std::move(M)); });
+  if (Supervised)
+    return Error::success();
+  Guard.emplace(std::move(Known), *Work, /*Rationed=*/!File);
+  Tester->Divert = std::bind_front(&Sentry::note, &*Guard);
+  return File && Arguments.minimizes() ? startMinimizing(*File)
+                                       : Error::success();
 }
 
-void FuzzTarget::announce(const json::Object &Message) {
-  std::optional<StringRef> Path = Message.getString("path");
-  if (!Path || Message.get("known") || !Announced.insert(Path->str()).second)
-    return;
-  if (const json::Object *Kind = Message.getObject("finding"))
-    errs() << "ptrfuzz: finding: " << Kind->getString("subject") << ": "
-           << Kind->getString("cause");
-  else
-    errs() << "ptrfuzz: BUG IN PTRFUZZ: " << Message.getString("disagreement");
-  errs() << ": " << *Path << '\n';
+Error FuzzTarget::startMinimizing(const std::string &Path) {
+  if (Error E = readFile(Path).moveInto(ToMinimize))
+    return E;
+  return Guard
+      ->aimAt([&] { exitOn(Tester->test(*ToMinimize, true).takeError()); })
+      .moveInto(Shortcut);
+}
+
+void FuzzTarget::hear(json::Object Message) {
+  if (std::optional<Phase> Now = phaseIn(Message))
+    Coverage->setSubjectRuns(Now == Phase::Subject);
+  if (Supervised)
+    sendToParent(std::move(Message));
+  else if (Message.get("verdict"))
+    Guard->earn();
+}
+
+std::string FuzzTarget::mutate(const std::string &Text, size_t MaxSize,
+                               Random &Rng) {
+  if (!ToMinimize)
+    return Generator->next(Text, MaxSize, Rng);
+  if (!Shortcut.empty())
+    return std::exchange(Shortcut, "");
+  // What libFuzzer passes here is the last mutation, padded with older text.
+  return Mutator::change(*ToMinimize, MaxSize, Rng);
 }
 
 /// libFuzzer starts by replaying the corpus, in an order of its own.
@@ -171,12 +202,17 @@ Error FuzzTarget::test(const std::string &Text) {
     prepareCorpus();
   if (FromCorpus && is_contained(Skipped, contentName(Text)))
     return Error::success();
+  if (Guard)
+    Guard->beginInput();
   Expected<std::vector<uint64_t>> Features =
       Tester->test(Text, !FromCorpus || Work->takeSeed(Text));
   if (!Features)
     return Features.takeError();
   for (uint64_t Feature : *Features)
     Counters[Feature % Counters.size()] = 1;
+  if (Guard)
+    Guard->finishInput();
+  Coverage->finishInput();
   return Error::success();
 }
 
@@ -185,22 +221,14 @@ static std::string asText(const uint8_t *Data, size_t Size) {
 }
 
 extern "C" int LLVMFuzzerInitialize(int *Argc, char ***Argv) {
-  std::vector<std::string> Arguments(*Argv + 1, *Argv + *Argc);
-  exitOn(target().start(Arguments));
-
-  // libFuzzer's usual 4096 bytes are too few for IR. When it replays, merges or
-  // minimizes given files, it must find their length for itself.
-  if (any_of(Arguments, [](StringRef Argument) {
-        return Argument.starts_with("-merge") ||
-               sys::fs::is_regular_file(Argument);
-      }))
-    return 0;
-  static std::string MaxLength = "-max_len=" + std::to_string(MaxProgramBytes);
-  std::vector<char *> &Words = target().Words;
-  Words.assign(*Argv, *Argv + *Argc + 1);
-  Words.insert(Words.begin() + 1, MaxLength.data());
-  ++*Argc;
-  *Argv = Words.data();
+  if (*Argc == 3 && (*Argv)[1] == ReduceFlag) {
+    exitOn(reduceFinding((*Argv)[2]));
+    outs().flush();
+    std::_Exit(0);
+  }
+  static auto *const Arguments = new TargetArguments(*Argc, *Argv);
+  exitOn(target().start(*Arguments));
+  Arguments->handOver(*Argc, *Argv);
   return 0;
 }
 
@@ -213,10 +241,8 @@ extern "C" size_t LLVMFuzzerCustomMutator(uint8_t *Data, size_t Size,
                                           size_t MaxSize, unsigned Seed) {
   Random Rng(Seed);
   return target().offer(
-      [&] {
-        return target().Generator->next(asText(Data, Size), MaxSize, Rng);
-      },
-      Data);
+      [&] { return target().mutate(asText(Data, Size), MaxSize, Rng); }, Data,
+      MaxSize);
 }
 
 extern "C" size_t LLVMFuzzerCustomCrossOver(const uint8_t *Data, size_t Size,
@@ -232,5 +258,5 @@ extern "C" size_t LLVMFuzzerCustomCrossOver(const uint8_t *Data, size_t Size,
         return Mutator::cross(asText(Data, Size), asText(Donor, DonorSize),
                               MaxSize, Rng);
       },
-      Out);
+      Out, MaxSize);
 }

@@ -4,6 +4,8 @@
 
 root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." && pwd)
 build=$root/build
+# What CMake is told when that folder is new.
+configure=()
 
 is_installed() {
   [[ $(dpkg-query -W -f '${db:Status-Abbrev}' "$1" 2>/dev/null) == ?i* ]]
@@ -49,6 +51,19 @@ install_daemons() (
   done
 )
 
+install_test_packages() {
+  # The tests run these releases, native code, and the tools that call `bisect`
+  # and `interesting`.
+  install_packages llvm-15 llvm-16 llvm-19 lld-22 qemu-user git cvise
+  # Those of reports read the page in a browser.
+  install_packages chromium python3
+  # Those of the package build it, and read its man page and completions.
+  install_packages dpkg-dev file man-db zsh fish shellcheck
+  # Those of --slurm start a Slurm of their own.
+  install_daemons munge slurmctld slurmd
+  install_packages slurm-client
+}
+
 # Builds the named targets.
 build_targets() {
   install_packages cmake ninja-build clang-22 llvm-22-dev llvm-22-tools \
@@ -60,7 +75,8 @@ build_targets() {
     # Two of these scripts may run at once, as in a pipeline.
     flock 9
     if [[ ! -e $build/build.ninja && ! -e $build/Makefile ]]; then
-      cmake -S "$root" -B "$build" -G Ninja --log-level=WARNING || exit
+      cmake -S "$root" -B "$build" -G Ninja --log-level=WARNING \
+        "${configure[@]}" || exit
     fi
     # Ninja checks the globs each time, and says so.
     cmake --build "$build" --parallel "$(nproc)" --target "$@" |

@@ -11,3 +11,5 @@ find_program(LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 add_test(NAME lit COMMAND ${LIT} -sv ${CMAKE_CURRENT_BINARY_DIR})
 set_tests_properties(lit PROPERTIES RUN_SERIAL ON TIMEOUT 900)
+
+add_subdirectory(readers)

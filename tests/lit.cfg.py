@@ -26,3 +26,4 @@ config.substitutions.append(
 config.substitutions.append(("%{corpus}", os.path.join(tests, "..", "corpus")))
 config.substitutions.append(("%{path}", config.environment["PATH"]))
 config.substitutions.append(("%{build}", config.ptrfuzz_build))
+config.substitutions.append(("%{llvm-include}", config.llvm_include))
