@@ -2,6 +2,7 @@
 // kernel enforces its size. The worker's pipe only tells when it has ended.
 
 #include "native/Run.h"
+#include "native/Files.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -114,10 +115,7 @@ ScratchFolder::~ScratchFolder() {
 Expected<std::string> ScratchFolder::write(StringRef Name,
                                            StringRef Bytes) const {
   std::string File = Path + "/" + Name.str();
-  if (Error E = writeToOutput(File, [&](raw_ostream &OS) {
-        OS << Bytes;
-        return Error::success();
-      }))
+  if (Error E = replaceFile(File, Bytes))
     return E;
   return File;
 }
