@@ -258,6 +258,9 @@ class FuzzCommand : public Command {
     Error Failure = Shared ? runTask(Subjects, View, Work, Total)
                            : runCampaign(Options, Subjects, View, Total);
     View.printSummary(Total);
+    if (Shared)
+      outs() << "This task's programs reach the corpus with `" << Invocation
+             << " merge`.\n";
     bool Failed = static_cast<bool>(Failure);
     if (Failed)
       printError(std::move(Failure));

@@ -1,6 +1,7 @@
 #include "fuzz/Sync.h"
 #include "store/ProgramFile.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 #include <ctime>
@@ -57,7 +58,6 @@ Error Sync::join() {
 }
 
 Error Sync::push(const Stats &SoFar) {
-  constexpr size_t FullBatchBytes = 4 << 20;
   std::vector<std::vector<std::string>> Batches;
   size_t Bytes = FullBatchBytes;
   for (const std::string &Name : corpusNames(Local)) {
@@ -89,34 +89,50 @@ Error Sync::push(const Stats &SoFar) {
   return Shared.saveTask(State);
 }
 
-/// What cannot be read has been merged, or is the merge's to complain of.
-Error Sync::pullFrom(const std::string &Peer) {
-  const std::optional<TaskState> Other =
-      expectedToOptional(Shared.loadTask(Peer)).value_or(std::nullopt);
-  // The newest batches have the rarest features.
-  unsigned Left = BatchesPerPeer;
-  for (uint64_t Number = Other ? Other->Batches : 0; Left && Number--;) {
-    if (!BatchesRead.emplace(Peer, Number).second)
-      continue;
-    --Left;
-    for (const std::string &Program :
-         expectedToOptional(
-             SharedFolder::loadBatch(Shared.batchPath(Peer, Number)))
-             .value_or(std::vector<std::string>()))
-      if (Error E = take(Program))
-        return E;
+Error Sync::host(const std::string &Program) {
+  if (std::string Name = contentName(Program); !Traded.contains(Name))
+    Guests.push_back(std::move(Name));
+  if (Guests.size() > GuestsKept) {
+    std::ignore = sys::fs::remove(Local.corpusPath() + "/" + Guests.front());
+    Traded.erase(Guests.front());
+    Guests.pop_front();
   }
-  return Error::success();
+  return take(Program);
 }
 
+/// The newest that is unread, since later programs have rarer features.
+std::optional<std::string> Sync::nextBatch(const TaskState &Peer) {
+  for (uint64_t Number = Peer.Batches; Number--;)
+    if (BatchesRead.emplace(Peer.Name, Number).second)
+      return Shared.batchPath(Peer.Name, Number);
+  return std::nullopt;
+}
+
+/// What cannot be read has been merged, or is the merge's to complain of.
 Error Sync::pull() {
-  std::vector<std::string> Peers = Shared.listTasks();
-  llvm::erase(Peers, State.Name);
-  for (unsigned I = 0; I < PeersAsked && !Peers.empty(); ++I) {
-    std::swap(Peers[Rng.below(Peers.size())], Peers.back());
-    if (Error E = pullFrom(Peers.back()))
-      return E;
-    Peers.pop_back();
+  std::vector<std::string> Names = Shared.listTasks();
+  llvm::erase(Names, State.Name);
+  std::deque<TaskState> Peers;
+  for (unsigned I = 0; I < BatchesPulled && !Names.empty(); ++I) {
+    std::swap(Names[Rng.below(Names.size())], Names.back());
+    if (std::optional<TaskState> Peer =
+            expectedToOptional(Shared.loadTask(Names.back()))
+                .value_or(std::nullopt))
+      Peers.push_back(std::move(*Peer));
+    Names.pop_back();
+  }
+  for (unsigned Left = BatchesPulled; Left && !Peers.empty();
+       Peers.pop_front()) {
+    const std::optional<std::string> Path = nextBatch(Peers.front());
+    if (!Path)
+      continue;
+    --Left;
+    Peers.push_back(Peers.front());
+    for (const std::string &Program :
+         expectedToOptional(SharedFolder::loadBatch(*Path))
+             .value_or(std::vector<std::string>()))
+      if (Error E = host(Program))
+        return E;
   }
   return Error::success();
 }

@@ -13,6 +13,7 @@
 #include "oracle/Random.h"
 #include "store/SharedFolder.h"
 
+#include <deque>
 #include <set>
 
 namespace ptrfuzz {
@@ -26,8 +27,12 @@ struct SyncOptions {
 
 class Sync : public CampaignListener {
 public:
-  static constexpr unsigned PeersAsked = 4;
-  static constexpr unsigned BatchesPerPeer = 2;
+  /// In one exchange, from as many peers at most.
+  static constexpr unsigned BatchesPulled = 4;
+  /// A batch takes no more programs once it has this many bytes.
+  static constexpr size_t FullBatchBytes = 512 << 10;
+  /// Past this many programs from peers, the oldest leave the local corpus.
+  static constexpr size_t GuestsKept = 4096;
 
   /// The campaign is to run in \p Local, which is a new folder.
   Sync(const std::string &SharedRoot, const std::string &Local,
@@ -53,7 +58,8 @@ private:
   void schedule(double Now);
   llvm::Error push(const Stats &SoFar);
   llvm::Error pull();
-  llvm::Error pullFrom(const std::string &Peer);
+  std::optional<std::string> nextBatch(const TaskState &Peer);
+  llvm::Error host(const std::string &Program);
   llvm::Error take(const std::string &Program);
   std::string publish(const std::string &Example, WorkFolder::Shelf Where,
                       llvm::StringRef Prefix, unsigned Places);
@@ -72,6 +78,8 @@ private:
 
   /// The names of the corpus entries that the shared folder has.
   std::set<std::string> Traded;
+  /// Those of them that came from peers, the oldest first.
+  std::deque<std::string> Guests;
   std::set<std::pair<std::string, uint64_t>> BatchesRead;
   /// The shared folder's seeds that this task is to judge.
   std::vector<std::string> Seeds;
