@@ -54,14 +54,15 @@ target_precompile_headers(ptrfuzz-precompiled PRIVATE
   <llvm/IR/InstIterator.h> <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h>
   <llvm/Support/FormatVariadic.h> <llvm/Support/JSON.h>)
 
+add_library(ptrfuzz-sanitizer-defaults OBJECT native/SanitizerDefaults.cpp)
+
 # Gives a target the project's options, and the libraries that follow its name.
 function(ptrfuzz_configure target)
   target_link_libraries(${target} PUBLIC ptrfuzz-options ${ARGN})
   target_precompile_headers(${target} REUSE_FROM ptrfuzz-precompiled)
   get_target_property(type ${target} TYPE)
   if(type STREQUAL "EXECUTABLE")
-    target_sources(${target} PRIVATE
-                   ${PROJECT_SOURCE_DIR}/native/SanitizerDefaults.cpp)
+    target_link_libraries(${target} PRIVATE ptrfuzz-sanitizer-defaults)
   endif()
 endfunction()
 

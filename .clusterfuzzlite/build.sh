@@ -9,10 +9,11 @@ build=$WORK/build
 
 # libLLVM's interface has libstdc++'s types in it. libFuzzer has a private
 # libc++. An RPATH, unlike a RUNPATH, also finds the libraries' own libraries.
+# A service's own flags may draw warnings, which would be errors here.
 # shellcheck disable=SC2016 # $ORIGIN is the loader's.
-cmake -S . -B "$build" -G Ninja --compile-no-warning-as-error \
+cmake -S . -B "$build" -G Ninja \
   -DBUILD_TESTING=OFF \
-  -DCMAKE_CXX_FLAGS="${CXXFLAGS//-stdlib=libc++/}" \
+  -DCMAKE_CXX_FLAGS="${CXXFLAGS//-stdlib=libc++/}${CXXFLAGS:+ -w}" \
   -DLIBFUZZER_LIBRARY="$LIB_FUZZING_ENGINE" \
   -DCMAKE_EXE_LINKER_FLAGS='-Wl,--disable-new-dtags,-rpath,$ORIGIN/lib'
 cmake --build "$build" --target ptrfuzz-target
