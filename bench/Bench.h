@@ -17,6 +17,8 @@ struct BenchOptions {
   unsigned CorpusSize = 10000;
   unsigned Seconds = 30;
   uint64_t Seed = 1;
+  /// Where `soak` leaves its campaign, if anywhere.
+  std::string Work;
 };
 
 /// How often each subject acts on the programs that are generated for it.
@@ -47,6 +49,15 @@ llvm::Error benchNative(const BenchOptions &Options);
 
 /// Whether a known case keeps its signature when it is padded.
 llvm::Error benchSignatures(const BenchOptions &Options);
+
+/// The memory and the rate of a long campaign on all subjects.
+llvm::Error benchSoak(const BenchOptions &Options);
+
+/// What a campaign leaves behind when its processes are killed at random.
+llvm::Error benchKills(const BenchOptions &Options);
+
+/// The rate of two jobs, beside that of one.
+llvm::Error benchJobs(const BenchOptions &Options);
 
 class Stopwatch {
 public:

@@ -16,6 +16,9 @@ struct Benchmark {
 static constexpr std::array Benchmarks = {
     Benchmark{"throughput", benchThroughput},
     Benchmark{"opt", benchOpt},
+    Benchmark{"soak", benchSoak},
+    Benchmark{"kills", benchKills},
+    Benchmark{"jobs", benchJobs},
     Benchmark{"native", benchNative},
     Benchmark{"signatures", benchSignatures},
     Benchmark{"reach", benchReach},
@@ -35,6 +38,8 @@ static Error run(ArrayRef<std::string> Arguments) {
       Flag::number("whole", Options.WholePrograms, "checksums to compare", 1),
       Flag::number("corpus", Options.CorpusSize, "programs to minimize", 1),
       Flag::duration("time", Options.Seconds, "length of the campaign"),
+      Flag::text("work", "DIR", Options.Work,
+                 "where `soak` leaves its campaign"),
       Flag::number("seed", Options.Seed, "of all random choices")};
   append_range(Flags, Options.Chosen.subjectFlags());
   append_range(Flags, Options.Chosen.oracleFlags());

@@ -60,12 +60,14 @@ static Expected<double> subjectRate(const BenchOptions &Options,
 static Expected<double>
 campaignRate(const BenchOptions &Options, const Settings &Chosen,
              ArrayRef<std::unique_ptr<Subject>> Subjects,
-             const ScratchFolder &Work, FirstFinding &First) {
+             const ScratchFolder &Work, FirstFinding &First,
+             unsigned Jobs = 1) {
   if (!Options.Seconds)
     return createStringError("--time must not be 0");
   CampaignOptions Run = {.Chosen = Chosen,
                          .Work = Work.path(),
                          .Seconds = Options.Seconds,
+                         .Jobs = Jobs,
                          .Seed = Options.Seed};
   if (Error E = findTarget().moveInto(Run.TargetPath))
     return E;
@@ -104,6 +106,27 @@ Error benchOpt(const BenchOptions &Options) {
                     "Ratio |\n|--:|--:|--:|\n| {3:f0} | {4:f0} | {5:f2} |\n\n",
                     Options.Seconds, Options.Seed, Opt, Inside, Outside,
                     Outside / Inside);
+  outs().flush();
+  return Error::success();
+}
+
+Error benchJobs(const BenchOptions &Options) {
+  std::array<double, 2> Rates{};
+  for (auto [Index, Rate] : enumerate(Rates)) {
+    std::unique_ptr<ScratchFolder> Work;
+    if (Error E = ScratchFolder::create().moveInto(Work))
+      return E;
+    FirstFinding Unused;
+    if (Error E = campaignRate(Options, Options.Chosen, Options.Subjects, *Work,
+                               Unused, Index + 1)
+                      .moveInto(Rate))
+      return E;
+  }
+  outs() << formatv("{0} s each from an empty corpus, seed {1}:\n\n"
+                    "| One job, programs/s | Two jobs, programs/s | Ratio |\n"
+                    "|--:|--:|--:|\n| {2:f0} | {3:f0} | {4:f2} |\n\n",
+                    Options.Seconds, Options.Seed, Rates[0], Rates[1],
+                    Rates[1] / Rates[0]);
   outs().flush();
   return Error::success();
 }

@@ -63,6 +63,7 @@ std::unique_ptr<Command> createManualCommand();
 std::unique_ptr<Command> createCheckCommand();
 std::unique_ptr<Command> createGenCommand();
 std::unique_ptr<Command> createFuzzCommand();
+std::unique_ptr<Command> createStatusCommand();
 std::unique_ptr<Command> createDiffCommand();
 std::unique_ptr<Command> createCorpusCommand();
 std::unique_ptr<Command> createMergeCommand();

@@ -11,6 +11,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Process.h"
+#include "llvm/Support/Threading.h"
 
 #include <unistd.h>
 
@@ -33,16 +34,21 @@ static void record(Flag &F, std::vector<std::string> &Arguments) {
   };
 }
 
-static std::string hostName() {
-  std::array<char, 256> Name{};
-  gethostname(Name.data(), Name.size() - 1);
-  return Name.data();
-}
-
 static void printJob(StringRef Title, const BatchJob &Job, StringRef Rest) {
   outs() << "# " << Title << ":\nsbatch " << shellCommand(Job.Options) << ' '
          << Rest << "\n# where SCRIPT is:\n"
          << Job.Script;
+}
+
+static Flag jobsFlag(unsigned &Jobs) {
+  Flag F = Flag::number("jobs", Jobs, "worker processes; `all` is one a core",
+                        1, 512);
+  F.Set = [Set = F.Set](StringRef Text) {
+    return Set(Text == "all"
+                   ? utostr(hardware_concurrency().compute_thread_count())
+                   : Text.str());
+  };
+  return F;
 }
 
 namespace {
@@ -102,7 +108,7 @@ class FuzzCommand : public Command {
                              "when to stop; 0 is never [60s without --runs]")),
           withoutDefault(Flag::number("runs", Options.Programs,
                                       "stop after N programs", 1)),
-          Flag::number("jobs", Options.Jobs, "worker processes", 1, 512),
+          jobsFlag(Options.Jobs),
           withoutDefault(Flag::number("seed", Options.Seed,
                                       "of all random choices [random]")),
           Flag::text("work", "DIR", Options.Work,
@@ -188,9 +194,9 @@ class FuzzCommand : public Command {
         [&] { std::ignore = sys::fs::remove_directories(Scratch); });
     CampaignOptions Local = Options;
     Local.Work = std::string(Scratch);
-    Local.CorpusIsFed = true;
+
     if (Sharing.Label.empty())
-      Sharing.Label = hostName();
+      Sharing.Label = Heartbeat::begin().Host;
     Sync Task(Options.Work, Local.Work, Sharing, Options.Jobs, Options.Seed,
               View);
     if (Error E = Task.join())
@@ -264,7 +270,7 @@ class FuzzCommand : public Command {
     bool Failed = static_cast<bool>(Failure);
     if (Failed)
       printError(std::move(Failure));
-    if (View.sawNewFinding())
+    if (View.sawNewFinding() && !Failed)
       return ExitStatus::Found;
     return Failed || BadSeeds ? ExitStatus::BadInput : ExitStatus::Success;
   }

@@ -18,6 +18,8 @@ static constexpr std::array Subcommands = {
                createGenCommand},
     Subcommand{"fuzz", "Search for programs that LLVM gets wrong",
                "[SUBJECT] [options]", createFuzzCommand},
+    Subcommand{"status", "Show how the campaigns in a work folder are doing",
+               "[--work DIR] [--json]", createStatusCommand},
     Subcommand{"report", "Write drafts, tests, scripts and a page for the bugs",
                "[--work DIR] [-o DIR]", createReportCommand},
     Subcommand{"diff", "Compare builds or alias pipelines on the same programs",

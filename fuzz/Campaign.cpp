@@ -1,4 +1,5 @@
 #include "fuzz/Campaign.h"
+#include "fuzz/Stint.h"
 #include "native/Stack.h"
 #include "store/ProgramFile.h"
 #include "triage/Examine.h"
@@ -7,7 +8,7 @@
 #include "llvm/Support/Path.h"
 
 #include <csignal>
-#include <set>
+#include <sys/personality.h>
 
 using namespace llvm;
 using namespace std::chrono_literals;
@@ -17,6 +18,12 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
+/// After this many programs a worker is replaced, and so gives back whatever
+/// LLVM, Z3 and libFuzzer have piled up.
+constexpr uint64_t ProgramsInStint = 20'000;
+/// What the death of a worker costs, in an Outlay's units.
+constexpr double RestartCost = 500'000;
+
 /// A place for one worker at a time.
 struct Job {
   unsigned Number = 0;
@@ -24,6 +31,8 @@ struct Job {
   uint64_t Starts = 0;
   /// What is left of its share of CampaignOptions::Programs.
   uint64_t ProgramsLeft = UINT64_MAX;
+  /// What is left for the present worker.
+  uint64_t StintLeft = 0;
   /// Deaths that no program explains, since a worker last judged one.
   unsigned FalseStarts = 0;
 
@@ -51,7 +60,7 @@ private:
   Error supervise();
   Error start(Job &J);
   Error pollJobs(bool Restart);
-  void receive(Job &J, const json::Object &Message);
+  Error receive(Job &J, const json::Object &Message);
   Error recover(Job &J, const Ending &End);
   void countBug(const Signature &Kind, const std::string &Bug, bool Known,
                 const std::string &Path);
@@ -59,6 +68,7 @@ private:
   bool baselineDies(const Job &J) const;
   Error saveDeath(const Job &J, const Ending &End);
   bool anyRunning() const;
+  Error saveProgress();
 
   /// Applies \p Change to the total, and to what stats.json still lacks.
   void count(function_ref<void(Stats &)> Change) {
@@ -74,8 +84,10 @@ private:
   WorkFolder Work;
   KnownBugs Known;
   std::vector<Job> Jobs;
-  /// Corpus entries that end a worker, and would end the next one too.
-  std::set<std::string> Deadly;
+  std::unique_ptr<Journal> Shared;
+  /// Of all jobs. A new worker starts from it.
+  Ledger Past;
+  Heartbeat Beat = Heartbeat::begin();
 };
 
 } // namespace
@@ -113,16 +125,14 @@ static void appendJoined(std::vector<std::string> &Command,
 Error Campaign::start(Job &J) {
   uint64_t Seed = mix(mix(Options.Seed, J.Number), J.Starts++);
   std::vector<std::string> Command = {
-      Options.TargetPath, "--supervised", "--work=" + Options.Work,
+      Options.TargetPath, "--work=" + Options.Work,
       // To libFuzzer, 0 means the clock.
-      "-seed=" + utostr(Seed % INT32_MAX + 1),
-      "-reload=" + utostr(Options.Jobs > 1 || Options.CorpusIsFed),
-      "-verbosity=0",
+      "-seed=" + utostr(Seed % INT32_MAX + 1), "-verbosity=0",
       // Hangs, memory and signals are watched from here.
       "-timeout=0", "-rss_limit_mb=0", "-report_slow_units=1000000",
       "-handle_segv=0", "-handle_bus=0", "-handle_abrt=0", "-handle_ill=0",
-      "-handle_fpe=0", "-handle_int=0", "-handle_term=0",
-      "-artifact_prefix=" + Work.scratchPath() + "/"};
+      "-handle_fpe=0", "-handle_int=0", "-handle_term=0", "-handle_xfsz=0",
+      "-exact_artifact_path=/dev/null"};
   appendJoined(Command, Options.Chosen.Subjects);
   append_range(Command, Options.Chosen.oracleArguments(fuzzingSettings()));
   append_range(Command, Options.Known.arguments());
@@ -132,17 +142,20 @@ Error Campaign::start(Job &J) {
     Command.push_back("--baseline=" + Options.Chosen.Baseline);
   if (Options.Csmith)
     Command.emplace_back("--csmith");
-  for (const std::string &Name : Deadly)
-    Command.push_back("--skip=" + Name);
-  if (Options.Programs)
-    Command.push_back("--programs=" + utostr(J.ProgramsLeft));
-  std::string Corpus = Work.corpusPath();
-  Command.push_back(Corpus.starts_with('-') ? "./" + Corpus : Corpus);
+  J.StintLeft = std::min(J.ProgramsLeft, ProgramsInStint);
+  append_range(Command, StintOptions{Shared->descriptor(), J.Number,
+                                     J.StintLeft, Past.all()}
+                            .arguments());
 
   J.Doing = Phase::Preparing;
   J.Program.clear();
-  return Worker::spawn(Command, limitsFor(J.Doing, Options.Chosen))
-      .moveInto(J.Process);
+  // What some passes do depends on the addresses of their objects.
+  const int Usual = personality(0xffffffff);
+  personality(Usual | ADDR_NO_RANDOMIZE);
+  Error Result = Worker::spawn(Command, limitsFor(J.Doing, Options.Chosen))
+                     .moveInto(J.Process);
+  personality(Usual);
+  return Result;
 }
 
 void Campaign::countBug(const Signature &Kind, const std::string &Bug,
@@ -152,7 +165,7 @@ void Campaign::countBug(const Signature &Kind, const std::string &Bug,
 }
 
 /// Harness::Listener lists the messages.
-void Campaign::receive(Job &J, const json::Object &Message) {
+Error Campaign::receive(Job &J, const json::Object &Message) {
   J.Doing = phaseIn(Message).value_or(Phase::Preparing);
   J.Process->Allowed = limitsFor(J.Doing, Options.Chosen);
   std::string Path = Message.getString("path").value_or("").str();
@@ -163,8 +176,15 @@ void Campaign::receive(Job &J, const json::Object &Message) {
     if (Message.getBoolean("judged") == true) {
       J.FalseStarts = 0;
       --J.ProgramsLeft;
+      --J.StintLeft;
       count([](Stats &S) { ++S.Programs; });
     }
+    std::vector<Outlay> Outlays;
+    json::Path::Root Root;
+    if (const json::Value *Spent = Message.get("outlays"))
+      fromJSON(*Spent, Outlays, Root);
+    for (const Outlay &Each : Outlays)
+      Past.add(Each);
   } else if (std::optional<int64_t> Index = Message.getInteger("subject")) {
     J.Under = Subjects[*Index].get();
     J.Function = Message.getString("function").value_or("");
@@ -182,6 +202,7 @@ void Campaign::receive(Job &J, const json::Object &Message) {
       for (const json::Value &Bug : *Message.getArray(Key))
         countBug(J.LastFinding, Bug.getAsString().value_or("").str(),
                  Key == "known", Path);
+    return Shared->append(json::Object{{"looked", toJSON(J.LastFinding)}});
   } else if (Message.get("in_baseline")) {
     count([](Stats &S) { ++S.InBaseline; });
   } else if (std::optional<StringRef> Why = Message.getString("disagreement")) {
@@ -189,6 +210,7 @@ void Campaign::receive(Job &J, const json::Object &Message) {
     Listener.onInternalError(
         "the solver and the interpreter disagree: " + Why->str(), Path);
   }
+  return Error::success();
 }
 
 /// Where the subject dies in a process that has done nothing else, if it does.
@@ -264,6 +286,10 @@ Error Campaign::saveDeath(const Job &J, const Ending &End) {
                             R, J.Program)
                       .moveInto(Path))
       return E;
+  if (HasStack)
+    if (Error E = Work.keepFirst(crashSignature(*Stack).text(), R, J.Program)
+                      .moveInto(Path))
+      return E;
   count([&](Stats &S) {
     if (J.Doing != Phase::Preparing)
       ++S.Verdicts[R.Kind.Subject][R.Result];
@@ -285,8 +311,8 @@ Error Campaign::saveDeath(const Job &J, const Ending &End) {
 
 Error Campaign::recover(Job &J, const Ending &End) {
   constexpr unsigned MaxFalseStarts = 10;
-  if (End.How == Ending::Kind::Finished && J.ProgramsLeft == 0)
-    return Error::success();
+  if (End.How == Ending::Kind::Finished && J.StintLeft == 0)
+    return J.ProgramsLeft ? start(J) : Error::success();
   if (Error E = checkUsage(J.Doing, End))
     return E;
   bool Explained = !J.Program.empty() && End.How != Ending::Kind::Killed;
@@ -299,7 +325,13 @@ Error Campaign::recover(Job &J, const Ending &End) {
     if (Error E = saveDeath(J, End))
       return E;
     if (J.Replayed || Work.inCorpus(J.Program))
-      Deadly.insert(contentName(J.Program));
+      if (Error E =
+              Shared->append(json::Object{{"entry", contentName(J.Program)}}))
+        return E;
+    if (const Shape *Origin = originOf(J.Program); Origin && J.Under)
+      Past.add({.On = {Origin->Name.str(),
+                       Options.Chosen.Subjects.All ? J.Under->name() : ""},
+                .Cost = RestartCost});
   }
   return J.ProgramsLeft ? start(J) : Error::success();
 }
@@ -313,11 +345,17 @@ Error Campaign::pollJobs(bool Restart) {
   for (Job &J : Jobs) {
     if (!J.Process)
       continue;
-    std::optional<Ending> End = J.Process->poll(
-        [&](const json::Object &Message) { receive(J, Message); });
+    Error Failure = Error::success();
+    std::optional<Ending> End =
+        J.Process->poll([&](const json::Object &Message) {
+          Failure = joinErrors(std::move(Failure), receive(J, Message));
+        });
+    if (End)
+      J.Process.reset();
+    if (Failure)
+      return Failure;
     if (!End)
       continue;
-    J.Process.reset();
     if (Restart)
       if (Error E = recover(J, *End))
         return E;
@@ -329,7 +367,25 @@ bool Campaign::anyRunning() const {
   return any_of(Jobs, [](const Job &J) { return J.Process != nullptr; });
 }
 
+Error Campaign::saveProgress() {
+  constexpr double RateSeconds = 60;
+  if (Unsaved.Seconds > 0)
+    Beat.Rate +=
+        (Unsaved.Programs - Beat.Rate * Unsaved.Seconds) /
+        std::max(Unsaved.Seconds, std::min(Total.Seconds, RateSeconds));
+  Beat.Updated = Heartbeat::now();
+  Beat.Programs = Total.Programs;
+  Beat.ShapeShares = Past.sharesBy(&Arm::Shape);
+  Beat.SubjectShares = Past.sharesBy(&Arm::Subject);
+  if (Error E = Work.addToStats(Unsaved))
+    return E;
+  Unsaved = {};
+  return Work.saveHeartbeat(Beat);
+}
+
 Error Campaign::supervise() {
+  constexpr double SweepSeconds = 600;
+  double LastSweep = 0;
   for (Job &J : Jobs)
     if (J.ProgramsLeft)
       if (Error E = start(J))
@@ -343,16 +399,29 @@ Error Campaign::supervise() {
     std::chrono::duration<double> Passed = Now - std::exchange(Last, Now);
     count([&](Stats &S) { S.Seconds += Passed.count(); });
     if (Unsaved.Seconds > 2)
-      if (Error E = Work.addToStats(std::exchange(Unsaved, {})))
+      if (Error E = saveProgress())
         return E;
+    if (Total.Seconds > LastSweep + SweepSeconds) {
+      LastSweep = Total.Seconds;
+      Work.sweep();
+    }
   }
   return Error::success();
 }
 
 Error Campaign::run() {
+  // A limit on the size of files is then an error like a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
   if (Error E = Work.create())
     return E;
   if (Error E = KnownBugs::load(Options.Known).moveInto(Known))
+    return E;
+  if (Error E = Journal::create().moveInto(Shared))
+    return E;
+  Work.sweep();
+  Beat.Jobs = Options.Jobs;
+  Beat.Seed = Options.Seed;
+  if (Error E = Work.saveHeartbeat(Beat))
     return E;
   for (unsigned I = 0; I < Options.Jobs; ++I) {
     Job &J = Jobs.emplace_back(Job{.Number = I});
@@ -362,14 +431,14 @@ Error Campaign::run() {
   }
   Error Result = supervise();
 
-  // On SIGUSR1 libFuzzer leaves between two programs, and so never while it
-  // writes a corpus entry. A worker that takes longer is busy in the oracle.
+  // On SIGUSR1 libFuzzer leaves between two programs. A worker that takes
+  // longer is busy in the oracle.
   for (Job &J : Jobs)
     if (J.Process)
       J.Process->signal(SIGUSR1);
   for (auto Deadline = Clock::now() + 1s;
        anyRunning() && Clock::now() < Deadline;) {
-    cantFail(pollJobs(/*Restart=*/false));
+    Result = joinErrors(std::move(Result), pollJobs(/*Restart=*/false));
     // The exit status may turn on a reduction.
     if (any_of(Jobs, [](const Job &J) {
           return J.Process && J.Doing == Phase::Reducing;
@@ -377,7 +446,13 @@ Error Campaign::run() {
       Deadline = Clock::now() + 200ms;
   }
   Jobs.clear();
-  return joinErrors(std::move(Result), Work.addToStats(Unsaved));
+  Beat.Ended = true;
+  Error Saved = saveProgress();
+  if (!Result)
+    return Saved;
+  // On a full disk, it would only say the same again.
+  consumeError(std::move(Saved));
+  return Result;
 }
 
 Error runCampaign(const CampaignOptions &Options,

@@ -25,8 +25,6 @@ struct CampaignOptions {
   uint64_t Programs = 0;
   unsigned Jobs = 1;
   uint64_t Seed = 0;
-  /// Whether something besides the jobs adds to the corpus.
-  bool CorpusIsFed = false;
 };
 
 struct CampaignListener {

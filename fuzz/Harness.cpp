@@ -1,7 +1,7 @@
 #include "fuzz/Harness.h"
+#include "oracle/Meter.h"
 #include "store/ProgramFile.h"
 #include "llvm/ADT/StringExtras.h"
-
 #include "llvm/Support/Path.h"
 #include "llvm/Support/xxhash.h"
 
@@ -9,13 +9,31 @@ using namespace llvm;
 
 namespace ptrfuzz {
 
+/// A bug's first example is worth this many features.
+static constexpr double BugYield = 100;
+
+/// The work of the oracle so far, in an Outlay's units. The weights here and
+/// below are a least-squares fit to CPU time in a campaign on all subjects.
+static double oracleCost() {
+  const Meter &Now = meter();
+  return (0.13 * Now.Steps) + (17.0 * Now.Runs) + (0.35 * Now.SolverUnits);
+}
+
+/// LLVM counts no work of its own, so it is told from the size of the program.
+static double subjectCost(const Subject &S, const Exchange &Now) {
+  constexpr double Overhead = 200;
+  const double Weight = StringRef(S.name()).contains("polly") ? 60 : 6;
+  const unsigned After =
+      Now.Said.Owner ? Now.Said.Owner->getInstructionCount() : 0;
+  return Overhead + (Weight * (Now.Program->getInstructionCount() + After));
+}
+
 Settings fuzzingSettings() {
   Settings Chosen;
   Chosen.Judging.SolverRation = 2'000;
   Chosen.Judging.SolverBudget = 100'000;
   Chosen.Judging.Unroll = 2;
   Chosen.Judging.Inputs = 32;
-  Chosen.Judging.SolverSeconds = 2;
   Chosen.Judging.MaxSteps = 200'000;
   Chosen.Allowed.Seconds = 10;
   return Chosen;
@@ -67,14 +85,18 @@ Error Harness::saveFinding(const Record &R, const std::string &Text) {
 
   Recognizer::Outcome Seen = Bugs.look(R, Text);
   // The examples of a loud bug must not crowd out the first of another.
-  if (Seen.First) {
-    if (Error E =
-            Work.keep(WorkFolder::Shelf::Findings, R, Text).moveInto(Path))
+  if (Seen.Reduced) {
+    std::vector<std::string> Texts = Seen.New;
+    append_range(Texts, Seen.Known);
+    if (Error E = Work.keepFirst(Texts, R, Text).moveInto(Path))
       return E;
-    if (Seen.Reduced)
-      if (Error E =
-              Work.saveExamination(sys::path::filename(Path), *Seen.Reduced))
+    StringRef Id = sys::path::filename(Path);
+    if (!expectedToOptional(Work.loadExamination(Id)).value_or(std::nullopt) &&
+        Id.ends_with(contentName(Text).substr(0, 8))) {
+      if (Error E = Work.saveExamination(Id, *Seen.Reduced))
         return E;
+      Yield += Seen.New.empty() ? 0 : BugYield;
+    }
   }
   Tell(json::Object{
       {"new", Seen.New}, {"known", Seen.Known}, {"path", json::fixUTF8(Path)}});
@@ -129,21 +151,53 @@ bool Harness::suits(const Module &M, const Subject &S) const {
   return !Chosen.Subjects.All || isAimedAt(M, S.name());
 }
 
+Arm Harness::armOf(const Module &M, const Subject &S) const {
+  const Shape *Origin = originOf(M);
+  return {Origin ? Origin->Name.str() : "other",
+          Chosen.Subjects.All ? S.name() : ""};
+}
+
+std::map<Arm, double> Harness::armsFor(ArrayRef<const Shape *> Shapes) const {
+  std::map<Arm, double> Parts;
+  for (const std::unique_ptr<Subject> &S : Subjects) {
+    std::vector<const Shape *> Own = shapesFor(S->name());
+    for (const Shape *Each : Own)
+      if (Chosen.Subjects.All && is_contained(Shapes, Each))
+        Parts[{Each->Name.str(), S->name()}] = 1.0 / Own.size();
+  }
+  if (Parts.empty())
+    for (const Shape *Each : Shapes)
+      ++Parts[{Each->Name.str(), ""}];
+  return Parts;
+}
+
 void Harness::prepare(ArrayRef<std::string> Texts) {
+  Ahead.reset();
+  Ahead = batchOf(Texts);
+}
+
+void Harness::prepareEntries(ArrayRef<std::string> Texts) {
+  Entries.reset();
+  if (batchSizeOf(Subjects) > 1)
+    Entries = batchOf(Texts);
+}
+
+std::unique_ptr<Batch> Harness::batchOf(ArrayRef<std::string> Texts) {
   Tell(phaseMessage(Phase::Preparing));
-  Ahead = std::make_unique<Batch>();
+  auto Made = std::make_unique<Batch>();
   for (const std::string &Text : Texts) {
-    auto [Entry, New] = Ahead->Modules.try_emplace(Text);
+    auto [Entry, New] = Made->Modules.try_emplace(Text);
     if (New && !wasSeen(Text))
-      Entry->second = parse(Text, Ahead->Context);
+      Entry->second = parse(Text, Made->Context);
     if (!New || !Entry->second)
       continue;
     for (const Function *F : definedFunctions(*Entry->second))
       for (const std::unique_ptr<Subject> &S : Subjects)
         if (suits(*Entry->second, *S))
-          Ahead->add(*F, *S);
+          Made->add(*F, *S);
   }
-  Ahead->run();
+  Made->run();
+  return Made;
 }
 
 Error Harness::judgeOne(const Subject &S, const Exchange &Now,
@@ -153,6 +207,9 @@ Error Harness::judgeOne(const Subject &S, const Exchange &Now,
   Tell(json::Object{{"verdict", nameOf(J.Result)}});
   Bugs.earn();
   bool Failed = J.Result <= Verdict::Unsound;
+  // The variants of a loud bug have many features, and teach nothing.
+  if (Failed)
+    Yield = 0;
   if (Failed && Old)
     Tell(phaseMessage(Phase::Preparing));
   // What the baseline does too earns no feature, or the corpus would fill with
@@ -180,18 +237,51 @@ Error Harness::judgeOne(const Subject &S, const Exchange &Now,
   return save(J, std::move(R), Adapted ? printProgram(*Now.Owner) : Text);
 }
 
-Expected<std::vector<uint64_t>> Harness::test(const std::string &Text,
-                                              bool Judge) {
-  std::vector<uint64_t> Features;
-  if (wasSeen(Text))
-    return Features;
+void Harness::remember(StringRef Text, ArrayRef<uint64_t> Features) {
   uint64_t Hash = xxh3_64bits(Text);
   Seen[Hash % Seen.size()] = Hash;
+  for (uint64_t Feature : Features)
+    KnownFeatures.set(Feature % FeatureSpace);
+}
+
+/// Returns how many are new.
+unsigned Harness::noteFeatures(const Subject &S, const Answer &Said) {
+  uint64_t Salt = xxh3_64bits(S.name());
+  SubjectFeatures.push_back(mix(Salt, static_cast<uint64_t>(Said.What)));
+  unsigned New = 0;
+  for (uint64_t Feature : Said.Features) {
+    SubjectFeatures.push_back(mix(Salt, Feature));
+    New += !KnownFeatures.test(SubjectFeatures.back() % FeatureSpace);
+    KnownFeatures.set(SubjectFeatures.back() % FeatureSpace);
+  }
+  return New;
+}
+
+/// A program that is aimed at another subject gets a glance.
+void Harness::setEffort(const Module &M, const Subject &S) {
+  TheOracle.Options = Chosen.Judging;
+  if (Chosen.Judging.SolverRation && !isAimedAt(M, S.name()) &&
+      any_of(Subjects,
+             [&](const auto &Other) { return isAimedAt(M, Other->name()); })) {
+    TheOracle.Options.Inputs = divideCeil(Chosen.Judging.Inputs, 4);
+    TheOracle.Options.SolverBudget = 0;
+  }
+}
+
+Expected<std::vector<uint64_t>> Harness::test(const std::string &Text,
+                                              bool Judge, bool Scheduled) {
+  std::vector<uint64_t> Features;
+  SubjectFeatures.clear();
+  if (wasSeen(Text))
+    return Features;
+  remember(Text, {});
 
   // A context never frees its constants and types, so a program that is in no
   // batch gets one of its own.
   std::optional<Batch> Own;
-  Batch &Home = Ahead && Ahead->Modules.contains(Text) ? *Ahead : Own.emplace();
+  Batch *Ready =
+      Entries && Entries->Modules.contains(Text) ? Entries.get() : Ahead.get();
+  Batch &Home = Ready && Ready->Modules.contains(Text) ? *Ready : Own.emplace();
   std::unique_ptr<Module> &M = Home.Modules[Text];
   if (!M)
     M = parse(Text, Home.Context);
@@ -201,40 +291,41 @@ Expected<std::vector<uint64_t>> Harness::test(const std::string &Text,
 
   Judged += Judge;
   Tell(json::Object{{"program", Text}, {"judged", Judge}});
+  const uint64_t Hash = xxh3_64bits(Text);
+  std::map<Arm, Outlay> Outlays;
   for (const Function *F : definedFunctions(*M)) {
     for (auto [Index, S] : enumerate(Subjects)) {
       if (!suits(*M, *S))
+        continue;
+      Arm On = armOf(*M, *S);
+      if (Scheduled && !Home.has(*F, *S) && !Plan->takes(On, mix(Hash, Index)))
         continue;
       Tell(json::Object{{"subject", Index}, {"function", functionName(*F)}});
       Exchange Now =
           Home.take(*F, *S, [&] { Tell(phaseMessage(phaseOf(*S))); });
       Tell(phaseMessage(Phase::Oracle));
-
-      uint64_t Salt = xxh3_64bits(S->name());
-      Features.push_back(mix(Salt, static_cast<uint64_t>(Now.Said.What)));
-      TheOracle.Promising = false;
-      for (uint64_t Feature : Now.Said.Features) {
-        Features.push_back(mix(Salt, Feature));
-        TheOracle.Promising |=
-            !KnownFeatures.test(Features.back() % KnownFeatures.size());
-        KnownFeatures.set(Features.back() % KnownFeatures.size());
-      }
-      // A program that is aimed at another subject gets a glance.
-      TheOracle.Options = Chosen.Judging;
-      if (Chosen.Judging.SolverRation && !isAimedAt(*M, S->name()) &&
-          any_of(Subjects, [&](const auto &Other) {
-            return isAimedAt(*M, Other->name());
-          })) {
-        TheOracle.Options.Inputs = divideCeil(Chosen.Judging.Inputs, 4);
-        TheOracle.Options.SolverBudget = 0;
-      }
-      if (Judge)
-        if (Error E = judgeOne(*S, Now, *F, Text, Features))
-          return E;
+      Yield = noteFeatures(*S, Now.Said);
+      if (!Judge)
+        continue;
+      TheOracle.Promising = Yield > 0;
+      setEffort(*M, *S);
+      const double Before = oracleCost();
+      if (Error E = judgeOne(*S, Now, *F, Text, Features))
+        return E;
+      Outlay &Sum = Outlays.try_emplace(On, Outlay{On}).first->second;
+      Sum.Cost += subjectCost(*S, Now) + oracleCost() - Before;
+      Sum.Yield += Yield;
     }
     Tell(phaseMessage(Phase::Preparing));
   }
-  Tell(json::Object{{"program", ""}});
+  json::Array Spent;
+  for (const Outlay &Each : make_second_range(Outlays)) {
+    Spent.push_back(toJSON(Each));
+    if (Plan)
+      Plan->record(Each);
+  }
+  Tell(json::Object{{"program", ""}, {"outlays", std::move(Spent)}});
+  append_range(Features, SubjectFeatures);
   return Features;
 }
 

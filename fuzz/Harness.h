@@ -7,6 +7,7 @@
 #include "fuzz/Baseline.h"
 #include "fuzz/Batch.h"
 #include "fuzz/Recognizer.h"
+#include "fuzz/Schedule.h"
 #include "fuzz/Trial.h"
 #include "store/WorkFolder.h"
 #include "subject/Catalog.h"
@@ -38,7 +39,11 @@ public:
   ///   new, known        the bugs that the last finding reduces to, and a path
   ///   in_baseline       the baseline fails on it too
   ///   disagreement      the oracle's own, with a path too
+  ///   outlays           what a program that is done has cost and yielded
   using Listener = std::function<void(llvm::json::Object)>;
+
+  /// Subjects' features are remembered modulo this.
+  static constexpr unsigned FeatureSpace = 1 << 20;
 
   Harness(const Settings &Chosen,
           std::vector<std::unique_ptr<Subject>> Subjects,
@@ -47,14 +52,26 @@ public:
 
   /// Runs the subjects that like batches on what test() is about to be given.
   void prepare(llvm::ArrayRef<std::string> Texts);
+  /// The same for corpus entries, which come in between.
+  void prepareEntries(llvm::ArrayRef<std::string> Texts);
 
   /// Returns the features of \p Text, which are none if it was tested lately.
   /// Unless \p Judge, the subjects run but the oracle does not. Fails if a
-  /// finding cannot be saved.
-  llvm::Expected<std::vector<uint64_t>> test(const std::string &Text,
-                                             bool Judge);
+  /// finding cannot be saved. If \p Scheduled, Plan may spare it a subject.
+  llvm::Expected<std::vector<uint64_t>>
+  test(const std::string &Text, bool Judge, bool Scheduled = false);
+  /// Those of the last test()'s features that need no oracle.
+  llvm::ArrayRef<uint64_t> subjectFeatures() const { return SubjectFeatures; }
+  /// Takes \p Text as tested, with this result.
+  void remember(llvm::StringRef Text, llvm::ArrayRef<uint64_t> Features);
 
   uint64_t programsJudged() const { return Judged; }
+  Recognizer &recognizer() { return Bugs; }
+
+  /// The arms for a list in which a shape may repeat, with their fixed parts.
+  std::map<Arm, double> armsFor(llvm::ArrayRef<const Shape *> Shapes) const;
+  /// If set, it hears of every outlay.
+  Schedule *Plan = nullptr;
 
   /// If set, it gets what would have been saved and reduced.
   std::function<void(WorkFolder::Shelf, const Record &, llvm::StringRef)>
@@ -66,6 +83,10 @@ private:
   std::unique_ptr<llvm::Module> parse(const std::string &Text,
                                       llvm::LLVMContext &Context) const;
   bool suits(const llvm::Module &M, const Subject &S) const;
+  std::unique_ptr<Batch> batchOf(llvm::ArrayRef<std::string> Texts);
+  Arm armOf(const llvm::Module &M, const Subject &S) const;
+  unsigned noteFeatures(const Subject &S, const Answer &Said);
+  void setEffort(const llvm::Module &M, const Subject &S);
   llvm::Error judgeOne(const Subject &S, const Exchange &Now,
                        const llvm::Function &F, const std::string &Text,
                        std::vector<uint64_t> &Features);
@@ -80,7 +101,11 @@ private:
   Listener Tell;
   Oracle TheOracle;
   std::unique_ptr<Batch> Ahead;
-  llvm::BitVector KnownFeatures{1U << 20};
+  std::unique_ptr<Batch> Entries;
+  llvm::BitVector KnownFeatures{FeatureSpace};
+  std::vector<uint64_t> SubjectFeatures;
+  /// Of the subject and the program at hand.
+  double Yield = 0;
   uint64_t Judged = 0;
   /// Hashes of programs, in a table that forgets rather than grows.
   std::vector<uint64_t> Seen;

@@ -68,7 +68,7 @@ unpack(ArrayRef<std::string> Batches, const WorkFolder &Local, uint64_t Limit,
       continue;
     }
     for (const std::string &Program : *Programs)
-      if (Error E = addCorpusEntry(Local, Program))
+      if (Error E = Local.addEntry(Program))
         return E;
     Result.Offered += Programs->size();
     Done.push_back(Path);
@@ -80,11 +80,11 @@ unpack(ArrayRef<std::string> Batches, const WorkFolder &Local, uint64_t Limit,
 static Expected<uint64_t> copyCorpus(const WorkFolder &From,
                                      const WorkFolder &To) {
   uint64_t Count = 0;
-  for (const std::string &Name : corpusNames(From)) {
-    const std::optional<std::string> Text = readCorpusEntry(From, Name);
-    if (!Text || To.inCorpus(*Text))
+  for (const std::string &Name : From.listEntries()) {
+    const std::string Text = From.readEntry(Name);
+    if (Text.empty() || To.inCorpus(Text))
       continue;
-    if (Error E = addCorpusEntry(To, *Text))
+    if (Error E = To.addEntry(Text))
       return E;
     ++Count;
   }

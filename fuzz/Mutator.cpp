@@ -28,6 +28,10 @@ Flag allFlag(bool &All) {
   return Flag::toggle("all", All, "test every subject of `ptrfuzz list`");
 }
 
+const Shape *originOf(StringRef Text) {
+  return findShape(Text.split("source_filename = \"").second.split('"').first);
+}
+
 static std::unique_ptr<Module> parseOrNull(const std::string &Text,
                                            LLVMContext &Context) {
   return expectedToOptional(parseProgram(Text, "", Context)).value_or(nullptr);
@@ -48,7 +52,7 @@ std::string Mutator::fresh(size_t MaxSize, Random &Rng) const {
   LLVMContext Context;
   if (OtherSource && Rng.percent(OtherPercent))
     return fit(parseOrNull(OtherSource(Rng), Context), MaxSize, Rng);
-  const Shape &S = *Rng.pick(Shapes);
+  const Shape &S = Plan ? *Plan->next(nullptr) : *Rng.pick(Shapes);
   std::unique_ptr<Module> M = generate(S, Rng, Context);
   return fit(std::move(M), MaxSize, Rng);
 }
@@ -67,10 +71,18 @@ std::string Mutator::next(const std::string &Text, size_t MaxSize,
                           Random &Rng) const {
   // This is how libFuzzer asks for a smaller form of the same input.
   bool Minimizing = Text.size() > MaxSize;
-  if (Minimizing || !Rng.percent(FreshPercent))
-    if (std::string Changed = change(Text, MaxSize, Rng); !Changed.empty())
-      return Changed;
-  return fresh(MaxSize, Rng);
+  if (!Minimizing && Rng.percent(FreshPercent))
+    return fresh(MaxSize, Rng);
+  const Shape *Origin = originOf(Text);
+  const Shape *Due = Plan && Origin ? Plan->next(Origin) : Origin;
+  std::string Changed =
+      change(Due == Origin ? Text : EntryOf(Due, Rng), MaxSize, Rng);
+  if (!Changed.empty())
+    return Changed;
+  if (Due == Origin)
+    return fresh(MaxSize, Rng);
+  LLVMContext Context;
+  return fit(generate(*Due, Rng, Context), MaxSize, Rng);
 }
 
 std::string Mutator::cross(const std::string &Text, const std::string &Donor,

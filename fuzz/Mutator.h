@@ -3,7 +3,7 @@
 #ifndef PTRFUZZ_FUZZ_MUTATOR_H
 #define PTRFUZZ_FUZZ_MUTATOR_H
 
-#include "gen/Generator.h"
+#include "fuzz/Schedule.h"
 #include "native/CommandLine.h"
 
 namespace ptrfuzz {
@@ -13,6 +13,9 @@ Flag shapeFlag(std::vector<const Shape *> &Shapes);
 
 /// --all.
 Flag allFlag(bool &All);
+
+/// originOf() for a printed program, without parsing it.
+const Shape *originOf(llvm::StringRef Text);
 
 /// Each result has at most \p MaxSize bytes, and is empty if none was found.
 class Mutator {
@@ -38,6 +41,13 @@ public:
   /// If set, it makes the text of this share of the fresh programs.
   std::function<std::string(Random &)> OtherSource;
   unsigned OtherPercent = 100;
+
+  /// If set, it chooses the shapes. In place of a program whose shape is not
+  /// due, one from EntryOf is changed, unless that gives an empty text.
+  Schedule *Plan = nullptr;
+  std::function<std::string(const Shape *, Random &)> EntryOf;
+
+  llvm::ArrayRef<const Shape *> shapes() const { return Shapes; }
 
 private:
   std::vector<const Shape *> Shapes;

@@ -18,14 +18,12 @@ bool Recognizer::affords(const Signature &Kind) {
 }
 
 Recognizer::Outcome Recognizer::look(const Record &R,
-                                     const std::string &Program) {
+                                     const std::string &Program) const {
   Outcome Result{expectedToOptional(examine(R, Program))};
   if (!Result.Reduced || Result.Reduced->Bugs.empty())
     return {.New = {R.Kind.Subject + ": " + R.Kind.Cause}};
-  for (const Reduced &Bug : Result.Reduced->Bugs) {
+  for (const Reduced &Bug : Result.Reduced->Bugs)
     (List.find(Bug) ? Result.Known : Result.New).push_back(Bug.Kind.text());
-    Result.First |= Seen.insert(Bug.Kind.text()).second;
-  }
   return Result;
 }
 

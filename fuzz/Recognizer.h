@@ -9,8 +9,6 @@
 
 #include "store/KnownBugs.h"
 
-#include <set>
-
 namespace ptrfuzz {
 
 class Recognizer {
@@ -23,23 +21,22 @@ public:
     /// The signatures of its bugs that are not known, and of those that are.
     std::vector<std::string> New;
     std::vector<std::string> Known;
-    /// Whether a signature is among them for the first time.
-    bool First = false;
   };
 
   /// Whether the ration allows a look at a finding of \p Kind. It is spent.
   bool affords(const Signature &Kind);
+  /// Another worker has had a look at that kind.
+  void noteLook(const Signature &Kind) { Looks.try_emplace(Kind, 1); }
   /// Counts the work that earns the ration: one subject on one program.
   void earn() { ++Earned; }
 
   /// A finding that cannot be reduced is a new bug, named by its cause.
-  Outcome look(const Record &R, const std::string &Program);
+  Outcome look(const Record &R, const std::string &Program) const;
 
 private:
   KnownBugs List;
   uint64_t Earned = 0;
   std::map<Signature, unsigned> Looks;
-  std::set<std::string> Seen;
 };
 
 } // namespace ptrfuzz

@@ -1,7 +1,7 @@
 #include "fuzz/Sync.h"
 #include "store/ProgramFile.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
+
 #include "llvm/Support/Path.h"
 
 #include <ctime>
@@ -30,7 +30,7 @@ void Sync::schedule(double Now) {
 Error Sync::take(const std::string &Program) {
   if (!Traded.insert(contentName(Program)).second)
     return Error::success();
-  return addCorpusEntry(Local, Program);
+  return Local.addEntry(Program);
 }
 
 Error Sync::join() {
@@ -60,17 +60,16 @@ Error Sync::join() {
 Error Sync::push(const Stats &SoFar) {
   std::vector<std::vector<std::string>> Batches;
   size_t Bytes = FullBatchBytes;
-  for (const std::string &Name : corpusNames(Local)) {
-    std::optional<std::string> Text =
-        Traded.contains(Name) ? std::nullopt : readCorpusEntry(Local, Name);
-    if (!Text)
+  for (const std::string &Name : Local.listEntries()) {
+    std::string Text = Traded.contains(Name) ? "" : Local.readEntry(Name);
+    if (Text.empty())
       continue;
     if (Bytes >= FullBatchBytes) {
       Batches.emplace_back();
       Bytes = 0;
     }
-    Bytes += Text->size();
-    Batches.back().push_back(std::move(*Text));
+    Bytes += Text.size();
+    Batches.back().push_back(std::move(Text));
     Traded.insert(Name);
   }
   for (const std::vector<std::string> &Programs : Batches) {
@@ -93,7 +92,7 @@ Error Sync::host(const std::string &Program) {
   if (std::string Name = contentName(Program); !Traded.contains(Name))
     Guests.push_back(std::move(Name));
   if (Guests.size() > GuestsKept) {
-    std::ignore = sys::fs::remove(Local.corpusPath() + "/" + Guests.front());
+    Local.removeEntry(Guests.front());
     Traded.erase(Guests.front());
     Guests.pop_front();
   }

@@ -8,6 +8,7 @@
 #include "fuzz/Harness.h"
 #include "fuzz/Lookahead.h"
 #include "fuzz/Mutator.h"
+#include "fuzz/Stint.h"
 #include "fuzz/target/Arguments.h"
 #include "fuzz/target/Coverage.h"
 #include "fuzz/target/Sentry.h"
@@ -17,7 +18,7 @@ using namespace llvm;
 using namespace ptrfuzz;
 
 [[gnu::used, gnu::section("__libfuzzer_extra_counters")]] alignas(
-    64) static std::array<uint8_t, 1 << 16> Counters;
+    64) static std::array<uint8_t, Pool::Slots> Counters;
 
 namespace {
 
@@ -29,13 +30,15 @@ public:
   /// Gives libFuzzer a mutation. If it is empty, libFuzzer asks again.
   size_t offer(function_ref<std::string()> Mutate, uint8_t *Out,
                size_t MaxSize) {
-    LastOffered = Queue->exchange(
-        Mutate, [&](ArrayRef<std::string> Texts) { Tester->prepare(Texts); });
+    std::string Text = Duty ? Duty->nextEntry() : "";
+    if (Text.empty())
+      Text = Queue->exchange(
+          Mutate, [&](ArrayRef<std::string> Texts) { Tester->prepare(Texts); });
     // It may have waited in a batch since the limit was higher.
-    if (LastOffered.size() > MaxSize)
+    if (Text.size() > MaxSize)
       return 0;
-    copy(LastOffered, Out);
-    return LastOffered.size();
+    copy(Text, Out);
+    return Text.size();
   }
 
   std::string mutate(const std::string &Text, size_t MaxSize, Random &Rng);
@@ -43,12 +46,10 @@ public:
 private:
   void hear(json::Object Message);
   Error startMinimizing(const std::string &Path);
-  void prepareCorpus();
 
   // These are for `ptrfuzz fuzz`.
-  bool Supervised = false;
-  uint64_t MaxPrograms = 0;
-  std::vector<std::string> Skipped;
+  StintOptions Orders;
+  std::optional<Stint> Duty;
 
   // These are for when it runs by itself.
   std::optional<Sentry> Guard;
@@ -61,8 +62,6 @@ private:
   std::optional<WorkFolder> Work;
   std::optional<Harness> Tester;
   std::optional<Lookahead> Queue;
-  bool CorpusPrepared = true;
-  std::string LastOffered;
 };
 
 } // namespace
@@ -116,9 +115,7 @@ Error FuzzTarget::start(const TargetArguments &Arguments) {
     outs().flush();
     std::_Exit(0);
   }
-  Flags.push_back(Flag::toggle("supervised", Supervised, ""));
-  Flags.push_back(Flag::number("programs", MaxPrograms, ""));
-  Flags.push_back(Flag::list("skip", "SHA1", Skipped, ""));
+  append_range(Flags, Orders.flags());
   if (Error E = Arguments.parse(Flags))
     return E;
 
@@ -132,7 +129,6 @@ Error FuzzTarget::start(const TargetArguments &Arguments) {
   if (Error E = KnownBugs::load(Lists).moveInto(Known))
     return E;
   Queue.emplace(File ? 1 : batchSizeOf(Subjects));
-  CorpusPrepared = batchSizeOf(Subjects) == 1;
   Work.emplace(Root);
   if (Error E = Work->loadStats().takeError())
     return E;
@@ -143,8 +139,10 @@ Error FuzzTarget::start(const TargetArguments &Arguments) {
   Coverage.emplace();
   Tester.emplace(Chosen, std::move(Subjects), std::move(Old), Known, *Work,
                  [this](json::Object M) { hear(std::move(M)); });
-  if (Supervised)
+  if (Orders.given()) {
+    Duty.emplace(Orders, *Work, *Tester, *Generator);
     return Error::success();
+  }
   Guard.emplace(std::move(Known), *Work, /*Rationed=*/!File);
   Tester->Divert = std::bind_front(&Sentry::note, &*Guard);
   return File && Arguments.minimizes() ? startMinimizing(*File)
@@ -162,7 +160,7 @@ Error FuzzTarget::startMinimizing(const std::string &Path) {
 void FuzzTarget::hear(json::Object Message) {
   if (std::optional<Phase> Now = phaseIn(Message))
     Coverage->setSubjectRuns(Now == Phase::Subject);
-  if (Supervised)
+  if (Duty)
     sendToParent(std::move(Message));
   else if (Message.get("verdict"))
     Guard->earn();
@@ -178,34 +176,13 @@ std::string FuzzTarget::mutate(const std::string &Text, size_t MaxSize,
   return Mutator::change(*ToMinimize, MaxSize, Rng);
 }
 
-/// libFuzzer starts by replaying the corpus, in an order of its own.
-void FuzzTarget::prepareCorpus() {
-  constexpr size_t MaxPrepared = 4096;
-  std::vector<std::string> Texts;
-  // What cannot be read here is libFuzzer's to complain of.
-  for (const std::string &Path :
-       listProgramFiles(Work->corpusPath(), consumeError))
-    if (std::optional<std::string> Text = expectedToOptional(readFile(Path));
-        Text && Texts.size() < MaxPrepared &&
-        !is_contained(Skipped, contentName(*Text)))
-      Texts.push_back(std::move(*Text));
-  Tester->prepare(Texts);
-}
-
 Error FuzzTarget::test(const std::string &Text) {
-  if (MaxPrograms && Tester->programsJudged() >= MaxPrograms)
+  if (Duty && Duty->isOver())
     std::_Exit(0);
-  // What a campaign reads from its corpus was judged by the job that put it
-  // there, so a restart is cheap and counts nothing twice.
-  bool FromCorpus = Supervised && Text != LastOffered;
-  if (FromCorpus && !std::exchange(CorpusPrepared, true))
-    prepareCorpus();
-  if (FromCorpus && is_contained(Skipped, contentName(Text)))
-    return Error::success();
   if (Guard)
     Guard->beginInput();
   Expected<std::vector<uint64_t>> Features =
-      Tester->test(Text, !FromCorpus || Work->takeSeed(Text));
+      Duty ? Duty->test(Text) : Tester->test(Text, /*Judge=*/true);
   if (!Features)
     return Features.takeError();
   for (uint64_t Feature : *Features)

@@ -6,6 +6,16 @@ using namespace llvm;
 
 namespace ptrfuzz {
 
+std::vector<std::string> namesIn(StringRef Folder) {
+  std::vector<std::string> Names;
+  std::error_code EC;
+  for (sys::fs::directory_iterator I(Folder, EC), End; !EC && I != End;
+       I.increment(EC))
+    Names.emplace_back(sys::path::filename(I->path()));
+  sort(Names);
+  return Names;
+}
+
 std::string draftPath(StringRef Folder) {
   SmallString<16> Name;
   sys::fs::createUniquePath("new-%%%%%%%%%%%%", Name, /*MakeAbsolute=*/false);

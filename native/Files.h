@@ -1,4 +1,4 @@
-// Writes a file whole or not at all.
+// Lists a folder, and writes a file whole or not at all.
 //
 // llvm::writeToOutput will not do: it takes each '%' in the path for a random
 // digit of its draft's name, and it replaces the signal handlers.
@@ -9,6 +9,9 @@
 #include "llvm/Support/Error.h"
 
 namespace ptrfuzz {
+
+/// Sorted. A folder that cannot be read is empty.
+std::vector<std::string> namesIn(llvm::StringRef Folder);
 
 /// A path in \p Folder that nothing has.
 std::string draftPath(llvm::StringRef Folder);

@@ -9,6 +9,7 @@
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
 
+#include <csignal>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -46,6 +47,7 @@ Expected<RunResult> runProgram(ArrayRef<std::string> Command,
     // One byte more, to tell a full file from one that was cut short.
     rlimit Size{MaxBytes + 1, MaxBytes + 1};
     setrlimit(RLIMIT_FSIZE, &Size);
+    std::signal(SIGXFSZ, SIG_DFL);
     // This copy keeps the worker's pipe open.
     std::ignore = dup(STDERR_FILENO);
     dup2(Out, STDOUT_FILENO);

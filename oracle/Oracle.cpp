@@ -2,6 +2,7 @@
 // wrong. Then Z3 has its turn. Whatever it does not prove gets the other runs.
 
 #include "oracle/Oracle.h"
+#include "oracle/Meter.h"
 #include "oracle/exec/ClaimExperiment.h"
 #include "oracle/exec/PairExperiment.h"
 #include "oracle/exec/Search.h"
@@ -40,6 +41,7 @@ public:
       if (exec::Outcome Run = E.run(*Input, MaxSteps); Run.Conclusive)
         count(Run);
     for (; Tried < Count && !Inputs.exhausted(); ++Tried) {
+      ++meter().Runs;
       std::optional<Witness> Input = Inputs.next();
       exec::Outcome Run = Input ? E.run(*Input, Inputs.stepLimit())
                                 : exec::Outcome{.Reason = Inputs.reason()};
@@ -106,6 +108,7 @@ static Judgement decide(smt::Solver &Z3, const OracleOptions &Options,
                         exec::Experiment &E, smt::Prover::Asker Ask,
                         bool Summarize,
                         function_ref<void(Judgement &)> Probe = nullptr) {
+  const uint64_t UnitsBefore = Z3.Work;
   Runs Concrete(P, E, Options, Suggested);
   // To be checked by the runs, Z3 must not know what they find.
   if (!Options.CrossCheck)
@@ -129,6 +132,7 @@ static Judgement decide(smt::Solver &Z3, const OracleOptions &Options,
   if (J.Result != Verdict::Proved && E.Findings.empty() && Probe)
     Probe(J);
   J.Runs = Concrete.Conclusive;
+  meter().SolverUnits += Z3.Work - UnitsBefore;
 
   if (!E.Findings.empty()) {
     if (Cleared &&

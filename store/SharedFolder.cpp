@@ -17,36 +17,6 @@ static Error failure(const Twine &Path, std::error_code EC) {
   return EC ? createFileError(Path, EC) : Error::success();
 }
 
-static std::vector<std::string> namesIn(const std::string &Folder) {
-  std::vector<std::string> Names;
-  std::error_code EC;
-  for (fs::directory_iterator I(Folder, EC), End; !EC && I != End;
-       I.increment(EC))
-    Names.emplace_back(sys::path::filename(I->path()));
-  sort(Names);
-  return Names;
-}
-
-std::vector<std::string> corpusNames(const WorkFolder &Work) {
-  return namesIn(Work.corpusPath());
-}
-
-std::optional<std::string> readCorpusEntry(const WorkFolder &Work,
-                                           StringRef Name) {
-  std::optional<std::string> Text =
-      expectedToOptional(readFile(Work.corpusPath() + "/" + Name.str()));
-  if (!Text || !json::isUTF8(*Text))
-    return std::nullopt;
-  // Users may have put files with other names there.
-  const bool NamedByContent = Name.size() == 40 && all_of(Name, isHexDigit);
-  return NamedByContent && contentName(*Text) != Name ? std::nullopt : Text;
-}
-
-Error addCorpusEntry(const WorkFolder &Work, StringRef Program) {
-  return replaceFile(Work.corpusPath() + "/" + contentName(Program), Program,
-                     Work.scratchPath());
-}
-
 bool TaskState::isLost() const {
   // Ten minutes leave room for clocks that differ, and for a stalled server.
   return !Ended && std::time(nullptr) - 600 - (2.0 * Interval) > Updated;
@@ -192,10 +162,10 @@ int64_t SharedFolder::corpusStamp() const {
 
 Expected<PackedCorpus> SharedFolder::packCorpus() const {
   PackedCorpus Pack{.Stamp = corpusStamp()};
-  for (const std::string &Name : corpusNames(Work))
-    if (std::optional<std::string> Text = readCorpusEntry(Work, Name))
-      (Work.awaitsJudgement(*Text) ? Pack.Unjudged : Pack.Judged)
-          .push_back(*Text);
+  for (const std::string &Name : Work.listEntries())
+    if (const std::string Text = Work.readEntry(Name); !Text.empty())
+      (Work.awaitsJudgement(Text) ? Pack.Unjudged : Pack.Judged)
+          .push_back(Text);
   if (Error E =
           replaceFile(packPath(),
                       printVersioned(json::Object{{"programs", Pack.Judged},
@@ -227,7 +197,7 @@ Expected<bool> SharedFolder::offerFinding(StringRef Task, StringRef Example,
        {StringRef(Draft), sys::path::parent_path(Place)})
     if (std::error_code EC = fs::create_directory(Folder, true, fs::all_all))
       return failure(Folder, EC);
-  for (const std::string &Name : namesIn(Example.str())) {
+  for (const std::string &Name : namesIn(Example)) {
     Expected<std::string> Content = readFile((Example + "/" + Name).str());
     if (!Content)
       return Content.takeError();

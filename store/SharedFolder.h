@@ -83,16 +83,6 @@ private:
   std::string Root;
 };
 
-/// The names of the files in the corpus of \p Work.
-std::vector<std::string> corpusNames(const WorkFolder &Work);
-
-/// Nothing if the entry has gone, or if libFuzzer has not written all of it.
-std::optional<std::string> readCorpusEntry(const WorkFolder &Work,
-                                           llvm::StringRef Name);
-
-/// Adds a program that needs no judging.
-llvm::Error addCorpusEntry(const WorkFolder &Work, llvm::StringRef Program);
-
 } // namespace ptrfuzz
 
 #endif

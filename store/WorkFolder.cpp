@@ -1,4 +1,5 @@
 #include "store/WorkFolder.h"
+#include "native/Files.h"
 #include "store/Versioned.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
@@ -43,30 +44,10 @@ static Error makeFolder(const std::string &Path) {
 }
 
 static std::vector<std::string> listFolder(StringRef Folder) {
-  std::vector<std::string> Paths;
-  std::error_code EC;
-  for (fs::directory_iterator I(Folder, EC), End; !EC && I != End;
-       I.increment(EC))
-    Paths.push_back(I->path());
+  std::vector<std::string> Paths = namesIn(Folder);
+  for (std::string &Name : Paths)
+    Name = below(Folder, Name);
   return Paths;
-}
-
-static Error writeFile(const std::string &Path, StringRef Content) {
-  std::error_code EC;
-  raw_fd_ostream OS(Path, EC);
-  if (!EC) {
-    OS << Content;
-    OS.close();
-    EC = OS.error();
-    OS.clear_error();
-  }
-  return failure(Path, EC);
-}
-
-static std::string freshPath(StringRef Folder) {
-  SmallString<16> Name;
-  fs::createUniquePath("new-%%%%%%%%%%%%", Name, /*MakeAbsolute=*/false);
-  return below(Folder, Name);
 }
 
 Error WorkFolder::create() const {
@@ -79,20 +60,38 @@ Error WorkFolder::create() const {
   return Error::success();
 }
 
-// llvm::writeToOutput would put its temporary file where libFuzzer reads, and
-// would replace libFuzzer's signal handlers.
+// A draft must not lie where others list the files.
 Error WorkFolder::publish(const std::string &Path, StringRef Content) const {
-  std::string Draft = freshPath(scratchPath());
-  scope_exit Discard([&] { std::ignore = fs::remove(Draft); });
-  if (Error E = writeFile(Draft, Content))
-    return E;
-  return failure(Path, fs::rename(Draft, Path));
+  return replaceFile(Path, Content, scratchPath());
 }
 
 Error WorkFolder::addSeed(StringRef Program) const {
-  if (Error E = writeFile(seedNotePath(Program), ""))
+  if (Error E = replaceFile(seedNotePath(Program), ""))
     return E;
+  return addEntry(Program);
+}
+
+Error WorkFolder::addEntry(StringRef Program) const {
   return publish(below(corpusPath(), contentName(Program)), Program);
+}
+
+std::vector<std::string> WorkFolder::listEntries() const {
+  return namesIn(corpusPath());
+}
+
+uint64_t WorkFolder::entrySize(StringRef Name) const {
+  uint64_t Size = 0;
+  return fs::file_size(below(corpusPath(), Name), Size) ? 0 : Size;
+}
+
+std::string WorkFolder::readEntry(StringRef Name) const {
+  std::string Text =
+      expectedToOptional(readFile(below(corpusPath(), Name))).value_or("");
+  return json::isUTF8(Text) ? Text : "";
+}
+
+void WorkFolder::removeEntry(StringRef Name) const {
+  std::ignore = fs::remove(below(corpusPath(), Name));
 }
 
 bool WorkFolder::exists() const {
@@ -125,15 +124,18 @@ void WorkFolder::Examples::add(const std::string &Folder, uint64_t Size) {
 }
 
 // Each further example is a fifth smaller, so their number stays small.
-bool WorkFolder::Examples::wants(uint64_t Size) const {
-  return Count < ExamplesKept || Size <= SmallestSize - SmallestSize / 5 - 1;
+bool WorkFolder::Examples::wants(uint64_t Size, unsigned Enough) const {
+  return Count < Enough || Size <= SmallestSize - SmallestSize / 5 - 1;
 }
 
-WorkFolder::Examples WorkFolder::findExamples(StringRef Prefix) {
+WorkFolder::Examples WorkFolder::findExamples(StringRef Prefix,
+                                              unsigned Hashes) {
   Examples Found;
   for (const std::string &Folder : listFolder(sys::path::parent_path(Prefix))) {
     uint64_t Size = 0;
-    if (sys::path::filename(Folder).starts_with(sys::path::filename(Prefix)) &&
+    StringRef Rest = sys::path::filename(Folder);
+    if (Rest.consume_front(sys::path::filename(Prefix)) &&
+        Rest.count('-') + 1 == Hashes &&
         !fs::file_size(programPath(Folder), Size))
       Found.add(Folder, Size);
   }
@@ -141,42 +143,71 @@ WorkFolder::Examples WorkFolder::findExamples(StringRef Prefix) {
 }
 
 /// Readable, and safe as a file name whatever the signature holds.
-static std::string folderPrefix(const Signature &Kind) {
+static std::string causePrefix(const Signature &Kind) {
   std::string Name =
       Kind.Subject.substr(0, 24) + "-" + Kind.Cause.substr(0, 40) + "-";
   std::ranges::replace_if(Name, [](char C) { return !isAlnum(C); }, '-');
+  return Name;
+}
+
+static std::string folderPrefix(const Signature &Kind) {
   std::string Whole = Kind.Subject + '\n' + Kind.Cause + '\n' + Kind.Traits;
-  return Name + contentName(Whole).substr(0, 6) + "-";
+  return causePrefix(Kind) + contentName(Whole).substr(0, 6) + "-";
 }
 
 Expected<std::string> WorkFolder::save(Shelf Where, const Record &R,
                                        StringRef Program) {
-  std::string Prefix = below(shelfPath(Where), folderPrefix(R.Kind));
-  Examples &Kept = Known[Prefix];
+  std::string Own = below(shelfPath(Where), folderPrefix(R.Kind));
+  std::string Cause = below(shelfPath(Where), causePrefix(R.Kind));
+  auto Wanted = [&] {
+    return Known[Own].wants(Program.size(), ExamplesKept) &&
+           Known[Cause].wants(Program.size(), ExamplesOfCause);
+  };
   // Other processes can only have raised the bar.
-  if (Kept.wants(Program.size()))
-    Kept = findExamples(Prefix);
-  if (!Kept.wants(Program.size()))
-    return Kept.Smallest;
+  if (!Known.contains(Own) || Wanted())
+    for (const std::string &Prefix : {Own, Cause})
+      Known[Prefix] = findExamples(Prefix, /*Hashes=*/Prefix == Own ? 1 : 2);
+  if (Wanted())
+    return keep(Where, R, Program);
+  return Known[Known[Own].Count ? Own : Cause].Smallest;
+}
 
-  Expected<std::string> Folder = keep(Where, R, Program);
-  if (Folder)
-    Kept = findExamples(Prefix);
-  return Folder;
+Expected<std::string> WorkFolder::keepFirst(ArrayRef<std::string> Bugs,
+                                            const Record &R,
+                                            StringRef Program) const {
+  std::string Example;
+  std::vector<std::string> Missing;
+  for (const std::string &Text : Bugs) {
+    std::string Note = below(Root, "firsts/" + contentName(Text));
+    Example = below(shelfPath(Shelf::Findings),
+                    expectedToOptional(readFile(Note)).value_or(""));
+    if (!fs::exists(recordPath(Example)))
+      Missing.push_back(Note);
+  }
+  if (Missing.empty())
+    return Example;
+  if (Error E = keep(Shelf::Findings, R, Program).moveInto(Example))
+    return E;
+  if (Error E = makeFolder(below(Root, "firsts")))
+    return E;
+  for (const std::string &Note : Missing)
+    if (Error E = publish(Note, sys::path::filename(Example)))
+      return E;
+  return Example;
 }
 
 Expected<std::string> WorkFolder::keep(Shelf Where, const Record &R,
                                        StringRef Program) const {
   std::string Folder = below(shelfPath(Where), folderPrefix(R.Kind)) +
                        contentName(Program).substr(0, 8);
-  std::string Draft = freshPath(scratchPath());
+  std::string Draft = draftPath(scratchPath());
   scope_exit Discard([&] { std::ignore = fs::remove_directories(Draft); });
   for (const std::string &Needed : {Draft, shelfPath(Where)})
     if (Error E = makeFolder(Needed))
       return E;
-  if (Error E = writeFile(programPath(Draft), Program))
+  if (Error E = replaceFile(programPath(Draft), Program))
     return E;
-  if (Error E = writeFile(recordPath(Draft), printVersioned(toJSON(R))))
+  if (Error E = replaceFile(recordPath(Draft), printVersioned(toJSON(R))))
     return E;
   std::error_code EC = fs::rename(Draft, Folder);
   if (EC && !fs::exists(recordPath(Folder)))
@@ -190,30 +221,26 @@ WorkFolder::copyFindings(const WorkFolder &Other,
   if (Error E = Other.loadStats().takeError())
     return E;
   uint64_t Count = 0;
-  std::error_code Ignored;
-  for (fs::directory_iterator Entry(Other.shelfPath(Shelf::Findings), Ignored),
-       End;
-       Entry != End; Entry.increment(Ignored)) {
+  for (const std::string &Theirs : Other.listFindings()) {
     std::string Folder =
-        below(shelfPath(Shelf::Findings), sys::path::filename(Entry->path()));
+        below(shelfPath(Shelf::Findings), sys::path::filename(Theirs));
     if (fs::exists(Folder))
       continue;
-    if (Error E = load(Entry->path()).takeError()) {
+    if (Error E = load(Theirs).takeError()) {
       OnBadInput(std::move(E));
       continue;
     }
-    std::string Draft = freshPath(scratchPath());
+    std::string Draft = draftPath(scratchPath());
     scope_exit Discard([&] { std::ignore = fs::remove_directories(Draft); });
     for (const std::string &Needed : {Draft, shelfPath(Shelf::Findings)})
       if (Error E = makeFolder(Needed))
         return E;
     if (std::error_code EC =
-            fs::copy_file(programPath(Entry->path()), programPath(Draft))) {
-      OnBadInput(failure(programPath(Entry->path()), EC));
+            fs::copy_file(programPath(Theirs), programPath(Draft))) {
+      OnBadInput(failure(programPath(Theirs), EC));
       continue;
     }
-    std::error_code EC =
-        fs::copy_file(recordPath(Entry->path()), recordPath(Draft));
+    std::error_code EC = fs::copy_file(recordPath(Theirs), recordPath(Draft));
     if (!EC)
       EC = fs::rename(Draft, Folder);
     if (EC)
@@ -243,9 +270,7 @@ Expected<Sighting> WorkFolder::loadSighting(StringRef Folder) {
 }
 
 std::vector<std::string> WorkFolder::listFindings() const {
-  std::vector<std::string> Folders = listFolder(shelfPath(Shelf::Findings));
-  sort(Folders);
-  return Folders;
+  return listFolder(shelfPath(Shelf::Findings));
 }
 
 Expected<std::optional<Examination>>
@@ -270,7 +295,6 @@ std::string WorkFolder::bugPath(const BugSignature &Kind) const {
 std::vector<Bug>
 WorkFolder::loadBugs(function_ref<void(Error)> OnBadInput) const {
   std::vector<std::string> Folders = listFolder(below(Root, "bugs"));
-  sort(Folders);
   std::vector<Bug> Bugs;
   for (const std::string &Folder : Folders) {
     Expected<Bug> B = loadVersioned<Bug>(below(Folder, "bug.json"));
@@ -286,7 +310,7 @@ Error WorkFolder::saveBug(const Bug &B) const {
   std::string Folder = bugPath(B.Example.Kind);
   // A new folder appears whole.
   bool New = !fs::exists(Folder);
-  std::string Draft = freshPath(scratchPath());
+  std::string Draft = draftPath(scratchPath());
   scope_exit Discard([&] { std::ignore = fs::remove_directories(Draft); });
   const std::string &Home = New ? Draft : Folder;
   for (const std::string &Needed : {Home, below(Root, "bugs")})
@@ -319,6 +343,53 @@ Error WorkFolder::addToStats(const Stats &More) const {
     return Total.takeError();
   Total->add(More);
   return publish(statsPath(), printVersioned(toJSON(*Total)));
+}
+
+std::string WorkFolder::heartbeatPath(const Heartbeat &H) const {
+  return below(Root, "campaigns/" + H.id() + ".json");
+}
+
+Error WorkFolder::saveHeartbeat(const Heartbeat &H) const {
+  if (Error E = makeFolder(below(Root, "campaigns")))
+    return E;
+  return publish(heartbeatPath(H), printVersioned(toJSON(H)));
+}
+
+std::vector<Heartbeat>
+WorkFolder::loadHeartbeats(function_ref<void(Error)> OnBadInput) const {
+  std::vector<std::string> Files = listFolder(below(Root, "campaigns"));
+
+  std::vector<Heartbeat> All;
+  for (const std::string &File : Files) {
+    Expected<Heartbeat> H = loadVersioned<Heartbeat>(File);
+    if (H)
+      All.push_back(std::move(*H));
+    else if (fs::exists(File))
+      OnBadInput(H.takeError());
+    else
+      consumeError(H.takeError());
+  }
+  return All;
+}
+
+void WorkFolder::sweep() const {
+  // A draft lives for a moment, but the clocks of two hosts may differ.
+  const auto Stale =
+      std::chrono::system_clock::now() - std::chrono::minutes(10);
+  for (const std::string &Path : listFolder(scratchPath())) {
+    fs::file_status Status;
+    if (!sys::path::filename(Path).starts_with("new-") ||
+        fs::status(Path, Status) || Status.getLastModificationTime() > Stale)
+      continue;
+    std::ignore = fs::is_directory(Status) ? fs::remove_directories(Path)
+                                           : fs::remove(Path);
+  }
+  std::vector<Heartbeat> Over = loadHeartbeats(consumeError);
+  erase_if(Over, [](const Heartbeat &H) {
+    return H.state() == Heartbeat::State::Running;
+  });
+  for (size_t I = 0; I + HeartbeatsKept < Over.size(); ++I)
+    std::ignore = fs::remove(heartbeatPath(Over[I]));
 }
 
 } // namespace ptrfuzz

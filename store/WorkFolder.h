@@ -8,6 +8,7 @@
 #define PTRFUZZ_STORE_WORKFOLDER_H
 
 #include "store/Bug.h"
+#include "store/Heartbeat.h"
 #include "llvm/Support/Error.h"
 
 namespace ptrfuzz {
@@ -17,6 +18,10 @@ public:
   static constexpr const char *DefaultPath = "ptrfuzz-work";
   /// Past this many examples of a signature, only much smaller ones are kept.
   static constexpr unsigned ExamplesKept = 3;
+  /// The same for all the signatures of one subject and cause.
+  static constexpr unsigned ExamplesOfCause = 48;
+  /// Of campaigns that no longer run.
+  static constexpr unsigned HeartbeatsKept = 16;
 
   enum class Shelf : uint8_t {
     /// Bugs in the subject.
@@ -50,6 +55,15 @@ public:
   bool inCorpus(llvm::StringRef Program) const;
   size_t corpusSize() const;
 
+  /// Adds a program that has been judged.
+  llvm::Error addEntry(llvm::StringRef Program) const;
+  /// The names of the corpus's files, sorted.
+  std::vector<std::string> listEntries() const;
+  /// These two give 0 and "" for one that has gone, or is no text.
+  uint64_t entrySize(llvm::StringRef Name) const;
+  std::string readEntry(llvm::StringRef Name) const;
+  void removeEntry(llvm::StringRef Name) const;
+
   /// Saves an example, unless its signature has enough. Returns its folder, or
   /// else that of the smallest example.
   llvm::Expected<std::string> save(Shelf Where, const Record &R,
@@ -57,6 +71,11 @@ public:
   /// Saves it however many there are, and returns its folder.
   llvm::Expected<std::string> keep(Shelf Where, const Record &R,
                                    llvm::StringRef Program) const;
+  /// Saves it unless each of \p Bugs, given by the text of its signature, has
+  /// an example that was saved so. Returns the folder of an example.
+  llvm::Expected<std::string> keepFirst(llvm::ArrayRef<std::string> Bugs,
+                                        const Record &R,
+                                        llvm::StringRef Program) const;
   static llvm::Expected<Record> load(llvm::StringRef Example);
   /// Takes the folder of a finding or of a bug.
   static llvm::Expected<Sighting> loadSighting(llvm::StringRef Folder);
@@ -87,6 +106,14 @@ public:
   /// Adds to the totals, which other campaigns may be adding to as well.
   llvm::Error addToStats(const Stats &More) const;
 
+  llvm::Error saveHeartbeat(const Heartbeat &H) const;
+  /// The oldest first. A damaged one goes to \p OnBadInput.
+  std::vector<Heartbeat>
+  loadHeartbeats(llvm::function_ref<void(llvm::Error)> OnBadInput) const;
+
+  /// Removes the drafts of writers that were killed, and old heartbeats.
+  void sweep() const;
+
 private:
   struct Examples {
     unsigned Count = 0;
@@ -94,16 +121,18 @@ private:
     uint64_t SmallestSize = UINT64_MAX;
 
     void add(const std::string &Folder, uint64_t Size);
-    bool wants(uint64_t Size) const;
+    bool wants(uint64_t Size, unsigned Enough) const;
   };
 
-  static Examples findExamples(llvm::StringRef Prefix);
+  /// The names that have this many hashes after \p Prefix.
+  static Examples findExamples(llvm::StringRef Prefix, unsigned Hashes);
   llvm::Error publish(const std::string &Path, llvm::StringRef Content) const;
   std::string statsPath() const;
+  std::string heartbeatPath(const Heartbeat &H) const;
   std::string seedNotePath(llvm::StringRef Program) const;
 
   std::string Root;
-  /// By the path that the folders of a signature start with.
+  /// By the path that the folders of a signature or a cause start with.
   std::map<std::string, Examples> Known;
 };
 

@@ -1,6 +1,7 @@
 // The machine's main loop, and control flow.
 
 #include "oracle/exec/Machine.h"
+#include "oracle/Meter.h"
 #include "oracle/Random.h"
 
 using namespace llvm;
@@ -188,6 +189,7 @@ void Machine::compute(const Operator &O, ArrayRef<Row> In, MutableRow Out) {
 }
 
 void Machine::step(const Op &O) {
+  ++meter().Steps;
   const Instruction &I = *O.Inst;
   switch (I.getOpcode()) {
   case Instruction::Call:

@@ -69,6 +69,43 @@ TEST_F(WorkFolderTest, KeepsAFewExamplesAndThenOnlySmallerOnes) {
   EXPECT_EQ(entries(Work.shelfPath(Findings)), 5);
 }
 
+TEST_F(WorkFolderTest, ACauseWithEndlessTraitsKeepsFewExamples) {
+  for (unsigned I = 0; I < 2 * WorkFolder::ExamplesOfCause; ++I) {
+    Sample.Kind.Traits = std::to_string(I);
+    EXPECT_TRUE(sys::fs::exists(WorkFolder::programPath(save(100, 'a'))));
+  }
+  EXPECT_EQ(Work.listFindings().size(), WorkFolder::ExamplesOfCause);
+  Sample.Kind.Cause = "wrong";
+  save(100, 'a');
+  EXPECT_EQ(Work.listFindings().size(), WorkFolder::ExamplesOfCause + 1);
+}
+
+TEST_F(WorkFolderTest, KeepsOneFirstExampleOfABug) {
+  auto Keep = [&](const std::string &Bug, StringRef Program) {
+    return cantFail(WorkFolder(Root).keepFirst(Bug, Sample, Program));
+  };
+  std::string First = Keep("one", "a");
+  EXPECT_EQ(Keep("one", "b"), First);
+  EXPECT_NE(Keep("two", "b"), First);
+  std::filesystem::remove_all(First);
+  EXPECT_TRUE(sys::fs::exists(Keep("one", "c")));
+}
+
+TEST_F(WorkFolderTest, ASweepKeepsTheRunningAndAFewOthers) {
+  cantFail(Work.create());
+  Heartbeat Live = Heartbeat::begin();
+  Live.Started = 1;
+  cantFail(Work.saveHeartbeat(Live));
+  for (int64_t I = 0; I < 40; ++I)
+    cantFail(Work.saveHeartbeat({.Host = "../other", .Started = 100 + I}));
+  Work.sweep();
+  std::vector<Heartbeat> Left = Work.loadHeartbeats(consumeError);
+  ASSERT_EQ(Left.size(), WorkFolder::HeartbeatsKept + 1);
+  EXPECT_EQ(Left.front().state(), Heartbeat::State::Running);
+  EXPECT_EQ(Left.back().state(), Heartbeat::State::Lost);
+  EXPECT_EQ(Left.back().Started, 139);
+}
+
 TEST_F(WorkFolderTest, ASubjectsNameCannotLeaveTheFolder) {
   Sample.Kind.Subject = "../../x/y";
   EXPECT_EQ(sys::path::parent_path(save(1, 'a')), Work.shelfPath(Findings));

@@ -42,8 +42,7 @@ std::vector<Failure> Probe::judgeAnswer(const Specimen &S, const Answer &Said,
                .Unroll = 3,
                .Inputs = Level == Effort::Replay ? 0U : 12U,
                .MaxSteps = MaxSteps + (Solve ? 200'000 : 0),
-               .SolverBudget = Solve ? 60'000U : 0U,
-               .SolverSeconds = 2};
+               .SolverBudget = Solve ? 60'000U : 0U};
   }
   Judge->Suggested = {S.Input};
   Judgement J = judge(*Judge, *S.Program, Said);

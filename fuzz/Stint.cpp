@@ -1,0 +1,173 @@
+#include "fuzz/Stint.h"
+#include "store/ProgramFile.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace ptrfuzz {
+
+/// The programs between two looks at what others have added to the corpus.
+static constexpr uint64_t SearchInterval = 256;
+static constexpr size_t EntriesInBatch = 256;
+
+std::vector<Flag> StintOptions::flags() {
+  auto AddPast = [this](StringRef Text) {
+    return json::parse<Outlay>(Text).moveInto(Past.emplace_back());
+  };
+  return {Flag::number("journal", JournalFile, ""),
+          Flag::number("job", Job, ""),
+          Flag::number("programs", Programs, ""),
+          {"past", "JSON", "", AddPast, nullptr}};
+}
+
+std::vector<std::string> StintOptions::arguments() const {
+  std::vector<std::string> Words = {"--journal=" + itostr(JournalFile),
+                                    "--job=" + utostr(Job),
+                                    "--programs=" + utostr(Programs)};
+  for (const Outlay &Each : Past)
+    Words.push_back(formatv("--past={0}", toJSON(Each)));
+  return Words;
+}
+
+Stint::Stint(const StintOptions &Options, WorkFolder &Work, Harness &Tester,
+             Mutator &Generator)
+    : Job(Options.Job), Programs(Options.Programs), Work(Work), Tester(Tester),
+      Shared(Options.JournalFile), Plan(Tester.armsFor(Generator.shapes())) {
+  for (const Outlay &Each : Options.Past)
+    Plan.record(Each);
+  Tester.Plan = Generator.Plan = &Plan;
+  Generator.EntryOf = [this](const Shape *Origin, Random &Rng) {
+    std::string Name = Kept.pick(Origin, Rng);
+    return Name.empty() ? "" : this->Work.readEntry(Name);
+  };
+}
+
+void Stint::readJournal() {
+  Shared.read([&](const json::Object &Said) {
+    json::Path::Root Root;
+    if (const json::Value *Looked = Said.get("looked")) {
+      Signature Kind;
+      fromJSON(*Looked, Kind, Root);
+      Tester.recognizer().noteLook(Kind);
+      return;
+    }
+    StringRef Name = Said.getString("entry").value_or("");
+    if (Met.contains(Name) && Waiting.empty() && Loaded.empty())
+      return;
+    Note &N = Notes[Name] = {.Ours = Said.getInteger("by") == Job};
+    if (const json::Array *Features = Said.getArray("features"))
+      for (const json::Value &Feature : *Features)
+        N.Features.push_back(Feature.getAsInteger().value_or(0));
+  });
+}
+
+void Stint::findEntries() {
+  Notes.clear();
+  // A note is written before its entry, so none of these lacks one that is due.
+  std::vector<std::string> Names = Work.listEntries();
+  readJournal();
+  StringSet<> Present;
+  std::vector<std::pair<uint64_t, std::string>> Found;
+  for (const std::string &Name : Names) {
+    Present.insert(Name);
+    if (!Met.contains(Name))
+      Found.emplace_back(Work.entrySize(Name), Name);
+  }
+  Met = std::move(Present);
+  sort(Found);
+  // Jobs that start at different places do not all run the same entries.
+  if (Job && !Found.empty())
+    std::ranges::rotate(Found, Found.begin() + (mix(Job, 0) % Found.size()));
+  append_range(Waiting, make_second_range(Found));
+}
+
+void Stint::loadBatch() {
+  readJournal();
+  std::vector<std::string> Unknown;
+  for (; !Waiting.empty() && Loaded.size() < EntriesInBatch;
+       Waiting.pop_front()) {
+    std::string Text = Work.readEntry(Waiting.front());
+    if (Text.empty() || Text.size() > MaxProgramBytes)
+      continue;
+    if (!Notes.contains(contentName(Text)))
+      Unknown.push_back(Text);
+    Loaded.push_back(std::move(Text));
+  }
+  Tester.prepareEntries(Unknown);
+}
+
+std::string Stint::nextEntry() {
+  if (Loaded.empty() && Waiting.empty() &&
+      Tester.programsJudged() >= NextSearch) {
+    findEntries();
+    NextSearch = Tester.programsJudged() + SearchInterval + Met.size() / 16;
+  }
+  if (Loaded.empty() && !Waiting.empty())
+    loadBatch();
+  if (Loaded.empty())
+    return "";
+  Offered = std::move(Loaded.front());
+  Loaded.pop_front();
+  return Offered;
+}
+
+Error Stint::note(const std::string &Name, bool Ours) {
+  json::Array Features;
+  for (uint64_t Feature : Tester.subjectFeatures())
+    Features.push_back(Feature % Harness::FeatureSpace);
+  json::Object Said{{"entry", Name}, {"features", std::move(Features)}};
+  if (Ours)
+    Said["by"] = Job;
+  return Shared.append(std::move(Said));
+}
+
+// An entry was judged by whoever put it in the corpus, unless it is a seed.
+Expected<std::vector<uint64_t>> Stint::replay(const std::string &Text) {
+  Pool::Entry Entry{contentName(Text), Text.size(), originOf(Text)};
+  readJournal();
+  const bool Seed = Work.takeSeed(Text);
+  if (auto Known = Notes.find(Entry.Name); Known != Notes.end() && !Seed) {
+    std::vector<uint64_t> Features(Known->second.Features.begin(),
+                                   Known->second.Features.end());
+    Entry.Replaceable = Known->second.Ours;
+    Notes.erase(Known);
+    Tester.remember(Text, Features);
+    for (const std::string &Name : Kept.offer(Entry, Features).Replaced)
+      Work.removeEntry(Name);
+    return Features;
+  }
+  Expected<std::vector<uint64_t>> Features = Tester.test(Text, Seed);
+  if (!Features)
+    return Features;
+  Kept.offer(Entry, Tester.subjectFeatures());
+  if (Error E = note(Entry.Name, /*Ours=*/false))
+    return E;
+  return Features;
+}
+
+Expected<std::vector<uint64_t>> Stint::test(const std::string &Text) {
+  if (std::string Entry = std::exchange(Offered, "");
+      !Entry.empty() && Text == Entry)
+    return replay(Text);
+  Expected<std::vector<uint64_t>> Features =
+      Tester.test(Text, /*Judge=*/true, /*Scheduled=*/true);
+  if (!Features)
+    return Features;
+  // A verdict is no reason to join: a replay would not give it again.
+  std::string Name = contentName(Text);
+  Pool::Change Made =
+      Kept.offer({Name, Text.size(), originOf(Text), !Met.contains(Name)},
+                 Tester.subjectFeatures());
+  if (!Made.Joined || !Met.insert(Name).second)
+    return Features;
+  if (Error E = note(Name, /*Ours=*/true))
+    return E;
+  if (Error E = Work.addEntry(Text))
+    return E;
+  for (const std::string &Old : Made.Replaced)
+    Work.removeEntry(Old);
+  return Features;
+}
+
+} // namespace ptrfuzz
