@@ -17,8 +17,13 @@ struct BenchOptions {
   unsigned CorpusSize = 10000;
   unsigned Seconds = 30;
   uint64_t Seed = 1;
-  /// Where `soak` leaves its campaign, if anywhere.
+  /// Where `soak` and `hunt` leave their campaigns, and `coverage` finds one.
   std::string Work;
+  bool Gaps = false;
+  // These are for `hunt`.
+  unsigned Repeats = 3;
+  unsigned Jobs = 1;
+  std::vector<std::string> Variants;
 };
 
 /// How often each subject acts on the programs that are generated for it.
@@ -58,6 +63,12 @@ llvm::Error benchKills(const BenchOptions &Options);
 
 /// The rate of two jobs, beside that of one.
 llvm::Error benchJobs(const BenchOptions &Options);
+
+/// How soon campaigns find which bugs, beside baselines.
+llvm::Error benchHunt(const BenchOptions &Options);
+
+/// The parts of LLVM's code that a corpus runs.
+llvm::Error benchCoverage(const BenchOptions &Options);
 
 class Stopwatch {
 public:

@@ -1,5 +1,6 @@
 #include "bench/Cases.h"
 #include "store/ProgramFile.h"
+#include "triage/Examine.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/StringSaver.h"
@@ -47,6 +48,14 @@ Expected<Record> Case::findingIn(const std::string &Program) const {
   R.Result = nameOf(J.Result);
   R.Violation = J.Findings[0];
   return R;
+}
+
+std::string Case::signatureOf(const std::string &Program) const {
+  std::optional<Record> R = expectedToOptional(findingIn(Program));
+  if (!R)
+    return "";
+  Examination E = cantFail(examine(*R, Program));
+  return E.Bugs.empty() ? E.Problem : E.Bugs[0].Kind.text();
 }
 
 Expected<std::vector<Case>> loadCases() {

@@ -17,6 +17,8 @@ struct Case {
   /// The first finding in \p Program for this case's subject, on the newest
   /// release that has the bug. It starts Z3.
   llvm::Expected<Record> findingIn(const std::string &Program) const;
+  /// What that finding reduces to. Empty if there is none.
+  std::string signatureOf(const std::string &Program) const;
 };
 
 llvm::Expected<std::vector<Case>> loadCases();

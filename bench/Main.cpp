@@ -16,6 +16,8 @@ struct Benchmark {
 static constexpr std::array Benchmarks = {
     Benchmark{"throughput", benchThroughput},
     Benchmark{"opt", benchOpt},
+    Benchmark{"hunt", benchHunt},
+    Benchmark{"coverage", benchCoverage},
     Benchmark{"soak", benchSoak},
     Benchmark{"kills", benchKills},
     Benchmark{"jobs", benchJobs},
@@ -36,10 +38,18 @@ static Error run(ArrayRef<std::string> Arguments) {
       Flag::toggle("help", Help, "print this"),
       Flag::number("count", Options.Count, "programs in a row of a table", 1),
       Flag::number("whole", Options.WholePrograms, "checksums to compare", 1),
-      Flag::number("corpus", Options.CorpusSize, "programs to minimize", 1),
+      Flag::number("corpus", Options.CorpusSize,
+                   "programs to minimize, or for `coverage`", 1),
       Flag::duration("time", Options.Seconds, "length of the campaign"),
       Flag::text("work", "DIR", Options.Work,
-                 "where `soak` leaves its campaign"),
+                 "keep campaigns here; for `coverage`, read this one"),
+      Flag::toggle("gaps", Options.Gaps,
+                   "list what `coverage` has not reached"),
+      Flag::number("repeats", Options.Repeats,
+                   "runs of `hunt`, with seeds in a row", 1),
+      Flag::number("jobs", Options.Jobs, "in each of those", 1),
+      Flag::list("variant", "NAME", Options.Variants,
+                 "only these rows of `hunt`"),
       Flag::number("seed", Options.Seed, "of all random choices")};
   append_range(Flags, Options.Chosen.subjectFlags());
   append_range(Flags, Options.Chosen.oracleFlags());

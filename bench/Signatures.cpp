@@ -6,7 +6,6 @@
 #include "gen/Rebuild.h"
 #include "native/Chores.h"
 #include "store/ProgramFile.h"
-#include "triage/Examine.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/MDBuilder.h"
@@ -121,15 +120,6 @@ static std::string pad(const Case &C, void (*Padding)(const Padded &)) {
   return printProgram(*M);
 }
 
-/// Empty if the padded case shows nothing.
-static std::string signatureOf(const Case &C, const std::string &Program) {
-  std::optional<Record> R = expectedToOptional(C.findingIn(Program));
-  if (!R)
-    return "";
-  Examination E = cantFail(examine(*R, Program));
-  return E.Bugs.empty() ? E.Problem : E.Bugs[0].Kind.text();
-}
-
 Error benchSignatures(const BenchOptions &Options) {
   std::vector<Case> Cases;
   if (Error E = loadCases().moveInto(Cases))
@@ -139,7 +129,7 @@ Error benchSignatures(const BenchOptions &Options) {
   std::vector<std::string> Found(Forms * Cases.size(), "triage died");
   auto Do = [&](size_t I) -> json::Value {
     const Case &C = Cases[I / Forms];
-    return signatureOf(C, I % Forms ? pad(C, Paddings[I % Forms - 1]) : C.Text);
+    return C.signatureOf(I % Forms ? pad(C, Paddings[I % Forms - 1]) : C.Text);
   };
   auto OnResult = [&](size_t I, const json::Value &V) {
     Found[I] = V.getAsString().value_or("");

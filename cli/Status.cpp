@@ -60,7 +60,9 @@ static void printShares(StringRef Title, ArrayRef<Heartbeat> Campaigns,
   std::map<std::string, double> Sums;
   for (const Heartbeat &H : Campaigns)
     for (const auto &[Name, Share] : H.*Shares)
-      Sums[Name] += Share * static_cast<double>(H.Jobs);
+      if (Share > 0)
+        Sums[Name] += Share / sum_of(make_second_range(H.*Shares)) *
+                      static_cast<double>(H.Jobs);
   const double Total = sum_of(make_second_range(Sums));
   if (Total <= 0)
     return;
@@ -68,7 +70,7 @@ static void printShares(StringRef Title, ArrayRef<Heartbeat> Campaigns,
   sort(Order, [](const auto &A, const auto &B) {
     return std::tie(B.second, A.first) < std::tie(A.second, B.first);
   });
-  outs() << "Recent work by " << Title << ":";
+  outs() << Title << ":";
   ListSeparator Comma(",");
   for (const auto &[Name, Sum] : Order)
     outs() << Comma << formatv(" {0} {1:p0}", Name, Sum / Total);
@@ -95,8 +97,9 @@ static void printText(const WorkFolder &Work, const Stats &Total,
     if (!Campaigns.empty())
       Campaigns.erase(Campaigns.begin(), Campaigns.end() - 1);
   }
-  printShares("shape", Campaigns, &Heartbeat::ShapeShares);
-  printShares("subject", Campaigns, &Heartbeat::SubjectShares);
+  printShares("Recent work by shape", Campaigns, &Heartbeat::ShapeShares);
+  printShares("Recent work by subject", Campaigns, &Heartbeat::SubjectShares);
+  printShares("Time", Campaigns, &Heartbeat::TimeSpent);
 
   outs() << formatv("\n{0} in all, {1} in the corpus, {2} with {3} kept\n",
                     counted(Total.Programs, "program"), Work.corpusSize(),

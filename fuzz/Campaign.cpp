@@ -9,6 +9,7 @@
 
 #include <csignal>
 #include <sys/personality.h>
+#include <thread>
 
 using namespace llvm;
 using namespace std::chrono_literals;
@@ -143,9 +144,10 @@ Error Campaign::start(Job &J) {
   if (Options.Csmith)
     Command.emplace_back("--csmith");
   J.StintLeft = std::min(J.ProgramsLeft, ProgramsInStint);
-  append_range(Command, StintOptions{Shared->descriptor(), J.Number,
-                                     J.StintLeft, Past.all()}
-                            .arguments());
+  append_range(Command,
+               StintOptions{Shared->descriptor(), J.Number, J.StintLeft,
+                            Past.all(), static_cast<unsigned>(Options.Guide)}
+                   .arguments());
 
   J.Doing = Phase::Preparing;
   J.Program.clear();
@@ -185,6 +187,9 @@ Error Campaign::receive(Job &J, const json::Object &Message) {
       fromJSON(*Spent, Outlays, Root);
     for (const Outlay &Each : Outlays)
       Past.add(Each);
+    if (const json::Array *Time = Message.getArray("time"))
+      for (const auto [Name, Amount] : zip(Timesheet::Names, *Time))
+        Beat.TimeSpent[Name.str()] += Amount.getAsNumber().value_or(0) / 1e6;
   } else if (std::optional<int64_t> Index = Message.getInteger("subject")) {
     J.Under = Subjects[*Index].get();
     J.Function = Message.getString("function").value_or("");
@@ -304,7 +309,7 @@ Error Campaign::saveDeath(const Job &J, const Ending &End) {
     Listener.onInternalError(R.Detail, Path);
   if (HasStack) {
     BugSignature Bug = crashSignature(*Stack);
-    countBug(R.Kind, Bug.text(), Known.find(Bug, R.LLVMVersion), Path);
+    countBug(R.Kind, Bug.text(), Known.find(Bug.text(), R.LLVMVersion), Path);
   }
   return Error::success();
 }
@@ -341,6 +346,8 @@ Error Campaign::pollJobs(bool Restart) {
   for (const Job &J : Jobs)
     if (J.Process)
       Running.push_back(J.Process.get());
+  // Or each message would wake this process, and take a core from a worker.
+  std::this_thread::sleep_for(4ms);
   Worker::waitForAny(Running);
   for (Job &J : Jobs) {
     if (!J.Process)

@@ -25,6 +25,7 @@ struct CampaignOptions {
   uint64_t Programs = 0;
   unsigned Jobs = 1;
   uint64_t Seed = 0;
+  Feedback Guide = Feedback::Features;
 };
 
 struct CampaignListener {

@@ -31,7 +31,7 @@ static double subjectCost(const Subject &S, const Exchange &Now) {
 Settings fuzzingSettings() {
   Settings Chosen;
   Chosen.Judging.SolverRation = 2'000;
-  Chosen.Judging.SolverBudget = 100'000;
+  Chosen.Judging.SolverBudget = 60'000;
   Chosen.Judging.Unroll = 2;
   Chosen.Judging.Inputs = 32;
   Chosen.Judging.MaxSteps = 200'000;
@@ -42,10 +42,11 @@ Settings fuzzingSettings() {
 std::vector<const Shape *>
 shapesForAll(ArrayRef<std::unique_ptr<Subject>> Subjects) {
   // Each subject gets the same share, however many shapes it has.
-  constexpr size_t Share = 12;
+  constexpr size_t Share = 30;
   std::vector<const Shape *> Shapes;
   for (const std::unique_ptr<Subject> &S : Subjects) {
     std::vector<const Shape *> Own = shapesFor(S->name());
+    Shapes.insert(Shapes.end(), Share / 2, Own.front());
     for (size_t I = 0; I < std::max(Share, Own.size()); ++I)
       Shapes.push_back(Own[I % Own.size()]);
   }
@@ -83,7 +84,9 @@ Error Harness::saveFinding(const Record &R, const std::string &Text) {
   if (!Reduce)
     return Error::success();
 
+  Time.book(Timesheet::Other);
   Recognizer::Outcome Seen = Bugs.look(R, Text);
+  Time.book(Timesheet::Reducer);
   // The examples of a loud bug must not crowd out the first of another.
   if (Seen.Reduced) {
     std::vector<std::string> Texts = Seen.New;
@@ -163,7 +166,9 @@ std::map<Arm, double> Harness::armsFor(ArrayRef<const Shape *> Shapes) const {
     std::vector<const Shape *> Own = shapesFor(S->name());
     for (const Shape *Each : Own)
       if (Chosen.Subjects.All && is_contained(Shapes, Each))
-        Parts[{Each->Name.str(), S->name()}] = 1.0 / Own.size();
+        Parts[{Each->Name.str(), S->name()}] =
+            findKnownSubject(S->name())->Weight *
+            ((2.0 / Own.size()) + (Each == Own.front()));
   }
   if (Parts.empty())
     for (const Shape *Each : Shapes)
@@ -196,14 +201,26 @@ std::unique_ptr<Batch> Harness::batchOf(ArrayRef<std::string> Texts) {
         if (suits(*Entry->second, *S))
           Made->add(*F, *S);
   }
+  Time.book(Timesheet::Parser);
   Made->run();
+  Time.book(Timesheet::Subjects);
   return Made;
 }
 
 Error Harness::judgeOne(const Subject &S, const Exchange &Now,
                         const Function &F, const std::string &Text,
                         std::vector<uint64_t> &Features) {
-  Judgement J = judge(TheOracle, *Now.Program, Now.Said);
+  // Variants of a pass often do the same.
+  const auto Earlier =
+      Now.Said.Digest ? Passed.find(Now.Said.Digest) : Passed.end();
+  Judgement J = Earlier == Passed.end()
+                    ? judge(TheOracle, *Now.Program, Now.Said)
+                    : Judgement::of(Earlier->second);
+  if (J.Result > Verdict::Unsound &&
+      TheOracle.Options.Inputs == Chosen.Judging.Inputs)
+    Passed[Now.Said.Digest] = J.Result;
+  Time.book(Timesheet::Interpreter);
+  Time.rebook(Timesheet::Interpreter, Timesheet::Solver, J.SolverSeconds);
   Tell(json::Object{{"verdict", nameOf(J.Result)}});
   Bugs.earn();
   bool Failed = J.Result <= Verdict::Unsound;
@@ -249,17 +266,27 @@ unsigned Harness::noteFeatures(const Subject &S, const Answer &Said) {
   uint64_t Salt = xxh3_64bits(S.name());
   SubjectFeatures.push_back(mix(Salt, static_cast<uint64_t>(Said.What)));
   unsigned New = 0;
-  for (uint64_t Feature : Said.Features) {
-    SubjectFeatures.push_back(mix(Salt, Feature));
-    New += !KnownFeatures.test(SubjectFeatures.back() % FeatureSpace);
-    KnownFeatures.set(SubjectFeatures.back() % FeatureSpace);
-  }
+  auto Note = [&](uint64_t Feature) {
+    SubjectFeatures.push_back(Feature);
+    New += !KnownFeatures.test(Feature % FeatureSpace);
+    KnownFeatures.set(Feature % FeatureSpace);
+  };
+  for (const uint64_t Feature : Said.Features)
+    Note(mix(Salt, Feature));
+  if (Blocks)
+    for (const uint32_t Block : Blocks->take())
+      Note(mix(0, Block));
   return New;
 }
 
 /// A program that is aimed at another subject gets a glance.
 void Harness::setEffort(const Module &M, const Subject &S) {
   TheOracle.Options = Chosen.Judging;
+  TheOracle.Account = S.name();
+  // Z3 decides an analysis's claims cheaply, and sees wraps that runs miss.
+  if (!S.options().Analyses.empty())
+    TheOracle.Options.SolverRation =
+        SaturatingMultiply(Chosen.Judging.SolverRation, 3U);
   if (Chosen.Judging.SolverRation && !isAimedAt(M, S.name()) &&
       any_of(Subjects,
              [&](const auto &Other) { return isAimedAt(M, Other->name()); })) {
@@ -272,6 +299,7 @@ Expected<std::vector<uint64_t>> Harness::test(const std::string &Text,
                                               bool Judge, bool Scheduled) {
   std::vector<uint64_t> Features;
   SubjectFeatures.clear();
+  Passed.clear();
   if (wasSeen(Text))
     return Features;
   remember(Text, {});
@@ -283,8 +311,10 @@ Expected<std::vector<uint64_t>> Harness::test(const std::string &Text,
       Entries && Entries->Modules.contains(Text) ? Entries.get() : Ahead.get();
   Batch &Home = Ready && Ready->Modules.contains(Text) ? *Ready : Own.emplace();
   std::unique_ptr<Module> &M = Home.Modules[Text];
+  Time.book(Timesheet::Other);
   if (!M)
     M = parse(Text, Home.Context);
+  Time.book(Timesheet::Parser);
   // One feature, since libFuzzer needs something in its corpus to start from.
   if (!M)
     return std::vector<uint64_t>{0};
@@ -301,10 +331,16 @@ Expected<std::vector<uint64_t>> Harness::test(const std::string &Text,
       if (Scheduled && !Home.has(*F, *S) && !Plan->takes(On, mix(Hash, Index)))
         continue;
       Tell(json::Object{{"subject", Index}, {"function", functionName(*F)}});
-      Exchange Now =
-          Home.take(*F, *S, [&] { Tell(phaseMessage(phaseOf(*S))); });
+      // The generator and reductions run LLVM's code too.
+      if (Blocks)
+        Blocks->take();
+      Exchange Now = Home.take(*F, *S, [&] {
+        Tell(phaseMessage(phaseOf(*S)));
+        Time.book(Timesheet::Other);
+      });
+      Time.book(Timesheet::Subjects);
       Tell(phaseMessage(Phase::Oracle));
-      Yield = noteFeatures(*S, Now.Said);
+      Yield = Blind ? 0 : noteFeatures(*S, Now.Said);
       if (!Judge)
         continue;
       TheOracle.Promising = Yield > 0;
@@ -314,7 +350,7 @@ Expected<std::vector<uint64_t>> Harness::test(const std::string &Text,
         return E;
       Outlay &Sum = Outlays.try_emplace(On, Outlay{On}).first->second;
       Sum.Cost += subjectCost(*S, Now) + oracleCost() - Before;
-      Sum.Yield += Yield;
+      Sum.Yield += Blind ? 0 : Yield;
     }
     Tell(phaseMessage(Phase::Preparing));
   }
@@ -324,7 +360,10 @@ Expected<std::vector<uint64_t>> Harness::test(const std::string &Text,
     if (Plan)
       Plan->record(Each);
   }
-  Tell(json::Object{{"program", ""}, {"outlays", std::move(Spent)}});
+  Tell(json::Object{
+      {"program", ""}, {"outlays", std::move(Spent)}, {"time", Time.take()}});
+  if (Blind)
+    Features.clear();
   append_range(Features, SubjectFeatures);
   return Features;
 }

@@ -8,9 +8,11 @@
 #include "fuzz/Batch.h"
 #include "fuzz/Recognizer.h"
 #include "fuzz/Schedule.h"
+#include "fuzz/Timesheet.h"
 #include "fuzz/Trial.h"
 #include "store/WorkFolder.h"
 #include "subject/Catalog.h"
+#include "subject/coverage/Watched.h"
 #include "llvm/ADT/BitVector.h"
 
 namespace ptrfuzz {
@@ -20,6 +22,14 @@ inline constexpr size_t MaxProgramBytes = 1 << 18;
 
 /// The target's exit status after an error that no restart will cure.
 inline constexpr int TargetGaveUp = 2;
+
+/// What guides a campaign. The other two are for bench/ to compare.
+enum class Feedback : uint8_t {
+  Features,
+  /// And the blocks of LLVM's code that few programs run.
+  Coverage,
+  None,
+};
 
 /// Smaller budgets than `check` has: a hard program is not worth the hundreds
 /// of easy ones that would fit in its time.
@@ -40,6 +50,7 @@ public:
   ///   in_baseline       the baseline fails on it too
   ///   disagreement      the oracle's own, with a path too
   ///   outlays           what a program that is done has cost and yielded
+  ///   time              with that, the Timesheet
   using Listener = std::function<void(llvm::json::Object)>;
 
   /// Subjects' features are remembered modulo this.
@@ -72,6 +83,10 @@ public:
   std::map<Arm, double> armsFor(llvm::ArrayRef<const Shape *> Shapes) const;
   /// If set, it hears of every outlay.
   Schedule *Plan = nullptr;
+  /// If set, no program has a feature.
+  bool Blind = false;
+  std::optional<RareBlocks> Blocks;
+  Timesheet Time;
 
   /// If set, it gets what would have been saved and reduced.
   std::function<void(WorkFolder::Shelf, const Record &, llvm::StringRef)>
@@ -104,6 +119,8 @@ private:
   std::unique_ptr<Batch> Entries;
   llvm::BitVector KnownFeatures{FeatureSpace};
   std::vector<uint64_t> SubjectFeatures;
+  /// For the program at hand: the verdicts on the outputs that had no failure.
+  std::map<uint64_t, Verdict> Passed;
   /// Of the subject and the program at hand.
   double Yield = 0;
   uint64_t Judged = 0;

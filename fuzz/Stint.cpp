@@ -18,13 +18,14 @@ std::vector<Flag> StintOptions::flags() {
   return {Flag::number("journal", JournalFile, ""),
           Flag::number("job", Job, ""),
           Flag::number("programs", Programs, ""),
+          Flag::number("guide", Guide, ""),
           {"past", "JSON", "", AddPast, nullptr}};
 }
 
 std::vector<std::string> StintOptions::arguments() const {
-  std::vector<std::string> Words = {"--journal=" + itostr(JournalFile),
-                                    "--job=" + utostr(Job),
-                                    "--programs=" + utostr(Programs)};
+  std::vector<std::string> Words = {
+      "--journal=" + itostr(JournalFile), "--job=" + utostr(Job),
+      "--programs=" + utostr(Programs), "--guide=" + utostr(Guide)};
   for (const Outlay &Each : Past)
     Words.push_back(formatv("--past={0}", toJSON(Each)));
   return Words;

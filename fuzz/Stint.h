@@ -30,6 +30,7 @@ struct StintOptions {
   /// After this many, the worker exits.
   uint64_t Programs = 0;
   std::vector<Outlay> Past;
+  unsigned Guide = 0;
 
   bool given() const { return JournalFile >= 0; }
   std::vector<Flag> flags();

@@ -33,7 +33,13 @@ public:
     std::string Text = Duty ? Duty->nextEntry() : "";
     if (Text.empty())
       Text = Queue->exchange(
-          Mutate, [&](ArrayRef<std::string> Texts) { Tester->prepare(Texts); });
+          [&] {
+            Tester->Time.book(Timesheet::Other);
+            Latest = Mutate();
+            Tester->Time.book(Timesheet::Generator);
+            return Latest;
+          },
+          [&](ArrayRef<std::string> Texts) { Tester->prepare(Texts); });
     // It may have waited in a batch since the limit was higher.
     if (Text.size() > MaxSize)
       return 0;
@@ -62,6 +68,8 @@ private:
   std::optional<WorkFolder> Work;
   std::optional<Harness> Tester;
   std::optional<Lookahead> Queue;
+  /// The last mutation. Without feedback, the next one starts from it.
+  std::string Latest;
 };
 
 } // namespace
@@ -141,7 +149,10 @@ Error FuzzTarget::start(const TargetArguments &Arguments) {
                  [this](json::Object M) { hear(std::move(M)); });
   if (Orders.given()) {
     Duty.emplace(Orders, *Work, *Tester, *Generator);
-    return Error::success();
+    Tester->Blind = static_cast<Feedback>(Orders.Guide) == Feedback::None;
+    return static_cast<Feedback>(Orders.Guide) == Feedback::Coverage
+               ? RareBlocks::create().moveInto(Tester->Blocks)
+               : Error::success();
   }
   Guard.emplace(std::move(Known), *Work, /*Rationed=*/!File);
   Tester->Divert = std::bind_front(&Sentry::note, &*Guard);
@@ -169,7 +180,7 @@ void FuzzTarget::hear(json::Object Message) {
 std::string FuzzTarget::mutate(const std::string &Text, size_t MaxSize,
                                Random &Rng) {
   if (!ToMinimize)
-    return Generator->next(Text, MaxSize, Rng);
+    return Generator->next(Tester->Blind ? Latest : Text, MaxSize, Rng);
   if (!Shortcut.empty())
     return std::exchange(Shortcut, "");
   // What libFuzzer passes here is the last mutation, padded with older text.

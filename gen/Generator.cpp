@@ -32,6 +32,14 @@ static constexpr Shape Shapes[] = {
      gen::buildGuardedAccess},
     {"copy-chain", "Bytes that are set, then copied from buffer to buffer",
      gen::buildCopyChain},
+    {"shared-places", "Many accesses to few places, on many paths",
+     gen::buildSharedPlaces},
+    {"fill-loop", "A loop that sets or copies elements as they are",
+     gen::buildFillLoop},
+    {"matrix-loop", "A nest of two loops over the rows and columns of arrays",
+     gen::buildMatrixLoop},
+    {"adjacent-loops", "Two loops of one trip count over the same arrays",
+     gen::buildAdjacentLoops},
 };
 
 ArrayRef<Shape> allShapes() { return Shapes; }

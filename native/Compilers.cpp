@@ -58,33 +58,42 @@ Expected<std::string> compileToIR(StringRef Path, ArrayRef<std::string> Flags,
   return outputOf(Command, {.Allowed = Allowed});
 }
 
-Expected<std::string> compileCsmith(const CsmithRequest &Request) {
+Expected<std::vector<std::string>> writeCsmith(const CsmithRequest &Request,
+                                               const ScratchFolder &Folder) {
   Expected<std::string> Csmith = findCsmith();
   if (!Csmith)
-    return Csmith;
-  // Csmith leaves a file, platform.info, where it runs.
-  std::unique_ptr<ScratchFolder> Folder;
-  if (Error E = ScratchFolder::create().moveInto(Folder))
-    return E;
+    return Csmith.takeError();
   std::vector<std::string> Command = {*Csmith, "--seed", utostr(Request.Seed),
                                       "--concise"};
   append_range(Command, Request.Flags);
   if (!Request.Probabilities.empty()) {
     Command.emplace_back("--probability-configuration");
-    if (Error E = Folder->write("probabilities", Request.Probabilities)
+    if (Error E = Folder.write("probabilities", Request.Probabilities)
                       .moveInto(Command.emplace_back()))
       return E;
   }
-  Expected<std::string> Source = outputOf(Command, {.Folder = Folder->path()});
+  // Csmith leaves a file, platform.info, where it runs.
+  Expected<std::string> Source = outputOf(Command, {.Folder = Folder.path()});
   if (!Source)
-    return Source;
+    return Source.takeError();
   Expected<std::string> File =
-      Folder->write("csmith.c", *Source + Request.Epilogue.str());
+      Folder.write("csmith.c", *Source + Request.Epilogue.str());
   if (!File)
-    return File;
+    return File.takeError();
   std::vector<std::string> Flags = {"-w", "-I" + headersOf(*Csmith)};
   append_range(Flags, Request.ClangFlags);
-  return compileToIR(*File, Flags);
+  Flags.push_back(*File);
+  return Flags;
+}
+
+Expected<std::string> compileCsmith(const CsmithRequest &Request) {
+  std::unique_ptr<ScratchFolder> Folder;
+  if (Error E = ScratchFolder::create().moveInto(Folder))
+    return E;
+  std::vector<std::string> Words;
+  if (Error E = writeCsmith(Request, *Folder).moveInto(Words))
+    return E;
+  return compileToIR(Words.back(), ArrayRef(Words).drop_back());
 }
 
 } // namespace ptrfuzz

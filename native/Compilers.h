@@ -32,6 +32,11 @@ struct CsmithRequest {
   std::vector<std::string> ClangFlags;
 };
 
+/// Writes one Csmith program into \p Folder. Returns clang's arguments for it,
+/// the file last.
+llvm::Expected<std::vector<std::string>>
+writeCsmith(const CsmithRequest &Request, const ScratchFolder &Folder);
+
 /// One Csmith program, as compileToIR gives it.
 llvm::Expected<std::string> compileCsmith(const CsmithRequest &Request);
 

@@ -24,6 +24,9 @@ struct OracleOptions {
   unsigned Unroll = 4;
   /// --inputs: the concrete inputs to try.
   unsigned Inputs = 48;
+  /// Z3 seldom decides a versioned loop, and few inputs get past its checks. So
+  /// it gets this many times the inputs, as does whatever Z3 gives up on.
+  unsigned HardFactor = 8;
   /// --max-steps: the instructions that one replay may execute.
   uint64_t MaxSteps = 20'000'000;
   /// --max-instructions: the size of the largest program that is judged.

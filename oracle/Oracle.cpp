@@ -17,10 +17,7 @@ using namespace llvm;
 namespace ptrfuzz {
 
 static constexpr unsigned EarlyRuns = 8;
-/// Z3 seldom decides a versioned loop, and few inputs get past its checks. Any
-/// other program that it gives up on gets as many.
-static constexpr unsigned HardFactor = 8;
-static constexpr uint64_t LoanInRations = 200;
+static constexpr int64_t LoanInRations = 50;
 
 namespace {
 /// The concrete runs of one experiment.
@@ -83,14 +80,34 @@ Oracle::Oracle(const OracleOptions &Options)
 
 Oracle::~Oracle() = default;
 
-OracleOptions Oracle::ration() {
-  OracleOptions Now = Options;
-  uint64_t Loan = LoanInRations * Options.SolverRation;
+/// Whether a witness may need numbers that only a solver finds.
+static bool computesAddresses(const Function &F) {
+  return any_of(instructions(F), [](const Instruction &I) {
+    const auto *GEP = dyn_cast<GetElementPtrInst>(&I);
+    return (GEP && !GEP->hasAllConstantIndices()) ||
+           (isa<ICmpInst>(I) && I.getOperand(0)->getType()->isPointerTy());
+  });
+}
+
+Judgement
+Oracle::rationed(const Function &F,
+                 function_ref<Judgement(const OracleOptions &)> Decide) {
+  if (!Options.SolverRation)
+    return Decide(Options);
+  const bool Worthy = computesAddresses(F);
+  const int64_t Loan = LoanInRations * Options.SolverRation;
+  int64_t &Saved = Savings[Account];
   // Savings are limited too, or a quiet spell would pay for a long stall.
-  Earned = std::min(Earned + Options.SolverRation, Z3->Work + Loan);
-  if (Options.SolverRation && Z3->Work >= Earned + (Promising ? Loan : 0))
+  Saved = std::min<int64_t>(Saved + (Options.SolverRation / (Worthy ? 1 : 8)),
+                            Loan);
+  OracleOptions Now = Options;
+  if (Saved <= (!Worthy ? Loan / 2 : Promising ? -Loan : 0))
     Now.SolverBudget = 0;
-  return Now;
+  Now.HardFactor = Promising ? Options.HardFactor : 2;
+  const uint64_t Before = Z3->Work;
+  Judgement J = Decide(Now);
+  Saved -= Z3->Work - Before;
+  return J;
 }
 
 bool hasClaims(const Function &F) {
@@ -128,8 +145,9 @@ static Judgement decide(smt::Solver &Z3, const OracleOptions &Options,
     Concrete.continueTo(Options.Inputs);
   if (J.Result != Verdict::Proved && E.Findings.empty() &&
       (E.versioned() || GaveUp))
-    Concrete.continueTo(SaturatingMultiply(Options.Inputs, HardFactor));
-  if (J.Result != Verdict::Proved && E.Findings.empty() && Probe)
+    Concrete.continueTo(SaturatingMultiply(Options.Inputs, Options.HardFactor));
+  if (J.Result != Verdict::Proved && E.Findings.empty() && Probe &&
+      Options.SolverBudget)
     Probe(J);
   J.Runs = Concrete.Conclusive;
   meter().SolverUnits += Z3.Work - UnitsBefore;
@@ -181,12 +199,14 @@ Expected<Judgement> Oracle::judgeClaims(const Function &F) {
   if (!P)
     return Judgement::of(Verdict::Unsupported, toString(P.takeError()));
   exec::ClaimExperiment E(*P, LI, *All);
-  return decide(
-      *Z3, ration(), Suggested, *P, E,
-      [&](unsigned Unroll) {
-        return smt::askClaims(*P, LI, *All, Options, Unroll);
-      },
-      All->canBeSummarized() && !LI.empty());
+  return rationed(F, [&](const OracleOptions &Now) {
+    return decide(
+        *Z3, Now, Suggested, *P, E,
+        [&](unsigned Unroll) {
+          return smt::askClaims(*P, LI, *All, Options, Unroll);
+        },
+        All->canBeSummarized() && !LI.empty());
+  });
 }
 
 Expected<Judgement> Oracle::judgeRefinement(const Function &Before,
@@ -218,8 +238,7 @@ Expected<Judgement> Oracle::judgeRefinement(const Function &Before,
   // With arguments that reach the vector body and the remainder, Z3 has only
   // the memory to choose. That can make a finding, and proves nothing.
   auto Probe = [&](Judgement &J) {
-    if (!E.Widest || !Options.SolverBudget ||
-        J.SolverSeconds + 1 > Options.SolverSeconds)
+    if (!E.Widest || J.SolverSeconds + 1 > Options.SolverSeconds)
       return;
     exec::Experiment::Sample Pinned = *E.Widest;
     OracleOptions Rest = Options;
@@ -234,13 +253,15 @@ Expected<Judgement> Oracle::judgeRefinement(const Function &Before,
     smt::Prover(*Z3, Rest, E, Ask, Rest.Unroll).run(/*Summarize=*/false);
     J.SolverSeconds += secondsSince(Start);
   };
-  return decide(
-      *Z3, ration(), Suggested, *Old, E,
-      [&](unsigned Unroll) {
-        return smt::askRefinement(*Old, OldLoops, *New, NewLoops, Options,
-                                  Unroll);
-      },
-      /*Summarize=*/false, Probe);
+  return rationed(Before, [&](const OracleOptions &Now) {
+    return decide(
+        *Z3, Now, Suggested, *Old, E,
+        [&](unsigned Unroll) {
+          return smt::askRefinement(*Old, OldLoops, *New, NewLoops, Options,
+                                    Unroll);
+        },
+        /*Summarize=*/false, Probe);
+  });
 }
 
 } // namespace ptrfuzz

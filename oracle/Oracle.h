@@ -5,6 +5,7 @@
 
 #include "oracle/Options.h"
 #include "oracle/Verdict.h"
+#include "llvm/ADT/StringMap.h"
 #include "llvm/IR/Function.h"
 #include "llvm/Support/Error.h"
 
@@ -35,19 +36,25 @@ public:
   /// May be changed between programs.
   OracleOptions Options;
 
-  /// Whether the next programs are worth a debt against --solver-ration.
+  /// Whether the next programs are worth a debt against --solver-ration, and
+  /// all their inputs.
   bool Promising = false;
+  /// Whose ration they earn and spend.
+  std::string Account;
 
   /// Inputs that the next judgements try before their own, until it is changed.
   /// One that the program could not be given is passed over.
   std::vector<Witness> Suggested;
 
 private:
-  /// The options for the next program, with Z3 off if it has had its ration.
-  OracleOptions ration();
+  /// Calls \p Decide with the options for \p F, in which Z3 is off if it has
+  /// had its ration.
+  Judgement
+  rationed(const llvm::Function &F,
+           llvm::function_ref<Judgement(const OracleOptions &)> Decide);
 
   std::unique_ptr<smt::Solver> Z3;
-  uint64_t Earned = 0;
+  llvm::StringMap<int64_t> Savings;
 };
 
 /// Whether \p F calls a `@ptrfuzz.*` marker.

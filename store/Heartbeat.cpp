@@ -63,7 +63,8 @@ json::Object toJSON(const Heartbeat &H) {
                       {"programs", H.Programs},
                       {"rate", H.Rate},
                       {"shape_shares", objectOf(H.ShapeShares)},
-                      {"subject_shares", objectOf(H.SubjectShares)}};
+                      {"subject_shares", objectOf(H.SubjectShares)},
+                      {"time_spent", objectOf(H.TimeSpent)}};
 }
 
 bool fromJSON(const json::Value &V, Heartbeat &H, json::Path P) {
@@ -73,7 +74,8 @@ bool fromJSON(const json::Value &V, Heartbeat &H, json::Path P) {
          O.map("ended", H.Ended) && O.map("jobs", H.Jobs) &&
          O.map("seed", H.Seed) && O.map("programs", H.Programs) &&
          O.map("rate", H.Rate) && O.map("shape_shares", H.ShapeShares) &&
-         O.map("subject_shares", H.SubjectShares);
+         O.map("subject_shares", H.SubjectShares) &&
+         O.map("time_spent", H.TimeSpent);
 }
 
 } // namespace ptrfuzz

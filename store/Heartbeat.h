@@ -41,6 +41,8 @@ struct Heartbeat {
   /// Of the recent work. Each map sums to 1, or is empty.
   std::map<std::string, double> ShapeShares;
   std::map<std::string, double> SubjectShares;
+  /// The seconds of all jobs, by what they were doing.
+  std::map<std::string, double> TimeSpent;
 };
 
 llvm::StringRef nameOf(Heartbeat::State S);

@@ -57,11 +57,10 @@ static bool covers(ArrayRef<uint64_t> Releases, StringRef Version) {
   return Major >= Oldest && (Major <= Newest || Newest >= LLVM_VERSION_MAJOR);
 }
 
-const KnownBug *KnownBugs::find(const BugSignature &Kind,
-                                StringRef Version) const {
-  const std::string Text = Kind.text();
+const KnownBug *KnownBugs::find(StringRef Signature, StringRef Version) const {
   for (const KnownBug &Entry : Entries)
-    if (is_contained(Entry.Signatures, Text) && covers(Entry.Releases, Version))
+    if (is_contained(Entry.Signatures, Signature) &&
+        covers(Entry.Releases, Version))
       return &Entry;
   return nullptr;
 }

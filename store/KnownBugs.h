@@ -26,9 +26,10 @@ public:
   /// The entry for \p Bug, if it covers the release in which that was found. So
   /// a bug that comes back after its fix is not known.
   const KnownBug *find(const Reduced &Bug) const {
-    return find(Bug.Kind, Bug.What.LLVMVersion);
+    return find(Bug.Kind.text(), Bug.What.LLVMVersion);
   }
-  const KnownBug *find(const BugSignature &Kind, llvm::StringRef Version) const;
+  const KnownBug *find(llvm::StringRef Signature,
+                       llvm::StringRef Version) const;
 
   std::vector<KnownBug> Entries;
 };

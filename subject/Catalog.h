@@ -11,9 +11,13 @@ namespace ptrfuzz {
 /// Lists have spaces between their words.
 struct KnownSubject {
   llvm::StringRef Name;
+  /// Its part of the work under --all. It grows with how much the subject
+  /// reasons about pointers by itself, and with how often that has been wrong.
+  unsigned Weight = 1;
   /// One of these two is empty.
   llvm::StringRef Analysis;
   llvm::StringRef Pipeline;
+  /// The first gets a third of that part for itself, and they share the rest.
   llvm::StringRef Shapes;
   llvm::StringRef AAPipeline;
   llvm::StringRef LLVMFlags;

@@ -119,8 +119,10 @@ void runPasses(Answer &A, StringRef Pipeline, Managers &LLVM) {
     A.Problem = "a pipeline that deletes or replaces the function";
     return;
   }
-  if (comparableText(*A.Owner) == Original)
+  const std::string Text = comparableText(*A.Owner);
+  if (Text == Original)
     return;
+  A.Digest = xxh3_64bits(Text);
 
   A.What = Answer::Kind::Rewritten;
   addCountFeatures(A, Before);

@@ -72,6 +72,8 @@ struct Answer {
   std::vector<std::string> Stack;
   /// Stable hashes of what the subject did, to guide a fuzzer.
   std::vector<uint64_t> Features;
+  /// A hash of a pass's output, or 0.
+  uint64_t Digest = 0;
   std::function<Judgement(const Oracle &)> RunCode;
 };
 

@@ -73,9 +73,14 @@ static void maskedAccess(Builder &B, Value *Ptr, bool Write) {
   if (!Ty)
     Ty = FixedVectorType::get(B.getIntNTy(B.Rng.pick({8, 32})), 2);
   const unsigned Lanes = Ty->getNumElements();
+  Type *MaskTy = FixedVectorType::get(B.getInt1Ty(), Lanes);
   Value *Mask =
-      B.CreateBitCast(B.parameter(B.getIntNTy(Lanes), "lanes"),
-                      FixedVectorType::get(B.getInt1Ty(), Lanes), "mask");
+      B.pickAvailable([&](Value *V) { return V->getType() == MaskTy; });
+  if (B.Rng.oneIn(5))
+    Mask = Constant::getAllOnesValue(MaskTy);
+  else if (!Mask || B.Rng.oneIn(3))
+    Mask = B.CreateBitCast(B.parameter(B.getIntNTy(Lanes), "lanes"), MaskTy,
+                           "mask");
   if (Write)
     B.CreateMaskedStore(data(B, Ty), Ptr, Align(1), Mask);
   else
@@ -100,14 +105,48 @@ static void memoryIntrinsic(Builder &B, Value *Ptr, bool Write) {
 }
 
 void access(Builder &B, Value *Ptr, bool Write) {
+  const bool Volatile = B.wants(Ingredient::Volatile);
   if (B.wants(Ingredient::Masked))
     maskedAccess(B, Ptr, Write);
   else if (B.wants(Ingredient::MemIntrinsic))
     memoryIntrinsic(B, Ptr, Write);
   else if (Write)
-    store(B, Ptr, accessType(B));
+    store(B, Ptr, accessType(B))->setVolatile(Volatile);
   else
-    load(B, Ptr, accessType(B));
+    load(B, Ptr, accessType(B))->setVolatile(Volatile);
+}
+
+/// The declaration of that name, which is made if it is missing or has another
+/// type.
+static Function *declare(Builder &B, const Twine &Name, FunctionType *Ty,
+                         function_ref<void(Function &)> Describe) {
+  Function *F = B.module().getFunction(Name.str());
+  if (F && F->getFunctionType() == Ty && F->isDeclaration())
+    return F;
+  F = Function::Create(Ty, Function::ExternalLinkage, Name, B.module());
+  F->setDoesNotThrow();
+  Describe(*F);
+  return F;
+}
+
+void bufferCall(Builder &B, Value *Ptr, uint64_t Size, bool Writes) {
+  auto *Ty = FunctionType::get(B.getVoidTy(), B.PtrTy, false);
+  Function *F =
+      declare(B, Writes ? "fill_buffer" : "use_buffer", Ty, [&](Function &New) {
+        New.addParamAttr(0, Attribute::getWithCaptureInfo(B.getContext(),
+                                                          CaptureInfo::none()));
+        if (!Writes)
+          New.addParamAttr(0, Attribute::ReadOnly);
+        if (B.Rng.oneIn(2))
+          New.setMemoryEffects(MemoryEffects::inaccessibleOrArgMemOnly());
+        if (B.Rng.oneIn(2))
+          New.setWillReturn();
+      });
+  CallInst *Call = B.CreateCall(F, Ptr);
+  if (B.Rng.oneIn(2))
+    Call->addParamAttr(0, Attribute::NoAlias);
+  if (B.wants(Ingredient::Dereferenceable))
+    Call->addDereferenceableParamAttr(0, Size);
 }
 
 void opaqueCall(Builder &B, bool UseMemory) {
@@ -125,7 +164,11 @@ void opaqueCall(Builder &B, bool UseMemory) {
       {"read_arg", MemoryEffects::argMemOnly(ModRefInfo::Ref), true, true},
       {"write_arg", MemoryEffects::argMemOnly(ModRefInfo::Mod), true, true},
       {"update_hidden", MemoryEffects::inaccessibleMemOnly(), false, false}};
-  const Callee &C = UseMemory ? B.Rng.pick(Impure) : Pure;
+  // A second call of one function may be redundant.
+  const Callee *Old = find_if(
+      Impure, [&](const Callee &C) { return B.module().getFunction(C.Name); });
+  const bool Again = Old != std::end(Impure) && B.Rng.oneIn(2);
+  const Callee &C = !UseMemory ? Pure : Again ? *Old : B.Rng.pick(Impure);
 
   SmallVector<Value *, 1> Arguments;
   SmallVector<Type *, 1> Types;
@@ -136,15 +179,12 @@ void opaqueCall(Builder &B, bool UseMemory) {
   const bool HasResult = UseMemory && C.Effects.onlyReadsMemory();
   auto *Ty = FunctionType::get(HasResult ? B.getInt32Ty() : B.getVoidTy(),
                                Types, false);
-  Function *F = B.module().getFunction(C.Name);
-  if (!F || F->getFunctionType() != Ty || !F->isDeclaration()) {
-    F = Function::Create(Ty, Function::ExternalLinkage, C.Name, B.module());
+  Function *F = declare(B, C.Name, Ty, [&](Function &New) {
     if (C.Effects != MemoryEffects::unknown())
-      F->setMemoryEffects(C.Effects);
-    F->setDoesNotThrow();
+      New.setMemoryEffects(C.Effects);
     if (C.Returns)
-      F->setWillReturn();
-  }
+      New.setWillReturn();
+  });
   B.CreateCall(F, Arguments, HasResult ? "v" : "");
 }
 

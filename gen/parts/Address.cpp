@@ -21,16 +21,27 @@ static Value *pointerParameter(Builder &B) {
   return B.addParameter(B.PtrTy, Twine(static_cast<char>('a' + Count)));
 }
 
+AllocaInst *stackObject(Builder &B, Type *Ty, const Twine &Name) {
+  AllocaInst *Object = B.CreateAlloca(Ty, nullptr, Name);
+  if (!B.wants(Ingredient::Lifetimes))
+    return Object;
+  B.CreateLifetimeStart(Object);
+  for (BasicBlock &Block : B.function())
+    if (isa<ReturnInst>(Block.getTerminator()) && &Block != B.GetInsertBlock())
+      B.at(Block.getTerminator(), [&] { B.CreateLifetimeEnd(Object); });
+  return Object;
+}
+
 static Value *local(Builder &B) {
   return B.at(&B.function().getEntryBlock().front(), [&] {
     // It starts initialised, since the original may not depend on undef.
     if (B.Rng.oneIn(2)) {
-      Value *Cell = B.CreateAlloca(B.ElementTy, nullptr, "cell");
+      Value *Cell = stackObject(B, B.ElementTy, "cell");
       store(B, Cell, B.ElementTy);
       return Cell;
     }
     Type *Ty = ArrayType::get(B.ElementTy, B.Rng.pick({2, 4, 16}));
-    Value *Array = B.CreateAlloca(Ty, nullptr, "array");
+    Value *Array = stackObject(B, Ty, "array");
     B.CreateMemSet(Array, B.getInt8(0), B.layout().getTypeAllocSize(Ty),
                    MaybeAlign());
     return Array;

@@ -74,4 +74,37 @@ Value *condition(Builder &B) {
   return B.addParameter(B.getInt1Ty(), "cond");
 }
 
+void underEquality(Builder &B, Value *Ptr, Action Body) {
+  const bool Loaded = B.Rng.oneIn(2);
+  // Equal addresses need not reach the same object, least of all outside it.
+  Value *Shift =
+      !Loaded && B.Rng.oneIn(2) ? B.parameter(B.indexType(), "k") : nullptr;
+  Value *Left = Ptr;
+  if (Loaded)
+    Left = load(B, Ptr, B.Rng.oneIn(3) ? accessType(B) : B.PtrTy);
+  else if (Shift)
+    Left = B.CreatePtrAdd(Ptr, B.CreateNeg(Shift, "neg"), "away");
+  Type *Ty = Left->getType();
+  if (!Ty->isIntOrPtrTy())
+    return Body();
+  Value *Right = B.pickAvailable(
+      [&](Value *V) { return V->getType() == Ty && V != Left && V != Ptr; });
+  if (!Right || B.Rng.oneIn(4))
+    Right = Constant::getNullValue(Ty);
+  Value *Same = B.CreateICmpEQ(Left, Right, "same");
+  auto Use = [&] {
+    if (Loaded && !B.Rng.oneIn(3))
+      storeValue(B, Ptr, Right);
+    else if (Shift)
+      access(B, B.CreatePtrAdd(Left, Shift, "p"), !B.Rng.oneIn(3));
+    else if (Ty->isPointerTy())
+      access(B, Left, !B.Rng.oneIn(3));
+    Body();
+  };
+  if (!B.wants(Ingredient::Assume))
+    return guard(B, Same, Use);
+  B.CreateAssumption(Same);
+  Use();
+}
+
 } // namespace ptrfuzz::gen

@@ -112,7 +112,7 @@ Value *data(Builder &B, Type *Ty) {
       B.loop() || B.Rng.oneIn(4) ? B.pickAvailable(isUnusedRead) : nullptr;
   if (Read) {
     Value *V = convert(B, Read, Ty);
-    if (!Ty->isIntOrIntVectorTy())
+    if (!Ty->isIntOrIntVectorTy() || B.wants(Ingredient::PlainCopy))
       return V;
     Value *Other = B.pickAvailable([&](Value *O) {
       return O != V && O->getType() == Ty && isUnusedRead(O);
@@ -132,6 +132,29 @@ Value *data(Builder &B, Type *Ty) {
     return V;
   const uint64_t Lane = B.Rng.below(Vector->getNumElements());
   return B.CreateInsertElement(dataConstant(B, Ty), V, Lane, "vec");
+}
+
+/// Uses \p Read in a way that a pass may fold into it.
+static Value *consume(Builder &B, Value *Read) {
+  Type *Ty = Read->getType();
+  const auto *Vector = dyn_cast<FixedVectorType>(Ty);
+  if (Ty->isPointerTy() || B.Rng.oneIn(4))
+    return Read;
+  if (Vector && B.Rng.oneIn(3)) {
+    Value *Lane = B.parameter(B.indexType(), "k");
+    Lane = B.CreateURem(Lane, integer(B.indexType(), Vector->getNumElements()),
+                        "idx");
+    return B.CreateExtractElement(Read, Lane, "lane");
+  }
+  if (Ty->isIntegerTy() && B.Rng.oneIn(2))
+    return B.CreateLShr(
+        Read, B.Rng.below(divideCeil(Ty->getIntegerBitWidth(), 8)) * 8, "high");
+  Type *ConditionTy = CmpInst::makeCmpResultType(Ty);
+  Value *Condition =
+      B.pickAvailable([&](Value *V) { return V->getType() == ConditionTy; });
+  if (!Condition)
+    Condition = B.parameter(B.getInt1Ty(), "cond");
+  return B.CreateSelect(Condition, Read, dataConstant(B, Ty), "kept");
 }
 
 /// A type that loses little of any of \p Reads.
@@ -190,12 +213,15 @@ void observeLoads(Builder &B) {
     return;
 
   for (Instruction *Read : Reads) {
-    B.moveTo(Read->getNextNode());
+    // A pass that folds a load into a late use may move it across writes.
+    const bool Late = B.wants(Ingredient::LateUse);
+    B.moveTo(Late ? Read->getParent()->getTerminator() : Read->getNextNode());
+    Value *Used = Late ? consume(B, Read) : Read;
     // Paths that go round the load see zero.
     SSAUpdater Paths;
     Paths.Initialize(Ty, "seen");
     Paths.AddAvailableValue(&F.getEntryBlock(), Constant::getNullValue(Ty));
-    Paths.AddAvailableValue(Read->getParent(), convert(B, Read, Ty));
+    Paths.AddAvailableValue(Read->getParent(), convert(B, Used, Ty));
     for (ReturnInst *&Return : Returns)
       addToResult(B, Return, Paths.GetValueAtEndOfBlock(Return->getParent()));
   }

@@ -158,6 +158,9 @@ void extras(Builder &B) {
         Emit(B, Ptr);
   if (B.wants(Ingredient::Assume))
     assume(B);
+  if (B.wants(Ingredient::Equality) && B.Rng.oneIn(2))
+    if (Value *Ptr = usedAddress(B))
+      underEquality(B, Ptr, [] {});
   if (B.wants(Ingredient::PureCall))
     opaqueCall(B, /*UseMemory=*/false);
   if (B.wants(Ingredient::MemoryCall))

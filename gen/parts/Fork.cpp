@@ -148,8 +148,7 @@ static Value *forkOfAddresses(Builder &B) {
   });
 }
 
-/// The mirror image of an earlier fork of pointers, or null.
-static Value *mirroredFork(Builder &B) {
+Value *mirroredFork(Builder &B) {
   Value *Old = B.pickAvailable([&](Value *V) {
     if (!isFork(V) || V->getType() != B.PtrTy)
       return false;

@@ -42,7 +42,10 @@ Value *withFlags(Builder &B, Value *V) {
 }
 
 Value *resize(Builder &B, Value *V, Type *Ty) {
-  return B.CreateIntCast(V, Ty, !B.wants(Ingredient::ZeroExtend), "ext");
+  Value *Cast = B.CreateIntCast(V, Ty, !B.wants(Ingredient::ZeroExtend), "ext");
+  if (Cast != V && isa<ZExtInst>(Cast) && B.wants(Ingredient::MixedFlags))
+    cast<Instruction>(Cast)->setNonNeg(B.Rng.oneIn(2));
+  return Cast;
 }
 
 static Value *addConstant(Builder &B, Value *V) {
@@ -113,12 +116,35 @@ static Value *scramble(Builder &B, Value *V) {
            {Instruction::Or, 1},
            {Instruction::Or, 4},
            {Instruction::Xor, 1}});
-  return B.CreateBinOp(Opcode, V, integer(V->getType(), Operand), "idx");
+  Value *Result =
+      B.CreateBinOp(Opcode, V, integer(V->getType(), Operand), "idx");
+  // With this flag an `or` is a sum, and is analysed as one.
+  if (auto *Or = dyn_cast<PossiblyDisjointInst>(Result))
+    Or->setIsDisjoint(B.Rng.oneIn(2));
+  return Result;
+}
+
+static Value *clamp(Builder &B, Value *V) {
+  const Intrinsic::ID Kind = B.Rng.pick(
+      {Intrinsic::smin, Intrinsic::smax, Intrinsic::umin, Intrinsic::umax});
+  return B.CreateBinaryIntrinsic(Kind, V, uniformIndex(B, V->getType()), {},
+                                 "idx");
+}
+
+/// Goes through a narrower type, perhaps with a sum there.
+static Value *truncate(Builder &B, Value *V) {
+  IntegerType *Narrow = narrowType(B);
+  if (Narrow->getBitWidth() >= V->getType()->getIntegerBitWidth())
+    return V;
+  Value *Low = B.CreateTrunc(V, Narrow, "low");
+  return resize(B, B.Rng.oneIn(2) ? addConstant(B, Low) : Low, V->getType());
 }
 
 Value *arithmetic(Builder &B, Value *V) {
   static constexpr std::pair<Ingredient, Value *(*)(Builder &, Value *)>
       Steps[] = {{Ingredient::NonAffine, scramble},
+                 {Ingredient::Clamp, clamp},
+                 {Ingredient::Truncation, truncate},
                  {Ingredient::Scale, scale},
                  {Ingredient::SymbolicStride, scaleBySymbol},
                  {Ingredient::HugeStride, scaleHugely},

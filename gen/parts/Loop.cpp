@@ -86,7 +86,9 @@ static void emitLoop(Builder &B, const Range &R, Action Body, StringRef Prefix,
 
   B.at(Next, [&] {
     Body();
-    if (NeedsExit || B.wants(Ingredient::DataExit))
+    // An exit from the outer loop alone leaves the inner one regular.
+    if (NeedsExit || B.wants(Ingredient::DataExit) ||
+        (!B.loop()->isInnermost() && B.wants(Ingredient::OuterExit)))
       dataExit(B);
     if (B.wants(Ingredient::LoopHints))
       addLoopHints(B, *B.loop());
@@ -102,6 +104,13 @@ void countedLoop(Builder &B, Action Body, StringRef Prefix) {
     guard(B, B.CreateICmp(R.Predicate, R.Start, R.End, "any"), Emit);
   else
     Emit();
+}
+
+void twinLoops(Builder &B, Action Body, Action Between) {
+  const Range R = chooseRange(B, "", /*Huge=*/false);
+  emitLoop(B, R, Body, "", /*NeedsExit=*/false);
+  Between();
+  emitLoop(B, R, Body, "second.", /*NeedsExit=*/false);
 }
 
 PHINode *counterOf(const Loop *L) {

@@ -59,6 +59,9 @@ llvm::Value *index(Builder &B);
 bool isIndexedGEP(const llvm::Instruction &I);
 /// A pointer to an object: the same in every iteration of the innermost loop.
 llvm::Value *base(Builder &B);
+/// A new object on the stack, which is not initialised.
+llvm::AllocaInst *stackObject(Builder &B, llvm::Type *Ty,
+                              const llvm::Twine &Name);
 /// The address of element \p Index from \p Base.
 llvm::Value *element(Builder &B, llvm::Value *Base, llvm::Value *Index);
 /// An address of its own; in a loop, mostly a strided one.
@@ -79,6 +82,10 @@ llvm::Value *compare(Builder &B, llvm::Value *Left, llvm::Value *Right);
 /// A test of a loaded value, which no analysis can predict.
 llvm::Value *loadedCondition(Builder &B);
 
+/// Emits \p Body where two values have compared equal, after a use of one in
+/// place of the other. One is \p Ptr, lies near it, or is loaded from it.
+void underEquality(Builder &B, llvm::Value *Ptr, Action Body);
+
 // Branch.cpp
 
 /// Adds two or three paths that meet again at the cursor. Returns the last
@@ -98,6 +105,8 @@ llvm::Value *fork(Builder &B, ArmMaker Arm);
 bool isFork(const llvm::Value *V);
 /// A fork on the same condition as \p Fork, with its arms exchanged.
 llvm::Instruction *mirror(llvm::Instruction &Fork);
+/// The mirror image of an earlier fork of pointers, or null.
+llvm::Value *mirroredFork(Builder &B);
 /// An alternative to the pointer or integer \p V that lies far away or is
 /// poison, so that a run without UB does not take it.
 llvm::Value *idleArm(Builder &B, llvm::Value *V);
@@ -108,6 +117,8 @@ llvm::Value *forkedAddress(Builder &B);
 
 /// Emits \p Body in a counted loop. \p Prefix starts the names of its parts.
 void countedLoop(Builder &B, Action Body, llvm::StringRef Prefix = "");
+/// Emits \p Body in each of two loops over one range, with \p Between between.
+void twinLoops(Builder &B, Action Body, Action Between);
 /// The first integer of \p L that changes by a fixed step, or null. L may be
 /// null.
 llvm::PHINode *counterOf(const llvm::Loop *L);
@@ -144,6 +155,10 @@ llvm::StoreInst *storeValue(Builder &B, llvm::Value *Ptr, llvm::Value *V);
 void access(Builder &B, llvm::Value *Ptr, bool Write);
 /// Calls an opaque function that may not return, or that may \p UseMemory.
 void opaqueCall(Builder &B, bool UseMemory);
+
+/// Calls an opaque function that \p Writes or only reads the \p Size bytes at
+/// \p Ptr, and keeps no copy of the pointer.
+void bufferCall(Builder &B, llvm::Value *Ptr, uint64_t Size, bool Writes);
 
 // Decoy.cpp
 

@@ -27,7 +27,8 @@ constexpr Ingredient Irregular[] = {
     Ingredient::AggregateIndex, Ingredient::MixedWidths,
     Ingredient::PaddedType,     Ingredient::VectorType,
     Ingredient::SharedBase,     Ingredient::Twin,
-    Ingredient::IdleAccess,     Ingredient::SiblingLoads};
+    Ingredient::IdleAccess,     Ingredient::SiblingLoads,
+    Ingredient::Clamp,          Ingredient::Truncation};
 
 /// Some ingredients seldom matter alone. Where the first of a row is on, each
 /// of the others is likely to be.

@@ -82,6 +82,11 @@ static bool promiseParameters(Builder &B) {
       Add(Attribute::Alignment, B.Rng.pick({4, 8, 16}));
     if (B.wants(Ingredient::ReadOnly) && isOnlyRead(A))
       Add(Attribute::ReadOnly);
+    else if (!isOnlyRead(A) && !A->getParent() &&
+             B.wants(Ingredient::Writable)) {
+      Add(Attribute::Writable);
+      Add(Attribute::Dereferenceable, objectSize(B));
+    }
   }
   return Changed;
 }
@@ -99,8 +104,11 @@ static void tagTypes(Builder &B, ArrayRef<Instruction *> Accesses) {
       Objects.push_back(Object);
     if (B.Rng.oneIn(5))
       continue;
-    tagType(*Access, B.Rng.oneIn(6) ? B.Rng.below(3)
-                                    : find(Objects, Object) - Objects.begin());
+    // A tag that is false does no harm on a path that is not taken.
+    const bool Guarded = Access->getParent()->getSinglePredecessor();
+    tagType(*Access, B.Rng.oneIn(Guarded ? 3 : 8)
+                         ? B.Rng.below(3)
+                         : find(Objects, Object) - Objects.begin());
   }
 }
 

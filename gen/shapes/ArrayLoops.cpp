@@ -1,5 +1,5 @@
-// Loops over arrays, regular enough for passes to transform them. The three
-// shapes differ in the statement that sits among plain copies.
+// Loops over arrays, regular enough for passes to transform them. The shapes
+// differ in the statement that sits among plain copies.
 
 #include "gen/parts/Parts.h"
 #include "gen/shapes/Shapes.h"
@@ -55,11 +55,15 @@ static void invariantAccess(Builder &B) {
 static void arrayLoop(Builder &B, int64_t MostCopies, Action Special) {
   auto Inner = [&] {
     countedLoop(B, [&] {
-      const int64_t Copies = B.Rng.between(1, MostCopies);
+      const int64_t Copies = B.Rng.between(0, MostCopies);
       const int64_t Position = B.Rng.between(0, Copies);
-      for (int64_t I = 0; I <= Copies; ++I)
-        I == Position ? Special() : copyElement(B);
-      extras(B);
+      const int64_t Extra = B.Rng.between(0, Copies + 1);
+      for (int64_t I = 0; I <= Copies + 1; ++I) {
+        if (I == Extra)
+          extras(B);
+        if (I <= Copies)
+          I == Position ? Special() : copyElement(B);
+      }
     });
   };
   if (B.wants(Ingredient::OuterLoop))
@@ -76,6 +80,7 @@ void buildVectorLoop(Module &M, Random &Rng) {
             {{Ingredient::LoopHints, 85},
              {Ingredient::NoFork, 75},
              {Ingredient::OuterLoop, 15},
+             {Ingredient::PaddedType, 10},
              {Ingredient::VectorType, 0}});
   arrayLoop(B, 1, [&] {
     switch (Rng.below(5)) {
@@ -100,6 +105,8 @@ void buildCarriedLoop(Module &M, Random &Rng) {
              {Ingredient::NoFork, 85},
              {Ingredient::NoAlias, 70},
              {Ingredient::EarlyStore, 15},
+             {Ingredient::PureCall, 10},
+             {Ingredient::HugeTripCount, 6},
              {Ingredient::SharedBase, 10},
              {Ingredient::Neighbour, 10},
              {Ingredient::SamePointer, 10}});
@@ -120,6 +127,25 @@ void buildInvariantLoop(Module &M, Random &Rng) {
              {Ingredient::Alloca, 10},
              {Ingredient::PointerInduction, 25}});
   arrayLoop(B, 2, [&] { invariantAccess(B); });
+}
+
+void buildFillLoop(Module &M, Random &Rng) {
+  Builder B(M, Rng, Focus::AffineLoops,
+            {{Ingredient::NoFork, 90},
+             {Ingredient::NoAlias, 80},
+             {Ingredient::PlainCopy, 100},
+             {Ingredient::Scale, 6},
+             {Ingredient::NegativeStride, 25},
+             {Ingredient::LoopHints, 0}});
+  arrayLoop(B, 1, [&] {
+    if (Rng.oneIn(2))
+      return recurrence(B, Rng.pick({-2, -1, 1, 2}));
+    Value *Ptr = freshAddress(B);
+    if (B.wants(Ingredient::MemIntrinsic))
+      access(B, Ptr, /*Write=*/true);
+    else
+      storeValue(B, Ptr, Constant::getNullValue(accessType(B)));
+  });
 }
 
 } // namespace ptrfuzz::gen

@@ -11,14 +11,18 @@ namespace ptrfuzz::gen {
 /// Room for a piece at any offset.
 constexpr int64_t BufferSize = 48;
 
-static Value *buffer(Builder &B) {
+/// One that is \p Fresh is about to be written, and may be left as it is.
+static Value *buffer(Builder &B, int64_t Size, bool Fresh) {
   if (B.Rng.oneIn(2))
     return base(B);
   return B.at(&B.function().getEntryBlock().front(), [&] {
-    AllocaInst *Buffer = B.CreateAlloca(
-        ArrayType::get(B.getInt8Ty(), BufferSize), nullptr, "buffer");
+    // Only a buffer that is copied whole can be replaced by another.
+    const int64_t Room = B.wants(Ingredient::Neighbour) ? BufferSize : Size;
+    AllocaInst *Buffer =
+        stackObject(B, ArrayType::get(B.getInt8Ty(), Room), "buffer");
     Buffer->setAlignment(Align(8));
-    B.CreateMemSet(Buffer, B.getInt8(B.Rng.below(2)), BufferSize, MaybeAlign());
+    if (!Fresh || B.Rng.oneIn(2))
+      B.CreateMemSet(Buffer, B.getInt8(B.Rng.below(2)), Room, MaybeAlign());
     return Buffer;
   });
 }
@@ -28,18 +32,23 @@ static Value *shifted(Builder &B, Value *Ptr, int64_t Bytes) {
 }
 
 static Value *piece(Builder &B, Value *Buffer) {
-  return B.Rng.oneIn(4) ? shifted(B, Buffer, B.Rng.pick({1, 4, 8})) : Buffer;
+  return B.wants(Ingredient::Neighbour)
+             ? shifted(B, Buffer, B.Rng.pick({1, 4, 8}))
+             : Buffer;
 }
 
 static Value *length(Builder &B, int64_t Usual) {
   if (B.wants(Ingredient::SymbolicOffset))
     return B.parameter(B.indexType(), "len");
-  return integer(B.indexType(),
-                 Usual + (B.Rng.oneIn(3) ? B.Rng.pick({-4, -1, 1, 8}) : 0));
+  return integer(B.indexType(), Usual + (B.wants(Ingredient::Neighbour)
+                                             ? B.Rng.pick({-4, -1, 1, 8})
+                                             : 0));
 }
 
 /// Sets bytes with one call, or with a run of stores.
 static void fill(Builder &B, Value *Ptr, int64_t Size) {
+  if (B.wants(Ingredient::MemoryCall))
+    return bufferCall(B, Ptr, Size, /*Writes=*/true);
   const uint8_t Byte = B.Rng.below(3);
   if (!B.Rng.oneIn(3)) {
     B.CreateMemSet(Ptr, B.getInt8(Byte), length(B, Size), MaybeAlign());
@@ -58,6 +67,15 @@ static void copyBytes(Builder &B, Value *To, Value *From, int64_t Size) {
       To == From || B.Rng.oneIn(4) ? Intrinsic::memmove : Intrinsic::memcpy;
   To = piece(B, To);
   From = piece(B, From);
+  if (B.wants(Ingredient::PlainCopy)) {
+    Type *Ty = B.Rng.oneIn(2) ? static_cast<Type *>(B.getIntNTy(8 * Size))
+                              : ArrayType::get(B.getInt32Ty(), Size / 4);
+    Value *Whole = B.CreateAlignedLoad(Ty, From, Align(1), "v");
+    if (B.Rng.oneIn(2))
+      access(B, address(B), B.Rng.oneIn(2));
+    B.CreateAlignedStore(Whole, To, Align(1));
+    return;
+  }
   B.CreateMemTransferInst(Kind, To, MaybeAlign(), From, MaybeAlign(),
                           length(B, Size));
 }
@@ -69,15 +87,22 @@ void buildCopyChain(Module &M, Random &Rng) {
              {Ingredient::Alloca, 0},
              {Ingredient::Global, 0},
              {Ingredient::Unaligned, 100},
+             {Ingredient::Neighbour, 60},
+             {Ingredient::MemoryCall, 45},
+             {Ingredient::PlainCopy, 25},
+             {Ingredient::Writable, 30},
+             {Ingredient::Dereferenceable, 35},
              {Ingredient::NoAlias, 60}});
   const int64_t Size = Rng.pick({8, 12, 16, 32});
-  SmallVector<Value *> Buffers{buffer(B)};
+  const bool Filled = !Rng.oneIn(3);
+  SmallVector<Value *> Buffers{buffer(B, Size, Filled)};
   auto Anywhere = [&] { return piece(B, Rng.pick(Buffers)); };
-  if (Rng.oneIn(2))
+  if (Filled)
     fill(B, Buffers.back(), Size);
-  for (int Left = Rng.pick({2, 2, 3}); Left > 0; --Left) {
+  for (int Left = Rng.pick({1, 2, 2, 3}); Left > 0; --Left) {
     Value *From = Buffers.back();
-    Value *To = Rng.oneIn(6) ? Rng.pick(Buffers) : buffer(B);
+    Value *To =
+        Rng.oneIn(6) ? Rng.pick(Buffers) : buffer(B, Size, /*Fresh=*/true);
     Buffers.push_back(To);
     if (B.wants(Ingredient::Guard))
       guard(B, condition(B), [&] { copyBytes(B, To, From, Size); });
@@ -93,6 +118,8 @@ void buildCopyChain(Module &M, Random &Rng) {
     }
   }
   Value *Last = piece(B, Buffers.back());
+  if (B.wants(Ingredient::MemoryCall))
+    bufferCall(B, Last, Size, /*Writes=*/false);
   load(B, Last, accessType(B));
   addPromises(B);
   observeLoads(B);

@@ -34,7 +34,9 @@ static void body(Builder &B) {
       B.wants(Ingredient::NoFork) ? Count : B.Rng.below(Count);
   const uint64_t Writer =
       B.wants(Ingredient::EarlyStore) ? B.Rng.below(Count) : Count - 1;
-  const uint64_t Extra = B.Rng.below(Count);
+  const uint64_t Extra = B.Rng.below(Count + 1);
+  if (Extra == Count)
+    extras(B);
   for (uint64_t I = 0; I < Count; ++I) {
     const bool Fork = I == Forked || B.wants(Ingredient::SecondFork) ||
                       B.wants(Ingredient::MirroredFork);

@@ -60,6 +60,7 @@ void buildPhiChain(Module &M, Random &Rng) {
   Builder B(M, Rng, Focus::AffineLoops,
             {{Ingredient::EntryGuard, 0},
              {Ingredient::NoFork, 75},
+             {Ingredient::OuterExit, 5},
              {Ingredient::ConstantTripCount, 45},
              {Ingredient::InvariantAddress, 60},
              {Ingredient::SamePointer, 50},

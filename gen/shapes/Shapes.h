@@ -21,6 +21,11 @@ void buildTwinPaths(llvm::Module &M, Random &Rng);
 void buildGuardedAccess(llvm::Module &M, Random &Rng);
 void buildCopyChain(llvm::Module &M, Random &Rng);
 
+void buildSharedPlaces(llvm::Module &M, Random &Rng);
+void buildFillLoop(llvm::Module &M, Random &Rng);
+void buildMatrixLoop(llvm::Module &M, Random &Rng);
+void buildAdjacentLoops(llvm::Module &M, Random &Rng);
+
 } // namespace ptrfuzz::gen
 
 #endif

@@ -16,7 +16,8 @@ Search::Search(const Program &P, const OracleOptions &Options)
     : P(P), Options(Options), Rng(Options.Seed),
       ShortRun(FirstStepLimit + 10 * P.Instructions),
       BriefRun(std::min(ShortRun, BriefIterations * (P.Instructions + 8))),
-      Patience(std::min(Options.MaxSteps, BriefRun)) {
+      Patience(std::min(Options.MaxSteps, BriefRun)),
+      WildRuns(P.entry().arg_size()) {
   for (const Constant *C : P.Constants.keys())
     if (const auto *Integer = dyn_cast<ConstantInt>(C))
       Mentioned.push_back(Integer->getValue());
@@ -98,6 +99,31 @@ Witness::Datum Search::pickValue(Type *T) {
   return D;
 }
 
+bool Search::isWild(const APInt &Value) const {
+  return Value.getBitWidth() > 1 &&
+         (Value.isZero() || Value.ugt(BriefRun / P.Instructions));
+}
+
+/// A run that does not end costs the most and tells nothing. So an argument
+/// that seems to be a trip count is mostly kept small.
+Witness::Datum Search::pickArgument(const Argument &A, Type *Leaf) {
+  Witness::Datum D = pickValue(Leaf);
+  const auto [Ended, Endless] = WildRuns[A.getArgNo()];
+  if (Endless && Leaf->isIntegerTy() && isWild(D.Bits) &&
+      Rng.below(1 + Ended + (3 * Endless)) > Ended)
+    D.Bits = APInt(64, Rng.between(1, 6)).zextOrTrunc(D.Bits.getBitWidth());
+  return D;
+}
+
+void Search::noteWildArguments() {
+  for (auto [A, Data, Runs] :
+       zip(P.entry().args(), Last.Draft.Draft.Arguments, WildRuns))
+    if (A.getType()->isIntegerTy() && isWild(Data[0].Bits)) {
+      Runs.first += Last.Seen.Input.has_value();
+      Runs.second += Last.Seen.OutOfSteps;
+    }
+}
+
 Plan Search::fresh() {
   using Fill = Witness::Fill;
   Plan Draft;
@@ -105,7 +131,7 @@ Plan Search::fresh() {
     Witness::Data &Data = Draft.Draft.Arguments.emplace_back();
     std::optional<ConstantRange> Range = A.getRange();
     for (Type *Leaf : leafTypes(A.getType())) {
-      Data.push_back(pickValue(Leaf));
+      Data.push_back(pickArgument(A, Leaf));
       if (Range && !Range->contains(Data.back().Bits))
         Data.back().Bits = Range->getLower();
     }
@@ -277,7 +303,7 @@ bool Search::changeArgument(Plan &Draft) {
     return true;
   }
   for (auto [Leaf, D] : zip(leafTypes(T), Draft.Draft.Arguments[Index]))
-    D = pickValue(Leaf);
+    D = pickArgument(*P.entry().getArg(Index), Leaf);
   return !T->isPointerTy();
 }
 
@@ -327,6 +353,7 @@ std::optional<Witness> Search::next() {
   StepLimit = Long ? std::max(Patience, std::min(Options.MaxSteps, ShortRun))
                    : Patience;
   Last.Seen = rehearse(P, Last.Draft, Options.Addresses, StepLimit);
+  noteWildArguments();
   Runaways += Long && Last.Seen.OutOfSteps;
   LongSteps += Last.Seen.Steps - std::min(Last.Seen.Steps, ShortRun);
   // Another input may end sooner, but a long run is too dear to repeat.

@@ -52,6 +52,9 @@ private:
 
   Plan fresh();
   Witness::Datum pickValue(llvm::Type *T);
+  Witness::Datum pickArgument(const llvm::Argument &A, llvm::Type *Leaf);
+  bool isWild(const llvm::APInt &Value) const;
+  void noteWildArguments();
   llvm::APInt pickInteger(unsigned Width);
   llvm::APInt pickTripCount(unsigned Width);
   const Entry &pickParent();
@@ -76,6 +79,9 @@ private:
   /// The steps that runs have taken beyond ShortRun.
   uint64_t LongSteps = 0;
   unsigned Tries = 0;
+  /// For each argument: the runs that ended and those that did not, while it
+  /// was a number that would make a long loop.
+  std::vector<std::pair<unsigned, unsigned>> WildRuns;
   /// The integers that the program mentions.
   std::vector<llvm::APInt> Mentioned;
   bool Versioned = false;

@@ -131,8 +131,8 @@ private:
 };
 } // namespace
 
-std::unique_ptr<Lowering> lowerToBitVectors(z3::solver &Out) {
-  return std::make_unique<BitVectorLowering>(Out);
+std::unique_ptr<Lowering> lowerToBitVectors(z3::context &Z3) {
+  return std::make_unique<BitVectorLowering>(Z3);
 }
 
 } // namespace ptrfuzz::smt

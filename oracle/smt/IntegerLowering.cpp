@@ -41,8 +41,8 @@ struct Wrap {
 
 class IntegerLowering : public Lowering {
 public:
-  IntegerLowering(z3::solver &Out, const Presolver &Learnt)
-      : Lowering(Out), Learnt(Learnt) {}
+  IntegerLowering(z3::context &Z3, const Presolver &Learnt)
+      : Lowering(Z3), Learnt(Learnt) {}
 
   z3::expr formula(Term T) override {
     auto Known = Formulas.find(T->Id);
@@ -76,6 +76,8 @@ private:
   Ranged exactly(const Number &N) { return {numeral(N), N, N}; }
 
   Ranged add(const Ranged &A, const Ranged &B, const Number &Factor) {
+    if (++Size > MaxSize)
+      return A;
     Number X = B.Least * Factor;
     Number Y = B.Most * Factor;
     z3::expr Part = Factor == 1 ? B.Value : numeral(Factor) * B.Value;
@@ -140,6 +142,8 @@ private:
 
   Ranged reduce(Term T, bool Signed, unsigned Splits) {
     const Ranged &Raw = congruent(T);
+    if (++Size > MaxSize)
+      return Raw;
     Wrap New{T, Raw, Raw.Value, Signed ? -power(T.width() - 1) : Number(0),
              power(T.width())};
     Number Most = New.Least + New.Modulus - 1;
@@ -386,9 +390,9 @@ private:
 };
 } // namespace
 
-std::unique_ptr<Lowering> lowerToIntegers(z3::solver &Out,
+std::unique_ptr<Lowering> lowerToIntegers(z3::context &Z3,
                                           const Presolver &Known) {
-  return std::make_unique<IntegerLowering>(Out, Known);
+  return std::make_unique<IntegerLowering>(Z3, Known);
 }
 
 } // namespace ptrfuzz::smt

@@ -11,10 +11,26 @@
 
 namespace ptrfuzz::smt {
 
+/// Formulas on their way to a solver. It simplifies each assertion from
+/// scratch, outside any budget. So formulas that share their parts must go as
+/// one.
+class Assertions {
+public:
+  explicit Assertions(z3::context &Z3) : Waiting(Z3) {}
+
+  void add(const z3::expr &Formula) { Waiting.push_back(Formula); }
+  void flushTo(z3::solver &Engine) {
+    Engine.add(z3::mk_and(Waiting));
+    Waiting.resize(0);
+  }
+
+private:
+  z3::expr_vector Waiting;
+};
+
 class Lowering {
 public:
-  /// Definitions of the variables that it introduces are added to \p Out.
-  explicit Lowering(z3::solver &Out) : Out(Out), Z3(Out.ctx()) {}
+  explicit Lowering(z3::context &Z3) : Out(Z3), Z3(Z3) {}
   virtual ~Lowering() = default;
 
   virtual z3::expr formula(Term Truth) = 0;
@@ -27,6 +43,14 @@ public:
   /// takes them for arbitrary functions, whether they have a meaning or not.
   std::vector<std::pair<Term, z3::expr>> Applications;
 
+  /// The operations that it has made. Past MaxSize it takes any short cut, and
+  /// its result is of no use.
+  uint64_t Size = 0;
+  uint64_t MaxSize = UINT64_MAX;
+
+  /// It adds the definitions of the variables that it introduces.
+  Assertions Out;
+
 protected:
   z3::expr apply(const std::string &Name, const z3::expr_vector &Arguments,
                  const z3::sort &Result) {
@@ -36,7 +60,6 @@ protected:
     return Z3.function(Name.c_str(), Domain, Result)(Arguments);
   }
 
-  z3::solver &Out;
   z3::context &Z3;
 };
 
@@ -46,9 +69,9 @@ inline llvm::APInt numberIn(const z3::expr &Numeral) {
   return {llvm::APInt::getSufficientBitsNeeded(Digits, 10) + 1, Digits, 10};
 }
 
-std::unique_ptr<Lowering> lowerToIntegers(z3::solver &Out,
+std::unique_ptr<Lowering> lowerToIntegers(z3::context &Z3,
                                           const Presolver &Known);
-std::unique_ptr<Lowering> lowerToBitVectors(z3::solver &Out);
+std::unique_ptr<Lowering> lowerToBitVectors(z3::context &Z3);
 
 } // namespace ptrfuzz::smt
 

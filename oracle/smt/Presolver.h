@@ -77,6 +77,8 @@ private:
   llvm::DenseMap<const Node *, bool> Truths;
   /// The wrapped values that occur in bounds.
   std::vector<Term> Anchors;
+  /// The terms whose distance from those is being worked out.
+  llvm::SmallPtrSet<const Node *, 4> Measured;
   llvm::DenseMap<const Node *, Term> Rewritten, Integers;
   llvm::DenseMap<const Node *, Interval> Ranges;
 

@@ -2,6 +2,7 @@
 
 #include "oracle/smt/Presolver.h"
 #include "oracle/smt/Scalar.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/IR/Instruction.h"
 
 using namespace llvm;
@@ -145,10 +146,16 @@ Term Presolver::reduce(Term X, bool Signed) {
         return Value - wide(Wraps * Modulus);
     }
   }
-  // It may lie at a known distance from a value that has wrapped already.
+  // It may lie at a known distance from a value that has wrapped already. That
+  // value may contain it, and then asks for it again.
+  const bool Outermost = Measured.insert(X.node()).second;
+  const scope_exit Done([&] {
+    if (Outermost)
+      Measured.erase(X.node());
+  });
   for (Term Anchor : Anchors) {
     Term Other = Anchor->Operands[0];
-    if (Other.width() != X.width() || X.isConstant())
+    if (Other.width() != X.width() || X.isConstant() || !Outermost)
       continue;
     Term Near = Anchor + integerOf(X - Other);
     if (Interval Range = rangeOf(Near); Range.finite() && Type.contains(Range))

@@ -19,6 +19,7 @@ static constexpr size_t MaxBitVectorNodes = 300;
 /// About what making, presolving and lowering terms costs, in Z3's units.
 static constexpr uint64_t UnitsPerQuery = 1000;
 static constexpr uint64_t UnitsPerTerm = 6;
+static constexpr uint64_t UnitsPerOperation = 8;
 
 struct Solver::State {
   State() : Integers(Context, z3::solver::simple()) {
@@ -128,6 +129,10 @@ public:
                     ArrayRef<Term> SeldomFacts,
                     function_ref<bool(Model &)> Accept) {
     Seldom = SeldomFacts;
+    Lowered.MaxSize = Limits.Units / UnitsPerOperation;
+    const scope_exit Charge([&] {
+      Work += UnitsPerOperation * std::min(Lowered.Size, Lowered.MaxSize);
+    });
     for (Term Fact : Facts)
       add(Fact);
     if (!Incremental)
@@ -162,7 +167,7 @@ public:
 private:
   void add(Term Fact) {
     if (!Fact.isTrue())
-      Engine.add(Lowered.formula(Fact));
+      Lowered.Out.add(Lowered.formula(Fact));
   }
 
   /// Wide sums help integers, and only burden bit-vectors.
@@ -180,8 +185,9 @@ private:
   z3::check_result solve(const z3::expr_vector &Pins) {
     auto Time = std::chrono::duration_cast<std::chrono::milliseconds>(
         Limits.Deadline - std::chrono::steady_clock::now());
-    if (Time.count() <= 0 || Left == 0)
+    if (Time.count() <= 0 || Left == 0 || Lowered.Size > Lowered.MaxSize)
       return z3::unknown;
+    Lowered.Out.flushTo(Engine);
     // Setting these on the solver would make it read all its settings again.
     z3::context &Context = Engine.ctx();
     Context.set("rlimit", std::to_string(Left).c_str());
@@ -244,7 +250,7 @@ private:
     for (const z3::expr &Case : Incremental ? Cases : decltype(Cases)()) {
       std::string Name = "pin" + std::to_string(PinCount++);
       Pins.push_back(Engine.ctx().bool_const(Name.c_str()));
-      Engine.add(z3::implies(Pins.back(), Case));
+      Lowered.Out.add(z3::implies(Pins.back(), Case));
     }
     return !Cases.empty();
   }
@@ -319,7 +325,7 @@ Query::Result Query::tryIntegers(const std::vector<Term> &All,
   z3::solver &Engine = engines().Integers;
   Engine.push();
   scope_exit Pop([&] { Engine.pop(); });
-  Result Answer = Attempt(Engine, *lowerToIntegers(Engine, Known), Known,
+  Result Answer = Attempt(Engine, *lowerToIntegers(Engine.ctx(), Known), Known,
                           Limits, Z3.Work, true)
                       .run(Simpler, All, Seldom, Accept);
   Z3.Z3->Spoilt = Answer == Result::GaveUp;
@@ -350,9 +356,9 @@ Query::Result Query::check(Term Goal, function_ref<bool(Model &)> Accept) {
   z3::solver Once(engines().Context, "QF_UFBV");
   Once.set("ctrl_c", false);
   Presolver Nothing(*Goal->Owner);
-  Result Answer =
-      Attempt(Once, *lowerToBitVectors(Once), Nothing, Limits, Z3.Work, false)
-          .run(All, All, Seldom, Accept);
+  Result Answer = Attempt(Once, *lowerToBitVectors(Once.ctx()), Nothing, Limits,
+                          Z3.Work, false)
+                      .run(All, All, Seldom, Accept);
   Z3.Z3->Spoilt = Answer == Result::GaveUp;
   return Answer;
 }

@@ -1,0 +1,289 @@
+// How soon campaigns from an empty corpus find which bugs, beside the same
+// without feedback or without Z3, and beside plain Csmith.
+//
+// A bug is found when the campaign has reduced a finding to its signature.
+
+#include "bench/Bench.h"
+#include "bench/Cases.h"
+#include "bench/PlainCsmith.h"
+#include "fuzz/Campaign.h"
+#include "native/Chores.h"
+#include "native/Files.h"
+#include "native/Run.h"
+#include "store/ProgramFile.h"
+#include "store/Versioned.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Threading.h"
+
+#include <set>
+
+using namespace llvm;
+
+namespace ptrfuzz {
+namespace {
+
+constexpr double Never = std::numeric_limits<double>::infinity();
+
+struct Variant {
+  StringLiteral Name;
+  /// Null if it is no campaign.
+  void (*Change)(CampaignOptions &);
+};
+
+constexpr Variant Variants[] = {
+    {"ptrfuzz", [](CampaignOptions &) {}},
+    {"no-feedback", [](CampaignOptions &O) { O.Guide = Feedback::None; }},
+    {"coverage", [](CampaignOptions &O) { O.Guide = Feedback::Coverage; }},
+    {"no-z3", [](CampaignOptions &O) { O.Chosen.Judging.SolverBudget = 0; }},
+    {"csmith", nullptr},
+};
+
+/// What one run has found.
+struct Bag : CampaignListener {
+  /// For each signature, the seconds until its first finding.
+  std::map<std::string, double> Found;
+  uint64_t Programs = 0;
+  double Now = 0;
+
+  bool onProgress(const Stats &SoFar) override {
+    Now = SoFar.Seconds;
+    Programs = SoFar.Programs;
+    return true;
+  }
+  void onBug(const Signature &, const std::string &Bug, bool,
+             const std::string &) override {
+    Found.try_emplace(Bug, Now);
+  }
+  void onInternalError(StringRef Problem, const std::string &Path) override {
+    errs() << Problem << ": " << Path << '\n';
+  }
+
+  double timeOf(const std::string &Bug) const {
+    const auto Entry = Found.find(Bug);
+    return Entry == Found.end() ? Never : Entry->second;
+  }
+};
+
+json::Object toJSON(const Bag &B) {
+  json::Object Found;
+  for (const auto &[Bug, Seconds] : B.Found)
+    Found[Bug] = Seconds;
+  return json::Object{{"found", std::move(Found)}, {"programs", B.Programs}};
+}
+
+bool fromJSON(const json::Value &V, Bag &B, json::Path P) {
+  json::ObjectMapper O(V, P);
+  return O && O.map("found", B.Found) && O.map("programs", B.Programs);
+}
+
+class Hunt {
+public:
+  Hunt(const BenchOptions &Options, std::string Root)
+      : Options(Options), Root(std::move(Root)) {}
+
+  Error run();
+
+private:
+  Error runOne(const Variant &V, unsigned Repeat) const;
+  std::string folderOf(const Variant &V, unsigned Repeat) const;
+  void printCounts(StringRef Name, ArrayRef<Bag> Bags) const;
+  Error printCases(ArrayRef<Bag> Bags) const;
+  std::string bugOf(const std::string &Signature) const;
+
+  const BenchOptions &Options;
+  std::string Root;
+  KnownBugs Known = cantFail(KnownBugs::load({}));
+  std::string Release = Options.Subjects.front()->version().substr(0, 2);
+};
+
+} // namespace
+
+static double median(std::vector<double> Values) {
+  sort(Values);
+  return (Values[Values.size() / 2] + Values[(Values.size() - 1) / 2]) / 2;
+}
+
+static std::string wholeText(double Value) {
+  return Value == Never ? "-" : formatv("{0:f0}", Value).str();
+}
+
+static std::string listOf(ArrayRef<double> Values) {
+  return join(map_to_vector(Values, wholeText), ", ");
+}
+
+std::string Hunt::folderOf(const Variant &V, unsigned Repeat) const {
+  return formatv("{0}/{1}-llvm{2}-{3}s-{4}j-seed{5}", Root, V.Name, Release,
+                 Options.Seconds, Options.Jobs, Options.Seed + Repeat);
+}
+
+Error Hunt::runOne(const Variant &V, unsigned Repeat) const {
+  CampaignOptions Run = {.Chosen = Options.Chosen,
+                         .Work = folderOf(V, Repeat),
+                         .Seconds = Options.Seconds,
+                         .Jobs = Options.Jobs,
+                         .Seed = Options.Seed + Repeat};
+  if (sys::fs::exists(Run.Work + ".json"))
+    return Error::success();
+  if (sys::fs::exists(Run.Work))
+    return createStringError(Run.Work + " is left from a run that did not end");
+  Bag Result;
+  if (!V.Change) {
+    if (Error E = runPlainCsmith(Run.Seed, Run.Seconds, Result.Found)
+                      .moveInto(Result.Programs))
+      return E;
+  } else {
+    V.Change(Run);
+    Run.Chosen.Subjects.All = Run.Chosen.Subjects.empty();
+    std::vector<std::unique_ptr<Subject>> Subjects;
+    if (Error E =
+            createFuzzingSubjects(Run.Chosen.subjects()).moveInto(Subjects))
+      return E;
+    if (Error E = findTarget().moveInto(Run.TargetPath))
+      return E;
+    Stats Total;
+    if (Error E = runCampaign(Run, Subjects, Result, Total))
+      return E;
+  }
+  return replaceFile(Run.Work + ".json", printVersioned(toJSON(Result)));
+}
+
+/// The signatures of one known bug count once.
+std::string Hunt::bugOf(const std::string &Signature) const {
+  const KnownBug *Entry = Known.find(Signature, Release);
+  return Entry ? Entry->Title : Signature;
+}
+
+void Hunt::printCounts(StringRef Name, ArrayRef<Bag> Bags) const {
+  auto Each = [&](auto Figure) {
+    auto Values = map_range(Bags, Figure);
+    return std::vector<double>(Values.begin(), Values.end());
+  };
+  auto CountsAt = [&](double Seconds) {
+    return Each([&](const Bag &B) {
+      std::set<std::string> Bugs;
+      for (const auto &[Signature, When] : B.Found)
+        if (When <= Seconds)
+          Bugs.insert(bugOf(Signature));
+      return Bugs.size();
+    });
+  };
+  outs() << formatv("| {0} | {1:f1} | {2}", Name,
+                    median(Each(std::mem_fn(&Bag::Programs))) / Options.Seconds,
+                    wholeText(median(Each([](const Bag &B) {
+                      return B.Found.empty()
+                                 ? Never
+                                 : *min_element(make_second_range(B.Found));
+                    }))));
+  for (const double Part : {0.1, 1.0 / 3, 1.0})
+    outs() << formatv(" | {0:f1}", median(CountsAt(Part * Options.Seconds)));
+  outs() << " | " << listOf(CountsAt(Options.Seconds)) << " |\n";
+}
+
+Error Hunt::printCases(ArrayRef<Bag> Bags) const {
+  std::vector<Case> Cases;
+  if (Error E = loadCases().moveInto(Cases))
+    return E;
+  erase_if(Cases, [&](const Case &C) {
+    return !C.header("unsound-on").contains(Release);
+  });
+  Cases.resize(std::min<size_t>(Cases.size(), Options.Count));
+  outs()
+      << "| Case | Signature | Median s | In each run |\n|---|---|--:|---|\n";
+  std::vector<double> Totals(Bags.size());
+  auto Do = [&](size_t I) -> json::Value {
+    return Cases[I].signatureOf(Cases[I].Text);
+  };
+  auto OnResult = [&](size_t I, const json::Value &V) {
+    const std::string Signature = V.getAsString()->str();
+    std::vector<double> Times;
+    for (auto [B, Total] : zip(Bags, Totals))
+      Total += Times.emplace_back(B.timeOf(Signature)) != Never;
+    outs() << formatv("| {0} | {1} | {2} | {3} |\n", Cases[I].Name, Signature,
+                      wholeText(median(Times)), listOf(Times));
+  };
+  auto OnDeath = [&](size_t I, const Ending &End) {
+    outs() << formatv("| {0} | triage {1} | | |\n", Cases[I].Name, End.Summary);
+  };
+  if (Error E = Chores{Cases.size(),
+                       {.Seconds = 600},
+                       Do,
+                       OnResult,
+                       OnDeath,
+                       /*Children=*/1,
+                       /*Apart=*/true}
+                    .run())
+    return E;
+  outs() << formatv("| Found of {0} | | | {1} |\n\n", Cases.size(),
+                    listOf(Totals));
+  return Error::success();
+}
+
+Error Hunt::run() {
+  std::vector<const Variant *> Chosen;
+  for (const Variant &V : Variants)
+    if (Options.Variants.empty() || is_contained(Options.Variants, V.Name))
+      Chosen.push_back(&V);
+  if (Chosen.size() < Options.Variants.size())
+    return createStringError("--variant: one is unknown, or given twice");
+
+  // The variants take turns, so that all meet the same machine.
+  std::string Problem;
+  auto Do = [&](size_t I) -> json::Value {
+    return toString(runOne(*Chosen[I % Chosen.size()], I / Chosen.size()));
+  };
+  auto OnResult = [&](size_t, const json::Value &V) {
+    Problem += *V.getAsString();
+  };
+  auto OnDeath = [&](size_t, const Ending &End) { Problem += describe(End); };
+  const unsigned Cores = hardware_concurrency().compute_thread_count();
+  if (Error E = Chores{Chosen.size() * Options.Repeats,
+                       {0, 0},
+                       Do,
+                       OnResult,
+                       OnDeath,
+                       std::max(Cores / Options.Jobs, 1U),
+                       /*Apart=*/true}
+                    .run())
+    return E;
+  if (!Problem.empty())
+    return createStringError(Problem);
+
+  outs() << formatv(
+      "Distinct bugs in LLVM {0}: medians of {1} runs from seed {2}, with {3} "
+      "each.\n\n| Run | Programs/s | First bug, s | After {4} s | After {5} s "
+      "| After {6} s | In each run |\n|---|--:|--:|--:|--:|--:|---|\n",
+      Release, Options.Repeats, Options.Seed,
+      Options.Jobs == 1 ? "one job" : utostr(Options.Jobs) + " jobs",
+      Options.Seconds / 10, Options.Seconds / 3, Options.Seconds);
+  std::vector<Bag> First;
+  for (const Variant *V : Chosen) {
+    std::vector<Bag> Bags(Options.Repeats);
+    for (auto [Repeat, B] : enumerate(Bags))
+      if (Error E =
+              loadVersioned<Bag>(folderOf(*V, Repeat) + ".json").moveInto(B))
+        return E;
+    printCounts(V->Name, Bags);
+    if (First.empty())
+      First = std::move(Bags);
+  }
+  outs() << '\n';
+  return printCases(First);
+}
+
+Error benchHunt(const BenchOptions &Options) {
+  if (!Options.Seconds)
+    return createStringError("--time must not be 0");
+  std::unique_ptr<ScratchFolder> Scratch;
+  if (Error E = ScratchFolder::create().moveInto(Scratch))
+    return E;
+  const std::string Root =
+      Options.Work.empty() ? Scratch->path() : Options.Work;
+  if (const std::error_code EC = sys::fs::create_directories(Root))
+    return createFileError(Root, EC);
+  return Hunt(Options, Root).run();
+}
+
+} // namespace ptrfuzz
