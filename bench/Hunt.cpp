@@ -60,11 +60,6 @@ struct Bag : CampaignListener {
   void onInternalError(StringRef Problem, const std::string &Path) override {
     errs() << Problem << ": " << Path << '\n';
   }
-
-  double timeOf(const std::string &Bug) const {
-    const auto Entry = Found.find(Bug);
-    return Entry == Found.end() ? Never : Entry->second;
-  }
 };
 
 json::Object toJSON(const Bag &B) {
@@ -92,6 +87,7 @@ private:
   void printCounts(StringRef Name, ArrayRef<Bag> Bags) const;
   Error printCases(ArrayRef<Bag> Bags) const;
   std::string bugOf(const std::string &Signature) const;
+  double timeOf(const Bag &B, const std::string &Signature) const;
 
   const BenchOptions &Options;
   std::string Root;
@@ -156,6 +152,14 @@ std::string Hunt::bugOf(const std::string &Signature) const {
   return Entry ? Entry->Title : Signature;
 }
 
+double Hunt::timeOf(const Bag &B, const std::string &Signature) const {
+  double First = Never;
+  for (const auto &[Other, When] : B.Found)
+    if (bugOf(Other) == bugOf(Signature))
+      First = std::min(First, When);
+  return First;
+}
+
 void Hunt::printCounts(StringRef Name, ArrayRef<Bag> Bags) const {
   auto Each = [&](auto Figure) {
     auto Values = map_range(Bags, Figure);
@@ -200,7 +204,7 @@ Error Hunt::printCases(ArrayRef<Bag> Bags) const {
     const std::string Signature = V.getAsString()->str();
     std::vector<double> Times;
     for (auto [B, Total] : zip(Bags, Totals))
-      Total += Times.emplace_back(B.timeOf(Signature)) != Never;
+      Total += Times.emplace_back(timeOf(B, Signature)) != Never;
     outs() << formatv("| {0} | {1} | {2} | {3} |\n", Cases[I].Name, Signature,
                       wholeText(median(Times)), listOf(Times));
   };

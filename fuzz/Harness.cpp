@@ -31,7 +31,7 @@ static double subjectCost(const Subject &S, const Exchange &Now) {
 Settings fuzzingSettings() {
   Settings Chosen;
   Chosen.Judging.SolverRation = 2'000;
-  Chosen.Judging.SolverBudget = 60'000;
+  Chosen.Judging.SolverBudget = 50'000;
   Chosen.Judging.Unroll = 2;
   Chosen.Judging.Inputs = 32;
   Chosen.Judging.MaxSteps = 200'000;
@@ -98,7 +98,7 @@ Error Harness::saveFinding(const Record &R, const std::string &Text) {
         Id.ends_with(contentName(Text).substr(0, 8))) {
       if (Error E = Work.saveExamination(Id, *Seen.Reduced))
         return E;
-      Yield += Seen.New.empty() ? 0 : BugYield;
+      Yield += BugYield;
     }
   }
   Tell(json::Object{

@@ -67,6 +67,11 @@ std::string Mutator::change(const std::string &Text, size_t MaxSize,
   return fit(std::move(M), MaxSize, Rng);
 }
 
+bool Mutator::isWorthChanging(StringRef Text, size_t MaxSize, Random &Rng) {
+  return Text.size() > MaxSize ||
+         (Text.contains("define ") && !originOf(Text)) || Rng.oneIn(3);
+}
+
 std::string Mutator::next(const std::string &Text, size_t MaxSize,
                           Random &Rng) const {
   // This is how libFuzzer asks for a smaller form of the same input.
@@ -75,8 +80,10 @@ std::string Mutator::next(const std::string &Text, size_t MaxSize,
     return fresh(MaxSize, Rng);
   const Shape *Origin = originOf(Text);
   const Shape *Due = Plan && Origin ? Plan->next(Origin) : Origin;
-  std::string Changed =
-      change(Due == Origin ? Text : EntryOf(Due, Rng), MaxSize, Rng);
+  std::string Changed = change(Due == Origin  ? Text
+                               : Rng.oneIn(4) ? EntryOf(Due, Rng)
+                                              : "",
+                               MaxSize, Rng);
   if (!Changed.empty())
     return Changed;
   if (Due == Origin)

@@ -26,6 +26,12 @@ public:
   /// A longer program only shrinks, since the oracle's time grows with it.
   static constexpr size_t LongProgram = 6000;
 
+  /// Whether to go on from this corpus entry. A program from elsewhere always
+  /// is worth it. But one that is a few steps from a fresh one shows a bug more
+  /// often than a generated program's later descendants do.
+  static bool isWorthChanging(llvm::StringRef Text, size_t MaxSize,
+                              Random &Rng);
+
   explicit Mutator(std::vector<const Shape *> Shapes)
       : Shapes(std::move(Shapes)) {}
 
@@ -43,7 +49,8 @@ public:
   unsigned OtherPercent = 100;
 
   /// If set, it chooses the shapes. In place of a program whose shape is not
-  /// due, one from EntryOf is changed, unless that gives an empty text.
+  /// due, one from EntryOf is changed now and then, or else a fresh one is
+  /// made.
   Schedule *Plan = nullptr;
   std::function<std::string(const Shape *, Random &)> EntryOf;
 

@@ -68,7 +68,7 @@ private:
   std::optional<WorkFolder> Work;
   std::optional<Harness> Tester;
   std::optional<Lookahead> Queue;
-  /// The last mutation. Without feedback, the next one starts from it.
+  /// The last mutation, from which the next one mostly starts.
   std::string Latest;
 };
 
@@ -179,8 +179,11 @@ void FuzzTarget::hear(json::Object Message) {
 
 std::string FuzzTarget::mutate(const std::string &Text, size_t MaxSize,
                                Random &Rng) {
-  if (!ToMinimize)
-    return Generator->next(Tester->Blind ? Latest : Text, MaxSize, Rng);
+  if (!ToMinimize) {
+    const bool Takes =
+        !Tester->Blind && Mutator::isWorthChanging(Text, MaxSize, Rng);
+    return Generator->next(Takes ? Text : Latest, MaxSize, Rng);
+  }
   if (!Shortcut.empty())
     return std::exchange(Shortcut, "");
   // What libFuzzer passes here is the last mutation, padded with older text.
@@ -239,7 +242,7 @@ extern "C" size_t LLVMFuzzerCustomCrossOver(const uint8_t *Data, size_t Size,
                                             size_t MaxSize, unsigned Seed) {
   // libFuzzer calls both hooks equally often, which is too much crossover.
   Random Rng(Seed);
-  if (!Rng.oneIn(8))
+  if (!Rng.oneIn(16))
     return 0;
   return target().offer(
       [&] {

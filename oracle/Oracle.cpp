@@ -8,6 +8,7 @@
 #include "oracle/exec/Search.h"
 #include "oracle/ir/Markers.h"
 #include "oracle/smt/Prover.h"
+#include "llvm/Analysis/CFG.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -25,7 +26,9 @@ class Runs {
 public:
   Runs(const exec::Program &P, exec::Experiment &E,
        const OracleOptions &Options, ArrayRef<Witness> Given)
-      : Inputs(P, Options), E(E), MaxSteps(Options.MaxSteps) {
+      : Inputs(P, Options), E(E), MaxSteps(Options.MaxSteps),
+        LastStep(Options.SolverRation ? SaturatingAdd(meter().Steps, MaxSteps)
+                                      : UINT64_MAX) {
     for (const Witness &Input : Given)
       if (exec::isPossible(P, Input, Options.Addresses))
         Suggested.push_back(&Input);
@@ -37,7 +40,8 @@ public:
     for (const Witness *Input : std::exchange(Suggested, {}))
       if (exec::Outcome Run = E.run(*Input, MaxSteps); Run.Conclusive)
         count(Run);
-    for (; Tried < Count && !Inputs.exhausted(); ++Tried) {
+    for (; Tried < Count && !Inputs.exhausted() && meter().Steps < LastStep;
+         ++Tried) {
       ++meter().Runs;
       std::optional<Witness> Input = Inputs.next();
       exec::Outcome Run = Input ? E.run(*Input, Inputs.stepLimit())
@@ -71,6 +75,8 @@ private:
   exec::Experiment &E;
   SmallVector<const Witness *> Suggested;
   uint64_t MaxSteps;
+  /// Under a ration, all runs share --max-steps.
+  uint64_t LastStep;
   unsigned Tried = 0;
 };
 } // namespace
@@ -101,11 +107,17 @@ Oracle::rationed(const Function &F,
   Saved = std::min<int64_t>(Saved + (Options.SolverRation / (Worthy ? 1 : 8)),
                             Loan);
   OracleOptions Now = Options;
-  if (Saved <= (!Worthy ? Loan / 2 : Promising ? -Loan : 0))
+  // A loop takes as long as many other programs, so it waits for savings.
+  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
+  FindFunctionBackedges(F, BackEdges);
+  const int64_t Needed = Worthy && BackEdges.empty() ? 0 : Loan / 2;
+  if (Saved <= Needed - (Worthy && Promising ? Loan : 0))
     Now.SolverBudget = 0;
   Now.HardFactor = Promising ? Options.HardFactor : 2;
   const uint64_t Before = Z3->Work;
+  Z3->MaxWork = Before + (2ULL * Options.SolverBudget);
   Judgement J = Decide(Now);
+  Z3->MaxWork = UINT64_MAX;
   Saved -= Z3->Work - Before;
   return J;
 }

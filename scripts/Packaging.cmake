@@ -48,9 +48,11 @@ what it finds, confirms it natively, and writes reports.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# Triage and reports run these.
+# Triage and reports run the tools. dpkg-shlibdeps can miss the library behind
+# the link in LLVM's own folder.
 set(major ${LLVM_VERSION_MAJOR})
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "llvm-${major}, clang-${major}, lld-${major}")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+    "libllvm${major}, llvm-${major}, clang-${major}, lld-${major}")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "qemu-user, llvm-${major}-tools")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "csmith, libcsmith-dev, cvise, slurm-client")
 include(CPack)

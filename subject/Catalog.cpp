@@ -59,7 +59,7 @@ static constexpr KnownSubject Catalog[] = {
      "-loop-interchange-profitabilities=ignore"},
     {"loop-fusion", 2, "", "loop-fusion", "adjacent-loops"},
     {"load-store-vectorizer", 2, "", "load-store-vectorizer", "select-tree"},
-    {"polly", 3, "", "polly-custom<opt-isl;codegen>",
+    {"polly", 2, "", "polly-custom<opt-isl;codegen>",
      "carried-loop phi-chain matrix-loop", "", "-polly-process-unprofitable"},
 };
 

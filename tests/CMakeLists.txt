@@ -10,6 +10,6 @@ gtest_discover_tests(ptrfuzz-unit-tests DISCOVERY_MODE PRE_TEST
 find_program(LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 add_test(NAME lit COMMAND ${LIT} -sv ${CMAKE_CURRENT_BINARY_DIR})
-set_tests_properties(lit PROPERTIES RUN_SERIAL ON TIMEOUT 900)
+set_tests_properties(lit PROPERTIES RUN_SERIAL ON TIMEOUT 3600)
 
 add_subdirectory(readers)

@@ -45,6 +45,7 @@ private:
   PostDominatorTree PostDominators;
   LoopInfo Loops;
   std::set<uint64_t> Widths;
+  SmallPtrSet<const Type *, 4> Strides;
   bool MakesPoison = false;
   std::array<std::set<std::string>, Ranks> Words;
 };
@@ -90,7 +91,8 @@ void Survey::noteAccess(const Instruction &I) {
   Type *Ty = getLoadStoreType(&I);
   if (!Ty->isPointerTy())
     Widths.insert(DL.getTypeStoreSize(Ty).getKnownMinValue());
-  if (DL.getTypeSizeInBits(Ty) != DL.getTypeAllocSizeInBits(Ty))
+  if (Type *Lane = Ty->getScalarType();
+      DL.getTypeSizeInBits(Lane) != DL.getTypeAllocSizeInBits(Lane))
     note(Uncommon, "padded-type");
   else if (Ty->isVectorTy())
     note(Uncommon, "vector");
@@ -141,6 +143,9 @@ void Survey::noteValue(const Instruction &I) {
     note(Common, "no-wrap");
   if (isa<GetElementPtrInst>(I) && I.hasPoisonGeneratingFlags())
     note(Common, "gep-flags");
+  if (const auto *GEP = dyn_cast<GetElementPtrInst>(&I);
+      GEP && !GEP->hasAllConstantIndices())
+    Strides.insert(GEP->getSourceElementType());
   if (any_of(I.operand_values(), isHuge))
     note(Common, "huge-constant");
   if (I.getType()->isPointerTy() && I.getType()->getPointerAddressSpace())
@@ -168,6 +173,18 @@ void Survey::noteFailure(const reduce::Failure &Seen) {
     for (const Rank R : {Fork, Structure})
       if (!Words[R].empty())
         note(R, "no-wrap");
+  if (symptomOf(Seen.Cause) == "miscompile" && Loops.empty() &&
+      Strides.size() > 1)
+    note(Uncommon, "mixed-strides");
+  // Accesses of any type can overlap from one outer iteration to the next.
+  if (Seen.Cause == "promise-broken" &&
+      Words[Uncommon].contains("nested-loops"))
+    for (const char *Word : {"mixed-widths", "padded-type", "vector"})
+      Words[Uncommon].erase(Word);
+  // It matters where the poison is kept from the loop, not how it comes about.
+  if (Seen.Cause == "poison-bound")
+    for (const Rank R : {Rare, Uncommon, Structure, Common})
+      Words[R].clear();
   if (Seen.Cause == "new-ub" && Seen.Found->Traits == "br")
     note(Rare, MakesPoison ? "branch-on-poison" : "branch-on-new-poison");
   const std::vector<const Instruction *> Sites = accessSites(F);
@@ -192,10 +209,14 @@ void Survey::noteStride(const Value *Address, const Loop &L) {
     if (!I || !L.contains(I) || I->getType()->isIntegerTy(1))
       continue;
     Parts.insert_range(I->operand_values());
+    if (L.hasLoopInvariantOperands(I) && !isa<PHINode>(I))
+      continue;
     if (isa<TruncInst>(I) ||
         (isa<BinaryOperator>(I) && !isa<OverflowingBinaryOperator>(I)))
       note(Uncommon, "periodic-index");
     const Value *Last = I->getOperand(I->getNumOperands() - 1);
+    if (I->isCommutative() && isa<Constant>(I->getOperand(0)))
+      Last = I->getOperand(0);
     const bool Steps = !isa<PHINode>(I) &&
                        any_of(L.getHeader()->phis(), [&](const PHINode &Phi) {
                          return is_contained(Phi.incoming_values(), I) &&
@@ -239,6 +260,9 @@ Survey::Survey(const reduce::Specimen &S)
                  F.getAttributes().hasAttrSomewhere(Attribute::NonNull);
   if (Widths.size() > 1)
     note(Uncommon, "mixed-widths");
+  // Then it is the call that matters, whatever is moved past it.
+  if (any_of(S.Input.Calls, [](const Witness::Call &C) { return !C.Returns; }))
+    note(Rare, "call");
   noteFailure(S.Seen);
 }
 

@@ -119,9 +119,20 @@ static void addScope(Builder &B, ArrayRef<Instruction *> Accesses) {
   MDNode *List = MDNode::get(
       B.getContext(),
       MD.createAnonymousAliasScope(MD.createAnonymousAliasScopeDomain()));
-  const Instruction *Chosen = B.Rng.pick(Accesses);
+  BasicBlock *Home = &B.function().getEntryBlock();
+  for (Instruction *Access : Accesses)
+    if (const Loop *L = B.at(Access, [&] { return B.loop(); }))
+      if (B.Rng.oneIn(2) && !L->getHeader()->isEHPad())
+        Home = L->getHeader();
+  SmallVector<Instruction *> Covered(Accesses);
+  erase_if(Covered, [&](const Instruction *Access) {
+    return !B.dominators().dominates(Home, Access->getParent());
+  });
+  if (Covered.empty())
+    return;
+  const Instruction *Chosen = B.Rng.pick(Covered);
   const bool WholeObject = !B.Rng.oneIn(3);
-  for (Instruction *Access : Accesses) {
+  for (Instruction *Access : Covered) {
     const bool Inside = WholeObject ? objectOf(Access) == objectOf(Chosen)
                                     : getLoadStorePointerOperand(Access) ==
                                           getLoadStorePointerOperand(Chosen);
@@ -132,11 +143,7 @@ static void addScope(Builder &B, ArrayRef<Instruction *> Accesses) {
     Access->setMetadata(Kind,
                         MDNode::concatenate(Access->getMetadata(Kind), List));
   }
-  BasicBlock *Home = &B.function().getEntryBlock();
-  for (Instruction *Access : Accesses)
-    if (const Loop *L = B.at(Access, [&] { return B.loop(); }))
-      if (B.Rng.oneIn(2) && !L->getHeader()->isEHPad())
-        Home = L->getHeader();
+
   B.at(&*Home->getFirstInsertionPt(),
        [&] { B.CreateNoAliasScopeDeclaration(List); });
 }

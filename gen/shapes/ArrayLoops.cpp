@@ -55,7 +55,7 @@ static void invariantAccess(Builder &B) {
 static void arrayLoop(Builder &B, int64_t MostCopies, Action Special) {
   auto Inner = [&] {
     countedLoop(B, [&] {
-      const int64_t Copies = B.Rng.between(0, MostCopies);
+      const int64_t Copies = B.Rng.oneIn(8) ? 0 : B.Rng.between(1, MostCopies);
       const int64_t Position = B.Rng.between(0, Copies);
       const int64_t Extra = B.Rng.between(0, Copies + 1);
       for (int64_t I = 0; I <= Copies + 1; ++I) {

@@ -10,13 +10,22 @@ using namespace llvm;
 namespace ptrfuzz::gen {
 
 static Value *subscript(Builder &B, Value *Counter) {
-  return resize(B, arithmetic(B, Counter), B.indexType());
+  // One that may be negative cannot be told from the end of the row before.
+  if (B.Rng.oneIn(4))
+    Counter = arithmetic(B, Counter);
+  else if (B.Rng.oneIn(3))
+    Counter = withFlags(
+        B,
+        B.CreateAdd(Counter, integer(Counter->getType(), B.Rng.between(1, 2)),
+                    "idx"));
+  return resize(B, Counter, B.indexType());
 }
 
-static Value *matrixElement(Builder &B, Value *Base, Type *RowTy) {
+static Value *matrixElement(Builder &B, Value *Base, Type *RowTy,
+                            bool Transposed) {
   Value *Column = counterOf(B.loop());
   Value *Row = counterOf(B.loop()->getParentLoop());
-  if (B.Rng.oneIn(2))
+  if (Transposed != B.Rng.oneIn(8))
     std::swap(Row, Column);
   if (B.Rng.oneIn(8))
     Row = B.Rng.oneIn(2) ? Column : uniformIndex(B, B.indexType());
@@ -31,9 +40,10 @@ static Value *matrixElement(Builder &B, Value *Base, Type *RowTy) {
 static void overArrays(Module &M, Random &Rng,
                        function_ref<void(Builder &, ArrayRef<Value *>)> Emit) {
   Builder B(M, Rng, Focus::AffineLoops,
-            {{Ingredient::NoAlias, 95},
-             {Ingredient::ConstantTripCount, 50},
-             {Ingredient::ConstantOffset, 80},
+            {{Ingredient::ConstantTripCount, 85},
+             {Ingredient::NoFlags, 5},
+             {Ingredient::MixedFlags, 8},
+             {Ingredient::ConstantOffset, 60},
              {Ingredient::Scale, 15},
              {Ingredient::SymbolicOffset, 10},
              {Ingredient::LoopHints, 0},
@@ -41,6 +51,7 @@ static void overArrays(Module &M, Random &Rng,
              {Ingredient::DataExit, 2},
              {Ingredient::OuterExit, 2},
              {Ingredient::SharedBase, 0}});
+  B.Weights.setRate(Ingredient::NoAlias, 90);
   SmallVector<Value *> Arrays{base(B)};
   if (Rng.oneIn(2))
     Arrays.push_back(base(B));
@@ -62,8 +73,11 @@ static void updates(Builder &B, function_ref<Value *()> Address) {
 
 void buildMatrixLoop(Module &M, Random &Rng) {
   overArrays(M, Rng, [&](Builder &B, ArrayRef<Value *> Arrays) {
-    Type *RowTy = ArrayType::get(B.ElementTy, Rng.pick({2, 3, 4, 8, 16, 100}));
-    auto Address = [&] { return matrixElement(B, Rng.pick(Arrays), RowTy); };
+    Type *RowTy = ArrayType::get(B.ElementTy, Rng.pick({4, 16, 20, 20, 100}));
+    const bool Transposed = Rng.oneIn(2);
+    auto Address = [&] {
+      return matrixElement(B, Rng.pick(Arrays), RowTy, Transposed);
+    };
     countedLoop(
         B, [&] { countedLoop(B, [&] { updates(B, Address); }); }, "outer.");
   });

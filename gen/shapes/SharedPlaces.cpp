@@ -10,10 +10,10 @@ using namespace llvm;
 namespace ptrfuzz::gen {
 
 static Value *place(Builder &B) {
-  Value *Used = B.Rng.oneIn(3) ? nullptr : usedAddress(B);
-  return Used ? Used : B.pickAvailable([&](Value *V) {
-    return V->getType() == B.PtrTy;
-  });
+  Value *Ptr = B.Rng.oneIn(3) ? nullptr : usedAddress(B);
+  if (!Ptr)
+    Ptr = B.pickAvailable([&](Value *V) { return V->getType() == B.PtrTy; });
+  return Ptr ? Ptr : base(B);
 }
 
 /// An address that changes from one iteration to the next.

@@ -35,6 +35,17 @@ bool Machine::permitted(const Access &A) const {
   });
 }
 
+/// The bytes of a read of \p Size that become poison together. A wide load may
+/// span gaps that belong to others, as long as it drops those lanes.
+static uint64_t laneSize(const Instruction &Read, uint64_t Size) {
+  const auto *Vector = dyn_cast<FixedVectorType>(Read.getType());
+  if (!isa<LoadInst>(Read) || !Vector)
+    return Size;
+  const uint64_t Bits =
+      Read.getDataLayout().getTypeSizeInBits(Vector->getElementType());
+  return Bits % 8 == 0 ? Bits / 8 : Size;
+}
+
 void Machine::record(Access A) {
   A.Site = Frames.size() > 1 ? Frames[1].Caller->Inst : A.Inst;
   A.Entered = Frames.back().Entered;
@@ -42,7 +53,8 @@ void Machine::record(Access A) {
     if (A.Write || Options.Part != Role::After)
       return undefined(A.Write ? "it writes what it may not write"
                                : "it reads what it may not read");
-    BadReads[{A.Inst, A.Address}] = "it reads what it may not read";
+    for (uint64_t At = 0; At < A.Size; At += laneSize(*A.Inst, A.Size))
+      BadReads[{A.Inst, A.Address + At}] = "it reads what it may not read";
   }
   Mem[A.Object].Written |= A.Write;
   if (P.MakesPromises)
@@ -57,9 +69,13 @@ void Machine::record(Access A) {
       if (A.Write && Earlier.Write)
         return undefined(Text(Earlier));
       const Access &Read = A.Write ? Earlier : A;
-      auto [Entry, New] = BadReads.try_emplace({Read.Inst, Read.Address});
-      if (New)
-        Entry->second = Text(A.Write ? A : Earlier);
+      const Access &Write = A.Write ? A : Earlier;
+      Access Part = Read;
+      Part.Size = laneSize(*Read.Inst, Read.Size);
+      for (; Part.Address - Read.Address < Read.Size; Part.Address += Part.Size)
+        if (Part.overlaps(Write) &&
+            !BadReads.contains({Part.Inst, Part.Address}))
+          BadReads[{Part.Inst, Part.Address}] = Text(Write);
     }
   if (Options.Watcher)
     Options.Watcher->onAccess(A);
@@ -190,9 +206,15 @@ void Machine::load(const Scalar &Pointer, Type *T, ArrayRef<Field> Fields,
     readField(Id, Address, F, Rest.take_front(F.Lanes));
     Rest = Rest.drop_front(F.Lanes);
   }
-  if (Mem[Id].Dormant || PoisonedReads.contains({where(), Pointer.address()}))
-    for (Scalar &S : Out)
-      S.Marks |= Poison;
+  if (Mem[Id].Dormant || !PoisonedReads.empty()) {
+    const uint64_t Stride =
+        laneSize(*where(), Size) % std::max<uint64_t>(Size, 1);
+    for (auto [Lane, S] : enumerate(Out))
+      if (Mem[Id].Dormant ||
+          PoisonedReads.contains(
+              {where(), Pointer.address() + (Lane * Stride)}))
+        S.Marks |= Poison;
+  }
   checkInvariantGroup(Pointer, Out);
   if (where()->isVolatile())
     Volatiles.push_back({{where(), Pointer.address(), Size, Id, NoTag, false}});

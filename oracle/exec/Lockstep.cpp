@@ -1,4 +1,5 @@
 #include "oracle/exec/Lockstep.h"
+#include "oracle/Meter.h"
 #include "oracle/ir/Names.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -104,6 +105,8 @@ void Lockstep::compareChanges(
     function_ref<bool(const Machine &, ObjectId, Tag)> Visible) {
   for (Machine *M : {&Old, &New})
     M->Mem.visitChanges([&](uint64_t Address) {
+      // What stays unsettled is visited again at every call.
+      meter().Steps += Address % 4 == 0;
       ObjectId Id = M->Mem.objectAt(Address, 1);
       if (M->Mem[Id].Local || !Old.Mem[Id].Alive)
         return true;
@@ -117,9 +120,10 @@ void Lockstep::compareChanges(
     });
 }
 
-void Lockstep::compareTwins() {
+void Lockstep::compareTwins(bool Follow) {
   // Comparing one object may bring more to light.
-  for (size_t Done = 0; Done < Shown.size(); ++Done) {
+  const size_t Given = Shown.size();
+  for (size_t Done = 0; Done < (Follow ? Shown.size() : Given); ++Done) {
     ObjectId Id = Shown[Done];
     const Object &O = Old.Mem[Id];
     if (O.Alive && !O.Dormant)
@@ -141,6 +145,8 @@ void Lockstep::compareCalls() {
   Twins.remove_if(
       [&](const auto &Entry) { return !Old.Mem[Entry.first].Escaped; });
   CallRights Rights(Call);
+  // What it reaches through a loaded pointer is not its arguments' memory.
+  const bool Everywhere = isRefSet(Rights.elsewhere());
   if (!Old.callee())
     compare(Old.operand(Call.getNumOperands() - 1)[0],
             New.operand(New.where()->getNumOperands() - 1)[0],
@@ -162,12 +168,11 @@ void Lockstep::compareCalls() {
       });
     if (!isRefSet(Rights.through(I)) || Rights.narrowed())
       Shown.clear();
-    compareTwins();
+    compareTwins(Everywhere);
   }
   if (Rights.narrowed())
     return;
 
-  bool Everywhere = isRefSet(Rights.elsewhere());
   compareChanges([&](const Machine &M, ObjectId Id, Tag Writer) {
     if (Everywhere && Old.Mem[Id].Escaped && !M.Promises.isPrivate(Writer))
       return true;
@@ -177,8 +182,10 @@ void Lockstep::compareCalls() {
              M.arguments()[I][0].Basis == Writer;
     });
   });
+  if (!Everywhere)
+    return Shown.clear();
   for (ObjectId Id : Twins.keys())
-    if (Everywhere && Old.Mem[Id].Escaped)
+    if (Old.Mem[Id].Escaped)
       Shown.insert(Id);
   compareTwins();
 }

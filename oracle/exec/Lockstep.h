@@ -55,7 +55,8 @@ private:
   void compareByte(ObjectId Id, uint64_t Address, Twin Other);
   void compareChanges(
       llvm::function_ref<bool(const Machine &, ObjectId, Tag)> Visible);
-  void compareTwins();
+  /// With \p Follow, also the locals that those point to.
+  void compareTwins(bool Follow = true);
   CallEffect translate(CallEffect Effect) const;
 
   const Program &Before;

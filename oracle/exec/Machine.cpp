@@ -41,6 +41,7 @@ void Machine::stop(Status Why, const Twine &Text) {
 
 bool Machine::charge(uint64_t Cost) {
   Steps = SaturatingAdd(Steps, Cost);
+  meter().Steps += Steps > Options.MaxSteps ? 1 : Cost;
   if (Steps > Options.MaxSteps)
     stop(Status::OutOfSteps, "the run passed --max-steps");
   return running();
@@ -189,7 +190,7 @@ void Machine::compute(const Operator &O, ArrayRef<Row> In, MutableRow Out) {
 }
 
 void Machine::step(const Op &O) {
-  ++meter().Steps;
+
   const Instruction &I = *O.Inst;
   switch (I.getOpcode()) {
   case Instruction::Call:
@@ -221,6 +222,12 @@ void Machine::step(const Op &O) {
       In.push_back(in(S));
     compute(cast<Operator>(I), In, out());
   }
+  // The x87 has encodings that are no value. LLVM may make them one.
+  if (I.getType()->isX86_FP80Ty() && running())
+    if (Scalar &S = out()[0];
+        APFloat(APFloat::x87DoubleExtended(), S.Bits).bitcastToAPInt() !=
+        S.Bits)
+      S.Marks |= ChosenMark;
   if (Observer *Watcher = entryWatcher())
     Watcher->onValue(I, out());
 }

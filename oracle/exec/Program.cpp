@@ -2,7 +2,9 @@
 #include "oracle/exec/Machine.h"
 #include "oracle/ir/Names.h"
 #include "oracle/ir/Promises.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Operator.h"
 
@@ -19,11 +21,36 @@ static bool keepsDenormals(const Function &F) {
          F.getDenormalMode(APFloat::IEEEdouble()) == DenormalMode::getIEEE();
 }
 
+/// Whether \p Declaration runs again and again, and an access of its scope may
+/// run after it without being dominated by it. Nothing says which of the
+/// declarations such an access belongs to.
+static bool isUsedAstray(const NoAliasScopeDeclInst &Declaration) {
+  SmallSetVector<const BasicBlock *, 16> Later;
+  Later.insert_range(successors(Declaration.getParent()));
+  for (size_t I = 0; I < Later.size(); ++I)
+    Later.insert_range(successors(Later[I]));
+  if (!Later.contains(Declaration.getParent()))
+    return false;
+  const DominatorTree Dominators(
+      const_cast<Function &>(*Declaration.getFunction()));
+  for (const BasicBlock *Block : Later)
+    for (const Instruction &I : *Block)
+      for (const unsigned Kind :
+           {LLVMContext::MD_alias_scope, LLVMContext::MD_noalias})
+        if (const MDNode *List = I.getMetadata(Kind);
+            List &&
+            is_contained(List->operands(), declaredScope(Declaration)) &&
+            !Dominators.dominates(&Declaration, &I))
+          return true;
+  return false;
+}
+
 class Program::Decoder {
 public:
   explicit Decoder(Program &P) : P(P), DL(P.layout()) {}
 
   Error run(Program *Original) {
+    IsOutput = Original;
     reach(*P.Entry);
     if (Original)
       for (const GlobalVariable &G : P.Entry->getParent()->globals())
@@ -205,6 +232,10 @@ private:
         !keepsDenormals(*I.getFunction()))
       refuse("a denormal mode other than IEEE");
 
+    if (const auto *Declaration = dyn_cast<NoAliasScopeDeclInst>(&I);
+        Declaration && !IsOutput && isUsedAstray(*Declaration))
+      refuse(
+          "a scope that is declared in a loop, and used there ahead of that");
     P.MakesPromises |= makesPromise(I);
     MDNode *LoopId = I.getMetadata(LLVMContext::MD_loop);
     P.HasParallelLoop |=
@@ -277,6 +308,7 @@ private:
   const DataLayout &DL;
   std::string Refused;
   bool HasReadingCall = false;
+  bool IsOutput = false;
   SmallVector<const Function *> Bodies;
   SmallVector<const Constant *> Initializers;
   SmallPtrSet<const Constant *, 32> Scanned;

@@ -174,7 +174,8 @@ void Encoder::step(const Instruction &I) {
                   : I.isAtomic() || I.isEHPad()
                       ? Twine("the instruction ") + I.getOpcodeName()
                       : "!invariant.group");
-  W.Approximate |= I.hasMetadata(LLVMContext::MD_tbaa_struct);
+  W.Approximate |=
+      I.hasMetadata(LLVMContext::MD_tbaa_struct) || I.getType()->isX86_FP80Ty();
   if (I.isTerminator())
     return terminator(I);
 

@@ -19,9 +19,10 @@ public:
   explicit Assertions(z3::context &Z3) : Waiting(Z3) {}
 
   void add(const z3::expr &Formula) { Waiting.push_back(Formula); }
-  void flushTo(z3::solver &Engine) {
-    Engine.add(z3::mk_and(Waiting));
+  z3::expr take() {
+    const z3::expr All = z3::mk_and(Waiting);
     Waiting.resize(0);
+    return All;
   }
 
 private:

@@ -16,6 +16,9 @@ static constexpr unsigned MaxRounds = 60;
 /// Turning more than this into bits takes seconds, which no budget counts.
 static constexpr size_t MaxBitVectorNodes = 300;
 
+/// The size of the lowerings that a solver can take, however it has started.
+static constexpr uint64_t LeastRoom = 600;
+
 /// About what making, presolving and lowering terms costs, in Z3's units.
 static constexpr uint64_t UnitsPerQuery = 1000;
 static constexpr uint64_t UnitsPerTerm = 6;
@@ -33,6 +36,10 @@ struct Solver::State {
 
   z3::context Context;
   z3::solver Integers;
+  /// The size of the lowerings that Integers can take. Its simplifier's cache
+  /// is sized by the terms that exist when it starts, and with too small a one
+  /// it takes exponential time.
+  uint64_t Room = LeastRoom;
   unsigned Queries = 0;
   /// A solver that was stopped midway gives wrong models from then on.
   bool Spoilt = false;
@@ -127,7 +134,8 @@ public:
   /// \p Facts is what Z3 is told in place of \p Original.
   Query::Result run(ArrayRef<Term> Facts, ArrayRef<Term> Original,
                     ArrayRef<Term> SeldomFacts,
-                    function_ref<bool(Model &)> Accept) {
+                    function_ref<bool(Model &)> Accept,
+                    function_ref<void()> BeforeAsserting) {
     Seldom = SeldomFacts;
     Lowered.MaxSize = Limits.Units / UnitsPerOperation;
     const scope_exit Charge([&] {
@@ -137,6 +145,7 @@ public:
       add(Fact);
     if (!Incremental)
       addLeftOut();
+    BeforeAsserting();
     z3::expr_vector Pins(Engine.ctx());
     for (unsigned Round = 0; Round < MaxRounds; ++Round) {
       z3::check_result Answer = solve(Pins);
@@ -187,7 +196,7 @@ private:
         Limits.Deadline - std::chrono::steady_clock::now());
     if (Time.count() <= 0 || Left == 0 || Lowered.Size > Lowered.MaxSize)
       return z3::unknown;
-    Lowered.Out.flushTo(Engine);
+    Engine.add(Lowered.Out.take());
     // Setting these on the solver would make it read all its settings again.
     z3::context &Context = Engine.ctx();
     Context.set("rlimit", std::to_string(Left).c_str());
@@ -309,13 +318,15 @@ Query::Query(Solver &Z3, const Budget &Limits, ArrayRef<Term> Facts,
     : Z3(Z3), Limits(Limits), Facts(Facts), Seldom(Seldom), Use(Use) {}
 
 Solver::State &Query::engines() {
-  if (!Z3.Z3 || Z3.Z3->Spoilt || ++Z3.Z3->Queries == QueriesPerContext)
+  if (!Z3.Z3 || ++Z3.Z3->Queries == QueriesPerContext)
     Z3.Z3 = std::make_unique<Solver::State>();
   return *Z3.Z3;
 }
 
 Query::Result Query::tryIntegers(const std::vector<Term> &All,
                                  function_ref<bool(Model &)> Accept) {
+  if (Z3.Work >= Z3.MaxWork)
+    return Result::GaveUp;
   Terms &T = *All[0]->Owner;
   Z3.Work += UnitsPerQuery + UnitsPerTerm * T.nextId();
   Presolver Known(T);
@@ -325,9 +336,17 @@ Query::Result Query::tryIntegers(const std::vector<Term> &All,
   z3::solver &Engine = engines().Integers;
   Engine.push();
   scope_exit Pop([&] { Engine.pop(); });
-  Result Answer = Attempt(Engine, *lowerToIntegers(Engine.ctx(), Known), Known,
-                          Limits, Z3.Work, true)
-                      .run(Simpler, All, Seldom, Accept);
+  const std::unique_ptr<Lowering> Lowered =
+      lowerToIntegers(Engine.ctx(), Known);
+  auto MakeRoom = [&] {
+    if (Lowered->Size <= Z3.Z3->Room && !Z3.Z3->Spoilt)
+      return;
+    Z3.Z3->Room = std::max(Lowered->Size, LeastRoom);
+    Engine.reset();
+    Engine.push();
+  };
+  Result Answer = Attempt(Engine, *Lowered, Known, Limits, Z3.Work, true)
+                      .run(Simpler, All, Seldom, Accept, MakeRoom);
   Z3.Z3->Spoilt = Answer == Result::GaveUp;
   return Answer;
 }
@@ -350,17 +369,16 @@ Query::Result Query::check(Term Goal, function_ref<bool(Model &)> Accept) {
       if (!Factors.empty() && tryIntegers(Linear, Accept) == Result::Accepted)
         return Result::Accepted;
     }
-    if (Use == Theory::Integers || partsOf(All).size() > MaxBitVectorNodes)
+    if (Use == Theory::Integers || Z3.Work >= Z3.MaxWork ||
+        partsOf(All).size() > MaxBitVectorNodes)
       return Result::GaveUp;
   }
   z3::solver Once(engines().Context, "QF_UFBV");
   Once.set("ctrl_c", false);
   Presolver Nothing(*Goal->Owner);
-  Result Answer = Attempt(Once, *lowerToBitVectors(Once.ctx()), Nothing, Limits,
-                          Z3.Work, false)
-                      .run(All, All, Seldom, Accept);
-  Z3.Z3->Spoilt = Answer == Result::GaveUp;
-  return Answer;
+  return Attempt(Once, *lowerToBitVectors(Once.ctx()), Nothing, Limits, Z3.Work,
+                 false)
+      .run(All, All, Seldom, Accept, [] {});
 }
 
 } // namespace ptrfuzz::smt

@@ -44,6 +44,8 @@ public:
   /// What has been spent on its behalf, in Z3's units or their equivalent. It
   /// is the same on every machine.
   uint64_t Work = 0;
+  /// From here on, queries give up.
+  uint64_t MaxWork = UINT64_MAX;
 
 private:
   friend class Query;

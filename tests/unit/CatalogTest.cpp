@@ -21,10 +21,10 @@ static std::vector<std::string> outputs(Subject &S, StringRef ShapeName) {
 }
 
 TEST(Catalog, FindsShapesBySubject) {
-  const Shape *Loop = findShape("forked-loop");
+  const Shape *Sums = findShape("alias-query");
   const Shape *Copies = findShape("copy-chain");
   const Shape *Twins = findShape("twin-paths");
-  EXPECT_THAT(shapesFor("laa"), ElementsAre(Loop));
+  EXPECT_THAT(shapesFor("basic-aa"), ElementsAre(Sums));
   EXPECT_THAT(shapesFor("function(memcpyopt,gvn-sink)"),
               ElementsAre(Twins, Copies));
   EXPECT_EQ(shapesFor("my-gvn").size(), allShapes().size());

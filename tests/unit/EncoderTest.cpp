@@ -193,6 +193,9 @@ protected:
         damage(*Input, Rng);
       SCOPED_TRACE(formatv("{0}\n{1}", M, toJSON(*Input)).str());
       Concrete Real(*P, LI, *Input);
+      // The damage may have made the objects overlap.
+      if (Real.Start.status() == exec::Status::Doubtful)
+        continue;
       if (Real.Longest <= Unroll)
         compareUnrolled(*P, LI, Real);
       if (Real.End.defined() && !LI.empty())

@@ -193,6 +193,15 @@ TEST(Generator, OtherShapesHaveTheirIngredients) {
                     {"%chain = phi ptr", "%chain = phi i32",
                      "%out[0-9]* = phi ptr", "%fork = phi"},
                     200);
+  expectIngredients("shared-places",
+                    {"%walk = phi", "%lag = phi", "%mirror", "%same = icmp eq",
+                     "%away", "%kept = select", "lifetime.start", "volatile",
+                     "^side:"},
+                    300);
+  expectIngredients(
+      "copy-chain",
+      {"@fill_buffer", "@use_buffer", "writable", "load \\[", "lifetime.end"},
+      200);
   expectIngredients("select-tree",
                     {"amdgcn", "select .*addrspace.1. %fork", "shl ", "mul ",
                      "zext ", "sext "},
