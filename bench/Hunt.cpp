@@ -3,12 +3,12 @@
 //
 // A bug is found when the campaign has reduced a finding to its signature.
 
+#include "bench/Bag.h"
 #include "bench/Bench.h"
 #include "bench/Cases.h"
 #include "bench/PlainCsmith.h"
 #include "fuzz/Campaign.h"
 #include "native/Chores.h"
-#include "native/Files.h"
 #include "native/Run.h"
 #include "store/ProgramFile.h"
 #include "store/Versioned.h"
@@ -40,39 +40,6 @@ constexpr Variant Variants[] = {
     {"no-z3", [](CampaignOptions &O) { O.Chosen.Judging.SolverBudget = 0; }},
     {"csmith", nullptr},
 };
-
-/// What one run has found.
-struct Bag : CampaignListener {
-  /// For each signature, the seconds until its first finding.
-  std::map<std::string, double> Found;
-  uint64_t Programs = 0;
-  double Now = 0;
-
-  bool onProgress(const Stats &SoFar) override {
-    Now = SoFar.Seconds;
-    Programs = SoFar.Programs;
-    return true;
-  }
-  void onBug(const Signature &, const std::string &Bug, bool,
-             const std::string &) override {
-    Found.try_emplace(Bug, Now);
-  }
-  void onInternalError(StringRef Problem, const std::string &Path) override {
-    errs() << Problem << ": " << Path << '\n';
-  }
-};
-
-json::Object toJSON(const Bag &B) {
-  json::Object Found;
-  for (const auto &[Bug, Seconds] : B.Found)
-    Found[Bug] = Seconds;
-  return json::Object{{"found", std::move(Found)}, {"programs", B.Programs}};
-}
-
-bool fromJSON(const json::Value &V, Bag &B, json::Path P) {
-  json::ObjectMapper O(V, P);
-  return O && O.map("found", B.Found) && O.map("programs", B.Programs);
-}
 
 class Hunt {
 public:
@@ -143,7 +110,7 @@ Error Hunt::runOne(const Variant &V, unsigned Repeat) const {
     if (Error E = runCampaign(Run, Subjects, Result, Total))
       return E;
   }
-  return replaceFile(Run.Work + ".json", printVersioned(toJSON(Result)));
+  return Result.saveBeside(Run.Work);
 }
 
 /// The signatures of one known bug count once.

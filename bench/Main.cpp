@@ -47,7 +47,7 @@ static Error run(ArrayRef<std::string> Arguments) {
                    "list what `coverage` has not reached"),
       Flag::number("repeats", Options.Repeats,
                    "runs of `hunt`, with seeds in a row", 1),
-      Flag::number("jobs", Options.Jobs, "in each of those", 1),
+      Flag::number("jobs", Options.Jobs, "in each of those, and in `soak`", 1),
       Flag::list("variant", "NAME", Options.Variants,
                  "only these rows of `hunt`"),
       Flag::number("seed", Options.Seed, "of all random choices")};

@@ -1,3 +1,4 @@
+#include "bench/Bag.h"
 #include "bench/Bench.h"
 #include "bench/Processes.h"
 #include "fuzz/Campaign.h"
@@ -22,7 +23,7 @@ struct Period {
 };
 
 /// Prints a row for each period, as it ends.
-class Sampler : public CampaignListener {
+class Sampler : public Bag {
 public:
   Sampler(const WorkFolder &Work, unsigned Seconds)
       : Work(Work), Length(static_cast<double>(Seconds) / Periods) {
@@ -31,15 +32,12 @@ public:
   }
 
   bool onProgress(const Stats &SoFar) override {
+    Bag::onProgress(SoFar);
     if (SoFar.Seconds - Now.Seconds >= std::min(1.0, Length / 4))
       sample(SoFar);
     if (SoFar.Seconds >= Length * Done.size())
       endPeriod(SoFar);
     return Done.size() <= Periods;
-  }
-
-  void onInternalError(StringRef Problem, const std::string &Path) override {
-    errs() << Problem << ": " << Path << '\n';
   }
 
   /// These take the periods after \p From, up to \p To.
@@ -100,6 +98,7 @@ Error benchSoak(const BenchOptions &Options) {
   CampaignOptions Run = {.Chosen = Options.Chosen,
                          .Work = Options.Work.empty() ? Scratch->path()
                                                       : Options.Work,
+                         .Jobs = Options.Jobs,
                          .Seed = Options.Seed};
   Run.Chosen.Subjects.All = Run.Chosen.Subjects.arguments().empty();
   std::vector<std::unique_ptr<Subject>> Subjects;
@@ -109,17 +108,21 @@ Error benchSoak(const BenchOptions &Options) {
     return E;
 
   outs() << formatv(
-      "One job on {0} subjects for {1} s, seed {2}:\n\n"
+      "{0} subjects for {1} s, seed {2}, jobs {3}:\n\n"
       "| Until, s | Programs/s | Programs/CPU s | Median MiB | "
       "Peak MiB | Corpus | Findings kept | Disagreements | "
       "Internal errors |\n|--:|--:|--:|--:|--:|--:|--:|--:|--:|\n",
-      Subjects.size(), Options.Seconds, Options.Seed);
+      Subjects.size(), Options.Seconds, Options.Seed, Options.Jobs);
   outs().flush();
   WorkFolder Work(Run.Work);
   Sampler Seen(Work, Options.Seconds);
   Stats Total;
   if (Error E = runCampaign(Run, Subjects, Seen, Total))
     return E;
+
+  if (!Options.Work.empty())
+    if (Error E = Seen.saveBeside(Options.Work))
+      return E;
 
   auto Change = [&](double Period::*Clock) {
     return Seen.rate(Periods - 2, Periods, Clock) / Seen.rate(2, 4, Clock);

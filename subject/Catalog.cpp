@@ -8,7 +8,7 @@ namespace ptrfuzz {
 
 static constexpr KnownSubject Catalog[] = {
     // Name, weight, analysis, pipeline, shapes, alias analyses, LLVM's flags
-    {"laa", 14, "laa", "", "forked-loop vector-loop carried-loop"},
+    {"laa", 14, "laa", "", "forked-loop vector-loop"},
     {"aa", 2, "aa", "", "alias-query shared-places"},
     {"basic-aa", 5, "aa", "", "alias-query", "basic-aa"},
     // The default pipeline lacks it, so only here does it meet basic-aa.
@@ -55,8 +55,7 @@ static constexpr KnownSubject Catalog[] = {
     {"loop-distribute", 3, "", "loop-distribute", "carried-loop"},
     {"loop-load-elim", 3, "", "loop-load-elim", "carried-loop"},
     {"loop-idiom", 2, "", "loop(loop-idiom)", "fill-loop"},
-    {"loop-interchange", 2, "", "loop(loop-interchange)", "matrix-loop", "",
-     "-loop-interchange-profitabilities=ignore"},
+    {"loop-interchange", 2, "", "loop(loop-interchange)", "matrix-loop"},
     {"loop-fusion", 2, "", "loop-fusion", "adjacent-loops"},
     {"load-store-vectorizer", 2, "", "load-store-vectorizer", "select-tree"},
     {"polly", 2, "", "polly-custom<opt-isl;codegen>",

@@ -23,12 +23,9 @@ static Value *pointerParameter(Builder &B) {
 
 AllocaInst *stackObject(Builder &B, Type *Ty, const Twine &Name) {
   AllocaInst *Object = B.CreateAlloca(Ty, nullptr, Name);
-  if (!B.wants(Ingredient::Lifetimes))
-    return Object;
-  B.CreateLifetimeStart(Object);
-  for (BasicBlock &Block : B.function())
-    if (isa<ReturnInst>(Block.getTerminator()) && &Block != B.GetInsertBlock())
-      B.at(Block.getTerminator(), [&] { B.CreateLifetimeEnd(Object); });
+  // addPromises() ends it.
+  if (B.wants(Ingredient::Lifetimes))
+    B.CreateLifetimeStart(Object);
   return Object;
 }
 

@@ -194,7 +194,9 @@ void observeLoads(Builder &B) {
   // A load whose only users are dead is unused too.
   for (BasicBlock &Block : reverse(F))
     for (Instruction &I : make_early_inc_range(reverse(Block)))
-      if (I.use_empty() && isa<BinaryOperator, CastInst>(I) && &I != B.cursor())
+      if (I.use_empty() &&
+          isa<BinaryOperator, CastInst, GetElementPtrInst>(I) &&
+          &I != B.cursor())
         I.eraseFromParent();
   SmallVector<Instruction *> Reads;
   SmallVector<ReturnInst *> Returns;

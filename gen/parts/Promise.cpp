@@ -2,6 +2,7 @@
 // analysis claim more. They are chosen so that some run is likely to be left.
 
 #include "gen/parts/Parts.h"
+#include "llvm/Analysis/PostDominators.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/MDBuilder.h"
@@ -97,6 +98,7 @@ static const Value *objectOf(const Instruction *Access) {
 
 /// Accesses of one object mostly share a tag. Some have none, or another.
 static void tagTypes(Builder &B, ArrayRef<Instruction *> Accesses) {
+  const PostDominatorTree Always(B.function());
   SmallVector<const Value *> Objects;
   for (Instruction *Access : Accesses) {
     const Value *Object = objectOf(Access);
@@ -105,8 +107,9 @@ static void tagTypes(Builder &B, ArrayRef<Instruction *> Accesses) {
     if (B.Rng.oneIn(5))
       continue;
     // A tag that is false does no harm on a path that is not taken.
-    const bool Guarded = Access->getParent()->getSinglePredecessor();
-    tagType(*Access, B.Rng.oneIn(Guarded ? 3 : 8)
+    const bool Guarded =
+        !Always.dominates(Access->getParent(), &B.function().getEntryBlock());
+    tagType(*Access, B.Rng.oneIn(Guarded ? 4 : 12)
                          ? B.Rng.below(3)
                          : find(Objects, Object) - Objects.begin());
   }
@@ -131,7 +134,7 @@ static void addScope(Builder &B, ArrayRef<Instruction *> Accesses) {
   if (Covered.empty())
     return;
   const Instruction *Chosen = B.Rng.pick(Covered);
-  const bool WholeObject = !B.Rng.oneIn(3);
+  const bool WholeObject = !B.Rng.oneIn(5);
   for (Instruction *Access : Covered) {
     const bool Inside = WholeObject ? objectOf(Access) == objectOf(Chosen)
                                     : getLoadStorePointerOperand(Access) ==
@@ -170,7 +173,18 @@ static void addLoadFact(Builder &B, LoadInst &Load) {
   }
 }
 
+/// Ends at each return the lifetimes that only start.
+static void endLifetimes(Builder &B) {
+  for (Instruction &I : B.function().getEntryBlock())
+    if (isa<AllocaInst>(I) &&
+        count_if(I.users(), IsaPred<LifetimeIntrinsic>) == 1)
+      for (BasicBlock &Block : B.function())
+        if (isa<ReturnInst>(Block.getTerminator()))
+          B.at(Block.getTerminator(), [&] { B.CreateLifetimeEnd(&I); });
+}
+
 bool addPromises(Builder &B) {
+  endLifetimes(B);
   bool Changed = promiseParameters(B);
   SmallVector<Instruction *> Accesses;
   for (Instruction &I : instructions(B.function()))

@@ -80,7 +80,9 @@ void buildVectorLoop(Module &M, Random &Rng) {
             {{Ingredient::LoopHints, 85},
              {Ingredient::NoFork, 75},
              {Ingredient::OuterLoop, 15},
-             {Ingredient::PaddedType, 10},
+             {Ingredient::PaddedType, 12},
+             {Ingredient::EarlyStore, 45},
+             {Ingredient::HugeTripCount, 4},
              {Ingredient::VectorType, 0}});
   arrayLoop(B, 1, [&] {
     switch (Rng.below(5)) {
@@ -94,7 +96,8 @@ void buildVectorLoop(Module &M, Random &Rng) {
       copyAtUnknownDistance(B);
       break;
     default:
-      recurrence(B, Rng.pick({-4, -1, 0, 2, 3, 4, 7, 8, 9, 16, 32}));
+      const int64_t Distance = Rng.pick({0, 1, 2, 3, 3, 4, 6, 7, 8, 9, 16, 32});
+      recurrence(B, Rng.oneIn(2) ? Distance : -Distance);
     }
   });
 }

@@ -17,7 +17,8 @@ static Value *buffer(Builder &B, int64_t Size, bool Fresh) {
     return base(B);
   return B.at(&B.function().getEntryBlock().front(), [&] {
     // Only a buffer that is copied whole can be replaced by another.
-    const int64_t Room = B.wants(Ingredient::Neighbour) ? BufferSize : Size;
+    const int64_t Room =
+        B.Weights.rate(Ingredient::Neighbour) ? BufferSize : Size;
     AllocaInst *Buffer =
         stackObject(B, ArrayType::get(B.getInt8Ty(), Room), "buffer");
     Buffer->setAlignment(Align(8));
@@ -93,7 +94,9 @@ void buildCopyChain(Module &M, Random &Rng) {
              {Ingredient::Writable, 30},
              {Ingredient::Dereferenceable, 35},
              {Ingredient::NoAlias, 60}});
-  const int64_t Size = Rng.pick({8, 12, 16, 32});
+  const int64_t Size = B.Weights.rate(Ingredient::Neighbour)
+                           ? Rng.pick({8, 12, 16, 32})
+                           : Rng.pick({16, 32});
   const bool Filled = !Rng.oneIn(3);
   SmallVector<Value *> Buffers{buffer(B, Size, Filled)};
   auto Anywhere = [&] { return piece(B, Rng.pick(Buffers)); };

@@ -40,7 +40,9 @@ static Value *matrixElement(Builder &B, Value *Base, Type *RowTy,
 static void overArrays(Module &M, Random &Rng,
                        function_ref<void(Builder &, ArrayRef<Value *>)> Emit) {
   Builder B(M, Rng, Focus::AffineLoops,
-            {{Ingredient::ConstantTripCount, 85},
+            {{Ingredient::ConstantTripCount, 90},
+             {Ingredient::TopTest, 0},
+             {Ingredient::OffsetStart, 4},
              {Ingredient::NoFlags, 5},
              {Ingredient::MixedFlags, 8},
              {Ingredient::ConstantOffset, 60},
@@ -63,7 +65,7 @@ static void overArrays(Module &M, Random &Rng,
 
 /// Ends with a write, into which the reads flow.
 static void updates(Builder &B, function_ref<Value *()> Address) {
-  for (int64_t Left = B.Rng.pick({1, 1, 2, 2, 3}); Left > 0; --Left) {
+  for (int64_t Left = B.Rng.pick({1, 1, 1, 2, 2, 3}); Left > 0; --Left) {
     Value *Ptr = Address();
     access(B, Ptr, Left == 1 || B.Rng.oneIn(4));
   }
@@ -74,7 +76,8 @@ static void updates(Builder &B, function_ref<Value *()> Address) {
 void buildMatrixLoop(Module &M, Random &Rng) {
   overArrays(M, Rng, [&](Builder &B, ArrayRef<Value *> Arrays) {
     Type *RowTy = ArrayType::get(B.ElementTy, Rng.pick({4, 16, 20, 20, 100}));
-    const bool Transposed = Rng.oneIn(2);
+    // Only then is there something to gain.
+    const bool Transposed = !Rng.oneIn(10);
     auto Address = [&] {
       return matrixElement(B, Rng.pick(Arrays), RowTy, Transposed);
     };

@@ -391,7 +391,7 @@ void Driver::RunWriter::setUpMemory() {
   for (const auto &[Address, B] : Old.Initial) {
     Byte Is = Loaded.Mem.get(objectAt(R.Input, Address), Address);
     if (Is.Bits != B.Bits || Is.Object != B.Object)
-      Words.insert({(Address - B.Position) / 8,
+      Words.insert({Address / 8, (Address - B.Position) / 8,
                     (Address - B.Position + std::max(B.Width / 8, 1) - 1) / 8});
   }
   Picture Needed;

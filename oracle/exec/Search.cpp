@@ -1,4 +1,5 @@
 #include "oracle/exec/Search.h"
+#include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 
@@ -21,6 +22,11 @@ Search::Search(const Program &P, const OracleOptions &Options)
   for (const Constant *C : P.Constants.keys())
     if (const auto *Integer = dyn_cast<ConstantInt>(C))
       Mentioned.push_back(Integer->getValue());
+  ComparesPointers = any_of(instructions(P.entry()), [](const Instruction &I) {
+    const auto *Test = dyn_cast<ICmpInst>(&I);
+    return Test && Test->isEquality() &&
+           Test->getOperand(0)->getType()->isPointerTy();
+  });
 }
 
 void Search::aimAt(const Program &Output) {
@@ -324,6 +330,24 @@ bool Search::stretchArgument(Plan &Draft) {
   return true;
 }
 
+/// Makes two pointers equal, or an integer the distance from one to another or
+/// to null.
+bool Search::equate(Plan &Draft) {
+  if (Draft.Pointers.empty() || P.entry().arg_empty())
+    return false;
+  uint64_t &One = Rng.pick(Draft.Pointers);
+  const uint64_t Other = Rng.pick(Draft.Pointers);
+  const unsigned Index = Rng.below(P.entry().arg_size());
+  const Type *T = P.entry().getArg(Index)->getType();
+  if (!T->isIntegerTy() || T->getIntegerBitWidth() < 32)
+    return std::exchange(One, Other) != Other;
+  const uint64_t Distance = One == Other ? One : One - Other;
+  Draft.Draft.Arguments[Index][0].Bits =
+      APInt(64, Rng.oneIn(4) ? -Distance : Distance)
+          .sextOrTrunc(T->getIntegerBitWidth());
+  return true;
+}
+
 std::optional<Witness> Search::next() {
   if (Kept.empty() || Rng.oneIn(4)) {
     Last.Draft = fresh();
@@ -338,6 +362,8 @@ std::optional<Witness> Search::next() {
       Wanted -= stretchArgument(Last.Draft);
     else if (Versioned && !Parent.Collisions && Rng.oneIn(2))
       Wanted -= straddle(Last, Parent.Seen);
+    else if (ComparesPointers && Rng.oneIn(2))
+      Wanted -= equate(Last.Draft);
     for (unsigned Try = 0; Try < 12 && Wanted; ++Try) {
       uint64_t Kind = Rng.below(10);
       Wanted -= Kind < 5   ? collide(Last, Parent.Seen)

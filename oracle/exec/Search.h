@@ -65,6 +65,7 @@ private:
   bool changeMemory(Plan &Draft, const Rehearsal &Seen);
   bool changeArgument(Plan &Draft);
   bool stretchArgument(Plan &Draft);
+  bool equate(Plan &Draft);
 
   const Program &P;
   const OracleOptions &Options;
@@ -84,6 +85,7 @@ private:
   std::vector<std::pair<unsigned, unsigned>> WildRuns;
   /// The integers that the program mentions.
   std::vector<llvm::APInt> Mentioned;
+  bool ComparesPointers = false;
   bool Versioned = false;
   /// The numbers that may be a versioned output's iterations in one step.
   std::vector<uint64_t> Widths = {4};

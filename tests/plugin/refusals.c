@@ -1,17 +1,17 @@
 // A plugin that cannot be used is refused before any work, with the cause.
-// DEFINE: %{build} = clang -shared -fPIC %s
+// DEFINE: %{compile} = clang -shared -fPIC %s
 // DEFINE: %{check} = exits 2 ptrfuzz check %S/../cli/Inputs/reload.ll
 // DEFINE: %{says} = 2>&1 | FileCheck %s --implicit-check-not=@reload
 
 // RUN: %{check} --load-pass-plugin %t.absent %{says} -DWHY="No such file"
 // RUN: %{check} --load-pass-plugin %s %{says} -DWHY="invalid ELF header"
-// RUN: %{build} -o %t.plain.so
+// RUN: %{compile} -o %t.plain.so
 // RUN: %{check} --load-pass-plugin %t.plain.so %{says} -DWHY="entry point not found"
-// RUN: %{build} -DOLD -o %t.old.so
+// RUN: %{compile} -DOLD -o %t.old.so
 // RUN: %{check} --load-pass-plugin %t.old.so %{says} -DWHY="Wrong API version"
-// RUN: %{build} -DLACKS -o %t.lacks.so
+// RUN: %{compile} -DLACKS -o %t.lacks.so
 // RUN: %{check} --load-pass-plugin %t.lacks.so %{says} -DWHY="undefined symbol: ofAnotherRelease"
-// RUN: %{build} -DABORTS -o %t.aborts.so
+// RUN: %{compile} -DABORTS -o %t.aborts.so
 // RUN: %{check} --load-pass-plugin %t.aborts.so %{says} -DWHY="loading it died of SIGABRT"
 // RUN: exits 2 ptrfuzz fuzz --work %t.work --load-pass-plugin %t.old.so %{says} -DWHY="Wrong API version"
 // CHECK: is no pass plugin for LLVM 22: {{.*}}[[WHY]]

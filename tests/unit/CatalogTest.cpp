@@ -31,7 +31,7 @@ TEST(Catalog, FindsShapesBySubject) {
 }
 
 TEST(Catalog, EachSubjectActsOnAThirdOfItsPrograms) {
-  constexpr unsigned Count = 60;
+  constexpr unsigned Count = 150;
   const auto Subjects = cantFail(createFuzzingSubjects({.All = true}));
   ASSERT_EQ(Subjects.size(), knownSubjects().size());
   for (const std::unique_ptr<Subject> &S : Subjects) {

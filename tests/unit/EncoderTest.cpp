@@ -30,10 +30,14 @@ struct Concrete : exec::LoopCounter {
   void onAccess(const exec::Access &A) override {
     if (isa<LoadInst, StoreInst, MemIntrinsic>(A.Inst))
       Accesses.push_back(A);
+    if (!A.Write)
+      Reads.push_back(A);
   }
 
   const Witness &Input;
   std::vector<exec::Access> Accesses;
+  /// With those of masked loads.
+  std::vector<exec::Access> Reads;
   exec::Machine Start;
   exec::Machine End;
 };
@@ -68,8 +72,8 @@ public:
     Q.Run = std::move(*Run);
     Exact = !Q.W.Approximate && Q.Run.Freezes.empty();
     pinObjects();
-    for (const exec::Access &A : Real.Accesses)
-      if (!A.Write && !Real.End.Mem[A.Object].Local)
+    for (const exec::Access &A : Real.Reads)
+      if (!Real.End.Mem[A.Object].Local)
         pinMemory(A);
     Q.assumeDefined();
     append_range(Q.Facts, Pins);
