@@ -126,9 +126,9 @@ void Survey::noteMetadata(const Instruction &I) {
 void Survey::noteValue(const Instruction &I) {
   if (isa<ICmpInst>(I) && I.getOperand(0)->getType()->isPointerTy() &&
       !(Loops.getLoopFor(I.getParent()) && !cast<ICmpInst>(I).isEquality()))
-    note(Uncommon, any_of(I.operand_values(), IsaPred<ConstantPointerNull>)
-                       ? "null-compare"
-                       : "pointer-compare");
+    note(Rare, any_of(I.operand_values(), IsaPred<ConstantPointerNull>)
+                   ? "null-compare"
+                   : "pointer-compare");
   const auto *Phi = dyn_cast<PHINode>(&I);
   if (!I.getType()->isIntegerTy(1) &&
       (isa<SelectInst>(I) || (Phi && Phi->getNumIncomingValues() > 1 &&
@@ -185,7 +185,8 @@ void Survey::noteFailure(const reduce::Failure &Seen) {
   if (Seen.Cause == "poison-bound")
     for (const Rank R : {Rare, Uncommon, Structure, Common})
       Words[R].clear();
-  if (Seen.Cause == "new-ub" && Seen.Found->Traits == "br")
+  // Poison that has spread to other bytes only happens to end in a branch.
+  if (Seen.Cause == "new-ub" && Seen.Found->Traits == "br" && Widths.size() < 2)
     note(Rare, MakesPoison ? "branch-on-poison" : "branch-on-new-poison");
   const std::vector<const Instruction *> Sites = accessSites(F);
   SmallVector<const Instruction *, 2> At;

@@ -3,6 +3,7 @@
 
 #include "gen/parts/Parts.h"
 #include "gen/shapes/Shapes.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/ValueMapper.h"
 
 using namespace llvm;
@@ -65,7 +66,13 @@ void buildTwinPaths(Module &M, Random &Rng) {
   Value *Place = freshAddress(B);
   if (Rng.oneIn(3))
     access(B, Place, Rng.oneIn(2));
-  const SmallVector<Instruction *> Ends = branch(B);
+  SmallVector<Instruction *> Ends = branch(B);
+  if (Ends.back()->getNumSuccessors() > 1 && !Rng.oneIn(4)) {
+    Ends.back() = SplitEdge(Ends.back()->getParent(), B.GetInsertBlock(),
+                            nullptr, nullptr, nullptr, "else")
+                      ->getTerminator();
+    B.edgesChanged();
+  }
   B.at(Ends.front(), [&] { statements(B, Place); });
   for (Instruction *End : drop_begin(Ends))
     if (End->getNumSuccessors() == 1)

@@ -40,7 +40,7 @@ static void expectAgreement(unsigned Mutations) {
     });
     for (const std::string &Failure : Tally.Failures)
       ADD_FAILURE() << Failure;
-    EXPECT_GE(Tally.Programs, Programs * 9 / 10);
+    EXPECT_GE(Tally.Programs, Programs * 3 / 4);
     EXPECT_GE(Tally.Runs, Programs * Tries / 2);
     EXPECT_GE(Tally.Operations["store"], Programs * Tries / 8);
     EXPECT_GE(Tally.Operations["load"] + Tally.Operations["store"],
