@@ -23,11 +23,20 @@ struct Watch final : CallbackVH {
 struct Probe : PassInfoMixin<Probe> {
   static PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
     IRBuilder<> Builder(&F.front().front());
-    unsigned Selects = 0;
+    // No one program has all of these.
+    unsigned Score = 0;
     for (const Instruction &I : instructions(F))
       if (isa<SelectInst>(I))
-        ++Selects;
-    new Watch(Builder.CreateAlloca(Builder.getIntNTy(8 + Selects)));
+        Score += 1;
+      else if (isa<SwitchInst>(I))
+        Score += 2;
+      else if (isa<AllocaInst>(I))
+        Score += 3;
+      else if (isa<CallInst>(I))
+        Score += 4;
+      else if (isa<ZExtInst>(I))
+        Score += 5;
+    new Watch(Builder.CreateAlloca(Builder.getIntNTy(8 + Score)));
     return PreservedAnalyses::none();
   }
 };
