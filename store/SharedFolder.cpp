@@ -132,6 +132,10 @@ std::vector<std::string> SharedFolder::listBatches(StringRef Task) const {
 
 Error SharedFolder::saveBatch(StringRef Task, uint64_t Number,
                               ArrayRef<std::string> Programs) const {
+  // A merge takes the newest first, and would never get to older ones.
+  constexpr uint64_t BatchesKept = 256;
+  if (Number >= BatchesKept)
+    std::ignore = fs::remove(batchPath(Task, Number - BatchesKept));
   return replaceFile(
       batchPath(Task, Number),
       printVersioned(json::Object{{"programs", json::Array(Programs)}}));

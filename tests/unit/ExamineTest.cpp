@@ -19,14 +19,17 @@ const SubjectOptions BasicAA = {.Analyses = {"aa"}, .AAPipeline = "basic-aa"};
 /// Examines two-bugs.ll from the finding that \p Input gives.
 std::vector<std::string> signaturesFrom(uint64_t Start, uint64_t Factor) {
   const std::string Text = cantFail(readFile(
-      (sys::path::parent_path(__FILE__) + "/../triage/Inputs/two-bugs.ll").str()));
+      (sys::path::parent_path(__FILE__) + "/../triage/Inputs/two-bugs.ll")
+          .str()));
   LLVMContext Context;
   auto M = cantFail(parseProgram(Text, "", Context));
   const Function &F = *M->getFunction("f");
   auto Under = cantFail(createLoneSubject(BasicAA));
   Oracle O({.Inputs = 0, .SolverBudget = 0});
-  O.Suggested = {{.Arguments = {{{APInt(64, Start), 1}}, {{APInt(64, 0x20000), 2}},
-                                {{APInt(64, Factor)}}, {{APInt(64, Factor)}}},
+  O.Suggested = {{.Arguments = {{{APInt(64, Start), 1}},
+                                {{APInt(64, 0x20000), 2}},
+                                {{APInt(64, Factor)}},
+                                {{APInt(64, Factor)}}},
                   .Objects = {{0x10000, 64}, {0x20000, 64}}}};
   Record R = recordFor(*Under, {}, "f");
   R.Violation = judge(O, F, Under->run(F)).Findings.at(0);
@@ -63,8 +66,9 @@ TEST(Examine, EditsKeepWitnessAndProgramInStep) {
       Specimen S = Specimen::of(F, cantFail(findDefinedRun(F)));
       S.Seen.Found.emplace();
       Proposals All(S);
-      for (auto Propose : {proposeRemovals, proposeControl, proposeValues, proposePromises,
-                           proposeMemory, proposeTypes, proposeConstants})
+      for (auto Propose :
+           {proposeRemovals, proposeControl, proposeValues, proposePromises,
+            proposeMemory, proposeTypes, proposeConstants})
         Propose(All);
       for (const Proposals::Edit &Change : All.Edits) {
         Draft D(S);
@@ -82,7 +86,8 @@ TEST(Examine, EditsKeepWitnessAndProgramInStep) {
 }
 
 TEST(Pipeline, SplitsAndJoins) {
-  const StringRef Text = "require<globals-aa>,function<eager-inv>(gvn<pre;no-memdep>,loop-mssa(licm),dse),verify";
+  const StringRef Text = "require<globals-aa>,function<eager-inv>(gvn<pre;no-"
+                         "memdep>,loop-mssa(licm),dse),verify";
   std::vector<PassStep> Steps = splitPipeline(Text);
   ASSERT_EQ(Steps.size(), 5U);
   EXPECT_THAT(Steps[1].Parameters, ElementsAre("pre", "no-memdep"));
@@ -91,13 +96,16 @@ TEST(Pipeline, SplitsAndJoins) {
 }
 
 TEST(Stack, ReadsBothOfLLVMsFormats) {
-  EXPECT_THAT(topFrames(
-      " #0 0x00007f01 llvm::sys::PrintStackTrace(llvm::raw_ostream&, int) (/lib/libLLVM.so+0x1)\n"
-      " #1 0x00007f02 (/lib/libc.so.6+0x3c050)\n"
-      " #2 0x00007f03 abort ./stdlib/abort.c:81:7\n"
-      " #3 0x00007f04 bool llvm::Walker<llvm::Pair<int, char>>::step(int) const (/lib/libLLVM.so+0x2)\n"
-      "4  libLLVM.so.22.1 0x00007f05\n"
-      "5  libLLVM.so.22.1 0x00007f06 llvm::GVNPass::processLoad(llvm::LoadInst*) + 39\n"),
+  EXPECT_THAT(
+      topFrames(" #0 0x00007f01 llvm::sys::PrintStackTrace(llvm::raw_ostream&, "
+                "int) (/lib/libLLVM.so+0x1)\n"
+                " #1 0x00007f02 (/lib/libc.so.6+0x3c050)\n"
+                " #2 0x00007f03 abort ./stdlib/abort.c:81:7\n"
+                " #3 0x00007f04 bool llvm::Walker<llvm::Pair<int, "
+                "char>>::step(int) const (/lib/libLLVM.so+0x2)\n"
+                "4  libLLVM.so.22.1 0x00007f05\n"
+                "5  libLLVM.so.22.1 0x00007f06 "
+                "llvm::GVNPass::processLoad(llvm::LoadInst*) + 39\n"),
       ElementsAre("llvm::Walker::step", "llvm::GVNPass::processLoad"));
 }
 

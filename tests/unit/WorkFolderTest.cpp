@@ -1,6 +1,7 @@
 #include "store/WorkFolder.h"
 #include "native/Worker.h"
 #include "store/ProgramFile.h"
+#include "store/SharedFolder.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -104,6 +105,16 @@ TEST_F(WorkFolderTest, ASweepKeepsTheRunningAndAFewOthers) {
   EXPECT_EQ(Left.front().state(), Heartbeat::State::Running);
   EXPECT_EQ(Left.back().state(), Heartbeat::State::Lost);
   EXPECT_EQ(Left.back().Started, 139);
+}
+
+TEST_F(WorkFolderTest, ATaskKeepsItsNewestBatches) {
+  const SharedFolder Shared(Root);
+  const std::string Task = cantFail(Shared.addTask("task"));
+  for (uint64_t Number = 0; Number < 300; ++Number)
+    cantFail(Shared.saveBatch(Task, Number, {"program"}));
+  const std::vector<std::string> Left = Shared.listBatches(Task);
+  EXPECT_EQ(Left.size(), 256U);
+  EXPECT_EQ(Left.front(), Shared.batchPath(Task, 299));
 }
 
 TEST_F(WorkFolderTest, ASubjectsNameCannotLeaveTheFolder) {

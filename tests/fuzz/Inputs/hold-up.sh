@@ -3,6 +3,7 @@
 "$@" &
 campaign=$!
 sleep 1
+# shellcheck disable=SC2013 # The paths have no blanks.
 for status in $(grep -lsx "PPid:.$campaign" /proc/[0-9]*/status); do
   worker=$(basename "$(dirname "$status")")
   kill -s STOP "$worker"
