@@ -16,7 +16,8 @@ static constexpr KnownSubject Catalog[] = {
     {"tbaa", 1, "aa", "", "alias-query", "tbaa"},
     {"scoped-noalias-aa", 1, "aa", "", "alias-query", "scoped-noalias-aa"},
     {"globals-aa", 1, "aa", "", "global-chain", "globals-aa"},
-    {"memoryssa", 4, "memoryssa", "", "shared-places alias-query phi-chain"},
+    {"memoryssa", 4, "memoryssa", "",
+     "shared-places alias-query phi-chain carried-loop"},
 
     {"gvn", 10, "", "gvn",
      "pointer-phi shared-places phi-chain global-chain alias-query"},
@@ -58,6 +59,8 @@ static constexpr KnownSubject Catalog[] = {
     {"loop-interchange", 2, "", "loop(loop-interchange)", "matrix-loop"},
     {"loop-fusion", 2, "", "loop-fusion", "adjacent-loops"},
     {"load-store-vectorizer", 2, "", "load-store-vectorizer", "select-tree"},
+    {"slp-vectorizer", 1, "", "slp-vectorizer", "select-tree", "",
+     "-slp-threshold=-20"},
     {"polly", 2, "", "polly-custom<opt-isl;codegen>",
      "carried-loop phi-chain matrix-loop", "", "-polly-process-unprofitable"},
 };

@@ -23,7 +23,7 @@ using namespace llvm::PatternMatch;
 namespace ptrfuzz {
 namespace {
 
-enum Rank : uint8_t { Rare, Uncommon, Fork, Structure, Common, Ranks };
+enum Rank : uint8_t { Telling, Rare, Uncommon, Fork, Structure, Common, Ranks };
 
 class Survey {
 public:
@@ -103,6 +103,11 @@ void Survey::noteAccess(const Instruction &I) {
     note(Structure, "pointer-in-memory");
   if (I.isAtomic() || I.isVolatile())
     note(Structure, I.isAtomic() ? "atomic" : "volatile");
+  if (const auto *Address =
+          dyn_cast<Instruction>(getLoadStorePointerOperand(&I)))
+    if (const Loop *Home = Loops.getLoopFor(Address->getParent());
+        Home && !Home->contains(&I) && isa<LoadInst>(I))
+      note(Telling, "address-past-loop");
   const Loop *L = Loops.getLoopFor(I.getParent());
   if (L ? !Dominators.dominates(I.getParent(), L->getLoopLatch()
                                                    ? L->getLoopLatch()
@@ -183,7 +188,7 @@ void Survey::noteFailure(const reduce::Failure &Seen) {
       Words[Uncommon].erase(Word);
   // It matters where the poison is kept from the loop, not how it comes about.
   if (Seen.Cause == "poison-bound")
-    for (const Rank R : {Rare, Uncommon, Structure, Common})
+    for (const Rank R : {Telling, Rare, Uncommon, Structure, Common})
       Words[R].clear();
   // Poison that has spread to other bytes only happens to end in a branch.
   if (Seen.Cause == "new-ub" && Seen.Found->Traits == "br" && Widths.size() < 2)

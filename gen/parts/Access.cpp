@@ -70,8 +70,13 @@ StoreInst *storeValue(Builder &B, Value *Ptr, Value *V) {
 
 static void maskedAccess(Builder &B, Value *Ptr, bool Write) {
   auto *Ty = dyn_cast<FixedVectorType>(B.ElementTy);
-  if (!Ty)
-    Ty = FixedVectorType::get(B.getIntNTy(B.Rng.pick({8, 32})), 2);
+  if (!Ty) {
+    // It mostly stands in for an access of one element.
+    const uint64_t Half = B.layout().getTypeAllocSizeInBits(B.ElementTy) / 2;
+    const bool Fits = is_contained({8U, 16U, 32U}, Half) && !B.Rng.oneIn(4);
+    Ty =
+        FixedVectorType::get(B.getIntNTy(Fits ? Half : B.Rng.pick({8, 32})), 2);
+  }
   const unsigned Lanes = Ty->getNumElements();
   Type *MaskTy = FixedVectorType::get(B.getInt1Ty(), Lanes);
   Value *Mask =
@@ -81,10 +86,48 @@ static void maskedAccess(Builder &B, Value *Ptr, bool Write) {
   else if (!Mask || B.Rng.oneIn(3))
     Mask = B.CreateBitCast(B.parameter(B.getIntNTy(Lanes), "lanes"), MaskTy,
                            "mask");
-  if (Write)
-    B.CreateMaskedStore(data(B, Ty), Ptr, Align(1), Mask);
+  Value *Data = data(B, Ty);
+  if (!B.wants(Ingredient::ScatteredLanes)) {
+    if (Write)
+      B.CreateMaskedStore(Data, Ptr, Align(1), Mask);
+    else
+      B.CreateMaskedLoad(Ty, Ptr, Align(1), Mask, Data, "v");
+  } else if (B.Rng.oneIn(2)) {
+    if (Write)
+      B.CreateMaskedCompressStore(Data, Ptr, Align(1), Mask);
+    else
+      B.CreateMaskedExpandLoad(Ty, Ptr, Align(1), Mask, Data, "v");
+  } else {
+    SmallVector<Constant *> Steps(Lanes);
+    for (Constant *&Step : Steps)
+      Step = integer(B.indexType(), B.Rng.between(-1, 2));
+    Value *Each = withFlags(B, B.CreateGEP(Ty->getElementType(), Ptr,
+                                           ConstantVector::get(Steps), "each"));
+    if (Write)
+      B.CreateMaskedScatter(Data, Each, Align(1), Mask);
+    else
+      B.CreateMaskedGather(Ty, Each, Align(1), Mask, Data, "v");
+  }
+}
+
+static void atomicAccess(Builder &B, Value *Ptr, bool Write) {
+  Type *Ty = B.ElementTy;
+  if (!Ty->isIntegerTy() ||
+      !is_contained({8U, 16U, 32U}, Ty->getIntegerBitWidth()))
+    Ty = B.getInt32Ty();
+  const Align Whole(Ty->getIntegerBitWidth() / 8);
+  const AtomicOrdering Order = B.Rng.pick(
+      {AtomicOrdering::Unordered, AtomicOrdering::Unordered,
+       AtomicOrdering::Monotonic, AtomicOrdering::SequentiallyConsistent});
+  if (!Write)
+    return B.CreateAlignedLoad(Ty, Ptr, Whole, "v")->setAtomic(Order);
+  Value *Data = data(B, Ty);
+  if (Order == AtomicOrdering::Unordered || B.Rng.oneIn(2))
+    B.CreateAlignedStore(Data, Ptr, Whole)->setAtomic(Order);
   else
-    B.CreateMaskedLoad(Ty, Ptr, Align(1), Mask, data(B, Ty), "v");
+    B.CreateAtomicRMW(B.Rng.pick({AtomicRMWInst::Xchg, AtomicRMWInst::Add}),
+                      Ptr, Data, Whole, Order)
+        ->setName("v");
 }
 
 static void memoryIntrinsic(Builder &B, Value *Ptr, bool Write) {
@@ -110,82 +153,12 @@ void access(Builder &B, Value *Ptr, bool Write) {
     maskedAccess(B, Ptr, Write);
   else if (B.wants(Ingredient::MemIntrinsic))
     memoryIntrinsic(B, Ptr, Write);
+  else if (B.wants(Ingredient::Atomic))
+    atomicAccess(B, Ptr, Write);
   else if (Write)
     store(B, Ptr, accessType(B))->setVolatile(Volatile);
   else
     load(B, Ptr, accessType(B))->setVolatile(Volatile);
-}
-
-/// The declaration of that name, which is made if it is missing or has another
-/// type.
-static Function *declare(Builder &B, const Twine &Name, FunctionType *Ty,
-                         function_ref<void(Function &)> Describe) {
-  Function *F = B.module().getFunction(Name.str());
-  if (F && F->getFunctionType() == Ty && F->isDeclaration())
-    return F;
-  F = Function::Create(Ty, Function::ExternalLinkage, Name, B.module());
-  F->setDoesNotThrow();
-  Describe(*F);
-  return F;
-}
-
-void bufferCall(Builder &B, Value *Ptr, uint64_t Size, bool Writes) {
-  auto *Ty = FunctionType::get(B.getVoidTy(), B.PtrTy, false);
-  Function *F =
-      declare(B, Writes ? "fill_buffer" : "use_buffer", Ty, [&](Function &New) {
-        New.addParamAttr(0, Attribute::getWithCaptureInfo(B.getContext(),
-                                                          CaptureInfo::none()));
-        if (!Writes)
-          New.addParamAttr(0, Attribute::ReadOnly);
-        if (B.Rng.oneIn(2))
-          New.setMemoryEffects(MemoryEffects::inaccessibleOrArgMemOnly());
-        if (B.Rng.oneIn(2))
-          New.setWillReturn();
-      });
-  CallInst *Call = B.CreateCall(F, Ptr);
-  if (B.Rng.oneIn(2))
-    Call->addParamAttr(0, Attribute::NoAlias);
-  if (B.wants(Ingredient::Dereferenceable))
-    Call->addDereferenceableParamAttr(0, Size);
-}
-
-void opaqueCall(Builder &B, bool UseMemory) {
-  struct Callee {
-    StringRef Name;
-    MemoryEffects Effects;
-    bool TakesPointer;
-    bool Returns;
-  };
-  const Callee Pure{"may_not_return", MemoryEffects::none(), false, false};
-  const Callee Impure[] = {
-      {"clobber", MemoryEffects::unknown(), false, false},
-      {"escape", MemoryEffects::unknown(), true, true},
-      {"read_any", MemoryEffects::readOnly(), false, true},
-      {"read_arg", MemoryEffects::argMemOnly(ModRefInfo::Ref), true, true},
-      {"write_arg", MemoryEffects::argMemOnly(ModRefInfo::Mod), true, true},
-      {"update_hidden", MemoryEffects::inaccessibleMemOnly(), false, false}};
-  // A second call of one function may be redundant.
-  const Callee *Old = find_if(
-      Impure, [&](const Callee &C) { return B.module().getFunction(C.Name); });
-  const bool Again = Old != std::end(Impure) && B.Rng.oneIn(2);
-  const Callee &C = !UseMemory ? Pure : Again ? *Old : B.Rng.pick(Impure);
-
-  SmallVector<Value *, 1> Arguments;
-  SmallVector<Type *, 1> Types;
-  if (C.TakesPointer) {
-    Arguments.push_back(address(B));
-    Types.push_back(B.PtrTy);
-  }
-  const bool HasResult = UseMemory && C.Effects.onlyReadsMemory();
-  auto *Ty = FunctionType::get(HasResult ? B.getInt32Ty() : B.getVoidTy(),
-                               Types, false);
-  Function *F = declare(B, C.Name, Ty, [&](Function &New) {
-    if (C.Effects != MemoryEffects::unknown())
-      New.setMemoryEffects(C.Effects);
-    if (C.Returns)
-      New.setWillReturn();
-  });
-  B.CreateCall(F, Arguments, HasResult ? "v" : "");
 }
 
 } // namespace ptrfuzz::gen

@@ -53,16 +53,33 @@ static Value *global(Builder &B) {
       B.PtrTy->getAddressSpace());
 }
 
+static Value *constantTable(Builder &B) {
+  SmallVector<uint8_t> Bytes(B.Rng.pick({8, 64}));
+  for (uint8_t &Byte : Bytes)
+    Byte = B.Rng.below(4);
+  Constant *Content = ConstantDataArray::get(B.getContext(), Bytes);
+  auto *Table = new GlobalVariable(
+      B.module(), Content->getType(), /*isConstant=*/true,
+      GlobalValue::ExternalLinkage, Content, "table", nullptr,
+      GlobalValue::NotThreadLocal, B.PtrTy->getAddressSpace());
+  Table->setAlignment(Align(16));
+  return Table;
+}
+
 static Value *object(Builder &B) {
   if (B.wants(Ingredient::SharedBase))
     if (Value *Old = B.pickAvailable([&](Value *V) {
           return V->getType() == B.PtrTy &&
-                 isa<Argument, AllocaInst, LoadInst>(V);
+                 isa<Argument, AllocaInst, LoadInst, CallInst>(V);
         }))
       return Old;
   if (B.wants(Ingredient::Alloca) &&
       B.PtrTy->getAddressSpace() == B.layout().getAllocaAddrSpace())
     return local(B);
+  if (B.wants(Ingredient::Heap) && B.PtrTy->getAddressSpace() == 0)
+    return heapObject(B);
+  if (B.wants(Ingredient::ConstantTable))
+    return constantTable(B);
   if (B.wants(Ingredient::Global)) {
     for (GlobalVariable &G : B.module().globals())
       if (G.getType() == B.PtrTy && B.Rng.oneIn(2))
@@ -91,6 +108,8 @@ static Value *detour(Builder &B, Value *Ptr) {
 static Value *disguise(Builder &B, Value *Ptr) {
   if (B.wants(Ingredient::Detour))
     Ptr = detour(B, Ptr);
+  if (B.wants(Ingredient::HandedBack))
+    Ptr = handBack(B, Ptr);
   if (!B.wants(Ingredient::PtrMask))
     return Ptr;
   if (B.Rng.oneIn(2))

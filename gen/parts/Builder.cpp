@@ -2,6 +2,7 @@
 #include "gen/Rebuild.h"
 #include "gen/parts/Parts.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 
@@ -164,8 +165,21 @@ static void removeUnusedGlobals(Module &M) {
       G.eraseFromParent();
 }
 
+/// As `simplifycfg` leaves it: with critical edges, where a pass has no room.
+static void bypassEmptyBlocks(Builder &B) {
+  for (BasicBlock &Block : make_early_inc_range(drop_begin(B.function()))) {
+    const auto *Branch = dyn_cast<BranchInst>(&Block.front());
+    const BasicBlock *From = Block.getSinglePredecessor();
+    if (Branch && Branch->isUnconditional() && From &&
+        !is_contained(successors(From), Branch->getSuccessor(0)) &&
+        B.wants(Ingredient::DirectEdges))
+      TryToSimplifyUncondBranchFromEmptyBlock(&Block);
+  }
+}
+
 Function &Builder::finish() {
   removeDeadCode(*F);
+  bypassEmptyBlocks(*this);
   SmallVector<Argument *> Kept;
   SmallVector<AttributeSet> KeptAttributes;
   SmallVector<Argument *> Loose;

@@ -98,7 +98,7 @@ static Constant *dataConstant(Builder &B, Type *Ty) {
 
 static bool isUnusedRead(Value *V) {
   auto *I = dyn_cast<Instruction>(V);
-  return I && I->use_empty() && isa<LoadInst, CallInst>(I) &&
+  return I && I->use_empty() && isa<LoadInst, CallInst, AtomicRMWInst>(I) &&
          I->mayReadFromMemory() && isDataType(I->getType());
 }
 

@@ -127,8 +127,19 @@ bool anticipate(Builder &B, LoadInst &Load, Action Then) {
     if (canInsertBefore(*From->getTerminator()))
       Ends.push_back(From->getTerminator());
   // Load PRE fills in one missing path, and no more.
-  if (Ends.size() > 1 && !B.Rng.oneIn(4))
-    Ends.erase(Ends.begin() + B.Rng.below(Ends.size()));
+  if (Ends.size() > 1 && !B.Rng.oneIn(4)) {
+    Instruction **Missing = Ends.begin() + B.Rng.below(Ends.size());
+    // A load in the other way out of that path lets PRE use the branch.
+    if (B.wants(Ingredient::SiblingLoads))
+      B.at(*Missing, [&] {
+        Value *Ptr = translate(B, Load.getPointerOperand(), Merge, CopyDepth);
+        if (!Ptr)
+          return;
+        Then();
+        sideExit(B, condition(B), [&] { load(B, Ptr, Load.getType()); });
+      });
+    Ends.erase(Missing);
+  }
 
   bool Changed = false;
   for (Instruction *End : Ends)

@@ -14,7 +14,10 @@ Value *withFlags(Builder &B, Value *V) {
   bool Signed = true;
   bool InBounds = true;
   bool Unsigned = false;
-  if (B.wants(Ingredient::MixedFlags)) {
+  if (B.wants(isa<GetElementPtrInst>(I) ? Ingredient::BareGEPs
+                                        : Ingredient::BareSums)) {
+    Signed = InBounds = false;
+  } else if (B.wants(Ingredient::MixedFlags)) {
     Signed = B.Rng.oneIn(2);
     InBounds = Signed && B.Rng.oneIn(2);
     Unsigned = B.Rng.oneIn(2);

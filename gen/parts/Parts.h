@@ -151,14 +151,23 @@ llvm::Type *accessType(Builder &B);
 llvm::LoadInst *load(Builder &B, llvm::Value *Ptr, llvm::Type *Ty);
 llvm::StoreInst *store(Builder &B, llvm::Value *Ptr, llvm::Type *Ty);
 llvm::StoreInst *storeValue(Builder &B, llvm::Value *Ptr, llvm::Value *V);
-/// Reads or writes at \p Ptr in any way: plain, masked or by memory intrinsic.
+/// Reads or writes at \p Ptr in any way: plain, atomic, masked or by memory
+/// intrinsic.
 void access(Builder &B, llvm::Value *Ptr, bool Write);
+
+// Call.cpp
+
 /// Calls an opaque function that may not return, or that may \p UseMemory.
 void opaqueCall(Builder &B, bool UseMemory);
 
 /// Calls an opaque function that \p Writes or only reads the \p Size bytes at
 /// \p Ptr, and keeps no copy of the pointer.
 void bufferCall(Builder &B, llvm::Value *Ptr, uint64_t Size, bool Writes);
+/// The result of a call that is known to return \p Ptr.
+llvm::Value *handBack(Builder &B, llvm::Value *Ptr);
+/// A new object from `malloc` or `calloc`, which is initialised.
+llvm::Value *heapObject(Builder &B);
+void freeObject(Builder &B, llvm::Value *Object);
 
 // Decoy.cpp
 

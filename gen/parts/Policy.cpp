@@ -51,6 +51,10 @@ constexpr std::pair<Ingredient, std::array<Ingredient, 3>> Companions[] = {
     // These can break reasoning from an object's size or alignment, if known.
     {Ingredient::IdleAccess,
      {Ingredient::Alloca, Ingredient::SymbolicOffset, Ingredient::Guard}},
+    // Flags matter where a narrow sum can wrap, and its twin is looked at.
+    {Ingredient::Twin,
+     {Ingredient::NarrowIndex, Ingredient::BareSums,
+      Ingredient::ExtremeConstant}},
     {Ingredient::PtrMask,
      {Ingredient::Alloca, Ingredient::Align, Ingredient::ByteOffset}},
     {Ingredient::NarrowAddressSpace,
@@ -62,7 +66,7 @@ constexpr unsigned CompanionChance = 60;
 
 Policy::Policy(Focus Aim, Random &Rng, llvm::ArrayRef<Bias> Biases) {
   // Some programs are plain and some are rich, but staples stay staples.
-  const unsigned Richness = Rng.pick({60, 100, 130});
+  const unsigned Richness = Rng.pick({90, 140, 190});
   auto TurnOn = [&](size_t I) {
     const int64_t Spread = std::min(Table[I].Rate, 100 - Table[I].Rate) / 2;
     Rates[I] = Table[I].Rate + Rng.between(-Spread, Spread);
@@ -77,7 +81,7 @@ Policy::Policy(Focus Aim, Random &Rng, llvm::ArrayRef<Bias> Biases) {
       if (Own.What == What)
         Chance = Own.Chance;
     if (Chance < 50)
-      Chance = (Chance * Richness + 50) / 100;
+      Chance = std::min(55U, (Chance * Richness + 50) / 100);
     if (Rng.percent(Chance))
       TurnOn(I);
   }

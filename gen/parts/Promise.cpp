@@ -5,6 +5,7 @@
 #include "llvm/Analysis/PostDominators.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/MDBuilder.h"
 
 using namespace llvm;
@@ -27,6 +28,15 @@ static uint64_t objectSize(Builder &B) {
 }
 
 void assume(Builder &B) {
+  if (B.wants(Ingredient::SeparateStorage)) {
+    Value *Old = usedAddress(B);
+    Value *One = Old ? Old : base(B);
+    Value *Other = B.pickAvailable(
+        [&](Value *V) { return V != One && V->getType() == B.PtrTy; });
+    const std::array Both{One, Other ? Other : base(B)};
+    B.CreateAssumption(B.getTrue(), OperandBundleDef("separate_storage", Both));
+    return;
+  }
   Value *V = B.pickAvailable([](Value *V) {
     return isa<Argument, LoadInst>(V) && V->getType()->isIntegerTy() &&
            V->getType()->getIntegerBitWidth() >= 8;
@@ -92,8 +102,24 @@ static bool promiseParameters(Builder &B) {
   return Changed;
 }
 
+/// Whether alias metadata on \p I says something of all that it accesses.
+static bool takesTags(const Instruction &I) {
+  const auto *Call = dyn_cast<IntrinsicInst>(&I);
+  return isAccess(I) || isa<MemIntrinsic>(I) ||
+         (Call &&
+          is_contained({Intrinsic::masked_load, Intrinsic::masked_store},
+                       Call->getIntrinsicID()));
+}
+
+/// Of a copy, its destination.
+static const Value *pointerOf(const Instruction *Access) {
+  if (const Value *Ptr = getLoadStorePointerOperand(Access))
+    return Ptr;
+  return Access->getOperand(!Access->getOperand(0)->getType()->isPointerTy());
+}
+
 static const Value *objectOf(const Instruction *Access) {
-  return getUnderlyingObject(getLoadStorePointerOperand(Access));
+  return getUnderlyingObject(pointerOf(Access));
 }
 
 /// Accesses of one object mostly share a tag. Some have none, or another.
@@ -109,9 +135,8 @@ static void tagTypes(Builder &B, ArrayRef<Instruction *> Accesses) {
     // A tag that is false does no harm on a path that is not taken.
     const bool Guarded =
         !Always.dominates(Access->getParent(), &B.function().getEntryBlock());
-    tagType(*Access, B.Rng.oneIn(Guarded ? 4 : 12)
-                         ? B.Rng.below(3)
-                         : find(Objects, Object) - Objects.begin());
+    const unsigned Usual = find(Objects, Object) - Objects.begin();
+    tagType(*Access, B.Rng.oneIn(Guarded ? 3 : 12) ? Usual % 3 == 0 : Usual);
   }
 }
 
@@ -137,8 +162,7 @@ static void addScope(Builder &B, ArrayRef<Instruction *> Accesses) {
   const bool WholeObject = !B.Rng.oneIn(5);
   for (Instruction *Access : Covered) {
     const bool Inside = WholeObject ? objectOf(Access) == objectOf(Chosen)
-                                    : getLoadStorePointerOperand(Access) ==
-                                          getLoadStorePointerOperand(Chosen);
+                                    : pointerOf(Access) == pointerOf(Chosen);
     if (Access != Chosen && B.Rng.oneIn(4))
       continue;
     const unsigned Kind =
@@ -173,14 +197,27 @@ static void addLoadFact(Builder &B, LoadInst &Load) {
   }
 }
 
-/// Ends at each return the lifetimes that only start.
+static bool hasAllocKind(const Value *V, AllocFnKind Kind) {
+  const auto *Call = dyn_cast<CallInst>(V);
+  return Call && Call->hasFnAttr(Attribute::AllocKind) &&
+         (Call->getFnAttr(Attribute::AllocKind).getAllocKind() & Kind) == Kind;
+}
+
+/// Ends at each return the lifetimes that only start, and frees some objects.
 static void endLifetimes(Builder &B) {
+  auto AtReturns = [&](Action Emit) {
+    for (BasicBlock &Block : B.function())
+      if (isa<ReturnInst>(Block.getTerminator()))
+        B.at(Block.getTerminator(), Emit);
+  };
+  auto Frees = [](const User *U) { return hasAllocKind(U, AllocFnKind::Free); };
   for (Instruction &I : B.function().getEntryBlock())
     if (isa<AllocaInst>(I) &&
         count_if(I.users(), IsaPred<LifetimeIntrinsic>) == 1)
-      for (BasicBlock &Block : B.function())
-        if (isa<ReturnInst>(Block.getTerminator()))
-          B.at(Block.getTerminator(), [&] { B.CreateLifetimeEnd(&I); });
+      AtReturns([&] { B.CreateLifetimeEnd(&I); });
+    else if (hasAllocKind(&I, AllocFnKind::Alloc) &&
+             none_of(I.users(), Frees) && B.Rng.oneIn(2))
+      AtReturns([&] { freeObject(B, &I); });
 }
 
 bool addPromises(Builder &B) {
@@ -188,7 +225,7 @@ bool addPromises(Builder &B) {
   bool Changed = promiseParameters(B);
   SmallVector<Instruction *> Accesses;
   for (Instruction &I : instructions(B.function()))
-    if (isAccess(I))
+    if (takesTags(I))
       Accesses.push_back(&I);
   if (Accesses.size() > 1 && B.wants(Ingredient::TypeTags)) {
     tagTypes(B, Accesses);
@@ -198,11 +235,17 @@ bool addPromises(Builder &B) {
     addScope(B, Accesses);
     Changed = true;
   }
-  for (Instruction *Access : Accesses)
-    if (isa<LoadInst>(Access) && B.wants(Ingredient::LoadFacts)) {
+  for (Instruction *Access : make_filter_range(Accesses, IsaPred<LoadInst>)) {
+    if (B.wants(Ingredient::LoadFacts)) {
       addLoadFact(B, *cast<LoadInst>(Access));
       Changed = true;
     }
+    if (B.wants(Ingredient::InvariantLoads) && !Access->isVolatile()) {
+      Access->setMetadata(LLVMContext::MD_invariant_load,
+                          MDNode::get(B.getContext(), {}));
+      Changed = true;
+    }
+  }
   return Changed;
 }
 

@@ -24,6 +24,10 @@ static Value *movingPlace(Builder &B) {
     Value *Ptr = element(B, Base, Index);
     return B.Rng.oneIn(3) ? neighbour(B, Ptr) : Ptr;
   };
+  // The element that another access reaches an iteration sooner or later.
+  if (Value *Used = usedAddress(B);
+      Used && !B.loop()->isLoopInvariant(Used) && B.Rng.oneIn(2))
+    return element(B, Used, integer(B.indexType(), B.Rng.pick({1, -1})));
   switch (B.Rng.below(4)) {
   case 0:
     return carry(B, Start, "walk",

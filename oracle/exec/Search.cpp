@@ -283,6 +283,21 @@ bool Search::disturbCall(Plan &Draft, const Rehearsal &Seen) {
   return true;
 }
 
+/// Ends the run in the first call of an instruction that has not had its turn.
+bool Search::haltEarly(Plan &Draft, const Rehearsal &Seen) {
+  const auto Chosen = find_if(Seen.Calls, [&](const Rehearsal::Call &C) {
+    return CallRights(*C.Inst).mayHalt() && Halted.insert(C.Inst).second;
+  });
+  if (Chosen == Seen.Calls.end())
+    return false;
+  Witness::Call Effect = Chosen->Identity;
+  Effect.Returns = false;
+  Draft.Draft.Calls.insert(Draft.Draft.Calls.begin(), std::move(Effect));
+  // What a pass has moved ahead of the call then has no memory to reach.
+  Draft.Roomy = false;
+  return true;
+}
+
 bool Search::changeMemory(Plan &Draft, const Rehearsal &Seen) {
   if (Seen.Accesses.empty())
     return false;
@@ -358,7 +373,12 @@ std::optional<Witness> Search::next() {
     Last.Collisions = Parent.Collisions;
     Last.Draft.Roomy = Rng.oneIn(2);
     unsigned Wanted = 1 + Rng.oneIn(3);
-    if (Versioned && Parent.Collisions && Rng.oneIn(2))
+    // A run that halts never gets to the end of a loop, however far that is.
+    const bool Halts = any_of(Parent.Draft.Draft.Calls,
+                              [](const auto &C) { return !C.Returns; });
+    if (!Halts && haltEarly(Last.Draft, Parent.Seen))
+      Wanted = 0;
+    else if ((Halts || (Versioned && Parent.Collisions)) && Rng.oneIn(2))
       Wanted -= stretchArgument(Last.Draft);
     else if (Versioned && !Parent.Collisions && Rng.oneIn(2))
       Wanted -= straddle(Last, Parent.Seen);

@@ -3,7 +3,7 @@
 // Random pointers never collide. So the search starts with objects far apart,
 // looks at what the run did, and varies an input that went well: it moves a
 // pointer until two accesses meet at an edge, lets a call write what the
-// program reads, or changes a value that the program used.
+// program reads or never return, or changes a value that the program used.
 //
 // If a pass has versioned a loop, most inputs take the old version. The search
 // then gives each way through the output's checks an equal share, draws trip
@@ -62,6 +62,7 @@ private:
   bool collide(Entry &Child, const Rehearsal &Seen);
   bool straddle(Entry &Child, const Rehearsal &Seen);
   bool disturbCall(Plan &Draft, const Rehearsal &Seen);
+  bool haltEarly(Plan &Draft, const Rehearsal &Seen);
   bool changeMemory(Plan &Draft, const Rehearsal &Seen);
   bool changeArgument(Plan &Draft);
   bool stretchArgument(Plan &Draft);
@@ -95,6 +96,7 @@ private:
   /// Indices into Kept, by path and by whether a pointer was aimed.
   std::map<std::pair<uint64_t, bool>, std::vector<size_t>> Paths;
   Entry Last;
+  llvm::SmallPtrSet<const llvm::CallBase *, 4> Halted;
   /// How often two input pointers have been made to meet at two instructions.
   llvm::DenseMap<std::tuple<unsigned, unsigned, const llvm::Instruction *,
                             const llvm::Instruction *>,
