@@ -207,7 +207,6 @@ Error Campaign::receive(Job &J, const json::Object &Message) {
       for (const json::Value &Bug : *Message.getArray(Key))
         countBug(J.LastFinding, Bug.getAsString().value_or("").str(),
                  Key == "known", Path);
-    return Shared->append(json::Object{{"looked", toJSON(J.LastFinding)}});
   } else if (Message.get("in_baseline")) {
     count([](Stats &S) { ++S.InBaseline; });
   } else if (std::optional<StringRef> Why = Message.getString("disagreement")) {

@@ -9,8 +9,10 @@ using namespace llvm;
 
 namespace ptrfuzz {
 
-/// A bug's first example is worth this many features.
-static constexpr double BugYield = 100;
+/// A bug's first example is worth this many features. Where bugs have been,
+/// more are likely, while most new features are only new ways to write an
+/// address.
+static constexpr double BugYield = 2000;
 
 /// The work of the oracle so far, in an Outlay's units. The weights here and
 /// below are a least-squares fit to CPU time in a campaign on all subjects.
@@ -74,7 +76,7 @@ Error Harness::saveFinding(const Record &R, const std::string &Text) {
   std::string Path;
   if (Error E = Work.save(WorkFolder::Shelf::Findings, R, Text).moveInto(Path))
     return E;
-  const bool Reduce = Bugs.affords(R.Kind);
+  const bool Reduce = Bugs.affords(R, Text);
   // It is safe by now, whatever the reduction does to this process.
   json::Object Message =
       phaseMessage(Reduce ? Phase::Reducing : Phase::Preparing);
@@ -222,7 +224,7 @@ Error Harness::judgeOne(const Subject &S, const Exchange &Now,
   Time.book(Timesheet::Interpreter);
   Time.rebook(Timesheet::Interpreter, Timesheet::Solver, J.SolverSeconds);
   Tell(json::Object{{"verdict", nameOf(J.Result)}});
-  Bugs.earn();
+  Bugs.earn(S.name());
   bool Failed = J.Result <= Verdict::Unsound;
   // The variants of a loud bug have many features, and teach nothing.
   if (Failed)

@@ -48,13 +48,18 @@ static std::string fit(std::unique_ptr<Module> M, size_t MaxSize, Random &Rng) {
   return "";
 }
 
-std::string Mutator::fresh(size_t MaxSize, Random &Rng) const {
+std::string Mutator::fresh(const Shape &S, size_t MaxSize, Random &Rng) const {
   LLVMContext Context;
-  if (OtherSource && Rng.percent(OtherPercent))
+  return fit(generate(S, Rng, Context, Liked ? *Liked : Favourites()), MaxSize,
+             Rng);
+}
+
+std::string Mutator::fresh(size_t MaxSize, Random &Rng) const {
+  if (OtherSource && Rng.percent(OtherPercent)) {
+    LLVMContext Context;
     return fit(parseOrNull(OtherSource(Rng), Context), MaxSize, Rng);
-  const Shape &S = Plan ? *Plan->next(nullptr) : *Rng.pick(Shapes);
-  std::unique_ptr<Module> M = generate(S, Rng, Context);
-  return fit(std::move(M), MaxSize, Rng);
+  }
+  return fresh(Plan ? *Plan->next(nullptr) : *Rng.pick(Shapes), MaxSize, Rng);
 }
 
 std::string Mutator::change(const std::string &Text, size_t MaxSize,
@@ -67,29 +72,18 @@ std::string Mutator::change(const std::string &Text, size_t MaxSize,
   return fit(std::move(M), MaxSize, Rng);
 }
 
-bool Mutator::isWorthChanging(StringRef Text, size_t MaxSize, Random &Rng) {
-  return Text.size() > MaxSize ||
-         (Text.contains("define ") && !originOf(Text)) || Rng.oneIn(3);
-}
-
 std::string Mutator::next(const std::string &Text, size_t MaxSize,
                           Random &Rng) const {
   // This is how libFuzzer asks for a smaller form of the same input.
-  bool Minimizing = Text.size() > MaxSize;
-  if (!Minimizing && Rng.percent(FreshPercent))
-    return fresh(MaxSize, Rng);
+  const bool Minimizing = Text.size() > MaxSize;
   const Shape *Origin = originOf(Text);
-  const Shape *Due = Plan && Origin ? Plan->next(Origin) : Origin;
-  std::string Changed = change(Due == Origin  ? Text
-                               : Rng.oneIn(4) ? EntryOf(Due, Rng)
-                                              : "",
-                               MaxSize, Rng);
-  if (!Changed.empty())
-    return Changed;
-  if (Due == Origin)
+  if (!Minimizing && Rng.percent(Origin ? FreshAfterOwn : FreshAfterForeign))
     return fresh(MaxSize, Rng);
-  LLVMContext Context;
-  return fit(generate(*Due, Rng, Context), MaxSize, Rng);
+  if (const Shape *Due = Plan && Origin ? Plan->next(Origin) : Origin;
+      Due != Origin)
+    return fresh(*Due, MaxSize, Rng);
+  std::string Changed = change(Text, MaxSize, Rng);
+  return Changed.empty() ? fresh(MaxSize, Rng) : Changed;
 }
 
 std::string Mutator::cross(const std::string &Text, const std::string &Donor,

@@ -20,17 +20,13 @@ const Shape *originOf(llvm::StringRef Text);
 /// Each result has at most \p MaxSize bytes, and is empty if none was found.
 class Mutator {
 public:
-  /// libFuzzer mutates each result again, up to five times, so most programs
-  /// are a few steps from a fresh one or from the corpus.
-  static constexpr unsigned FreshPercent = 30;
+  /// How often a fresh program follows one from elsewhere, and a generated one.
+  /// A change of a generated program that passed shows a bug about a quarter as
+  /// often as a fresh one does, but it reaches what no shape builds.
+  static constexpr unsigned FreshAfterForeign = 30;
+  static constexpr unsigned FreshAfterOwn = 85;
   /// A longer program only shrinks, since the oracle's time grows with it.
   static constexpr size_t LongProgram = 6000;
-
-  /// Whether to go on from this corpus entry. A program from elsewhere always
-  /// is worth it. But one that is a few steps from a fresh one shows a bug more
-  /// often than a generated program's later descendants do.
-  static bool isWorthChanging(llvm::StringRef Text, size_t MaxSize,
-                              Random &Rng);
 
   explicit Mutator(std::vector<const Shape *> Shapes)
       : Shapes(std::move(Shapes)) {}
@@ -48,15 +44,17 @@ public:
   std::function<std::string(Random &)> OtherSource;
   unsigned OtherPercent = 100;
 
-  /// If set, it chooses the shapes. In place of a program whose shape is not
-  /// due, one from EntryOf is changed now and then, or else a fresh one is
-  /// made.
+  /// If set, it chooses the shapes. A program whose shape is not due is not
+  /// changed.
   Schedule *Plan = nullptr;
-  std::function<std::string(const Shape *, Random &)> EntryOf;
+  /// If set, fresh programs have more of these.
+  const Favourites *Liked = nullptr;
 
   llvm::ArrayRef<const Shape *> shapes() const { return Shapes; }
 
 private:
+  std::string fresh(const Shape &S, size_t MaxSize, Random &Rng) const;
+
   std::vector<const Shape *> Shapes;
 };
 

@@ -22,7 +22,6 @@ Pool::Change Pool::offer(Entry New, ArrayRef<uint64_t> Features) {
           Old.What.Bytes <= New.Bytes)
         continue;
       Result.Replaced.push_back(std::move(Old.What.Name));
-      std::erase(ByShape[Old.What.Origin], Id);
       Members.erase(Id);
     }
     Owned += Count;
@@ -34,16 +33,8 @@ Pool::Change Pool::offer(Entry New, ArrayRef<uint64_t> Features) {
   for (size_t Slot : Shown)
     if (!Members.contains(Owners[Slot]))
       Owners[Slot] = Joined;
-  ByShape[New.Origin].push_back(Joined);
   Members[Joined] = {std::move(New), Owned};
   return Result;
-}
-
-std::string Pool::pick(const Shape *Origin, Random &Rng) const {
-  auto Ids = ByShape.find(Origin);
-  if (Ids == ByShape.end() || Ids->second.empty())
-    return "";
-  return Members.at(Rng.pick(Ids->second)).What.Name;
 }
 
 } // namespace ptrfuzz

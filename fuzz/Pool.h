@@ -8,9 +8,11 @@
 #ifndef PTRFUZZ_FUZZ_POOL_H
 #define PTRFUZZ_FUZZ_POOL_H
 
-#include "gen/Generator.h"
+#include "llvm/ADT/ArrayRef.h"
 
 #include <map>
+#include <string>
+#include <vector>
 
 namespace ptrfuzz {
 
@@ -22,7 +24,6 @@ public:
   struct Entry {
     std::string Name;
     size_t Bytes = 0;
-    const Shape *Origin = nullptr;
     /// Only what this worker made is replaced. Any other entry may matter to a
     /// user, or to a campaign on other subjects.
     bool Replaceable = false;
@@ -36,9 +37,6 @@ public:
 
   Change offer(Entry New, llvm::ArrayRef<uint64_t> Features);
 
-  /// The name of an entry of that shape. Empty if there is none.
-  std::string pick(const Shape *Origin, Random &Rng) const;
-
 private:
   struct Member {
     Entry What;
@@ -48,7 +46,6 @@ private:
   /// By the order of joining, from 1.
   std::map<uint32_t, Member> Members;
   uint32_t Joined = 0;
-  std::map<const Shape *, std::vector<uint32_t>> ByShape;
   /// 0 for none.
   std::vector<uint32_t> Owners = std::vector<uint32_t>(Slots);
 };

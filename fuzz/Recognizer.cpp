@@ -1,30 +1,80 @@
 #include "fuzz/Recognizer.h"
 #include "triage/Examine.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
 namespace ptrfuzz {
 
-/// About a tenth of the time then goes to reductions after the first.
-static constexpr uint64_t Price = 2500;
+/// In programs. It keeps the reductions of a loud subject to about a tenth of
+/// that subject's time.
+static constexpr uint64_t Price = 400;
 
-bool Recognizer::affords(const Signature &Kind) {
-  unsigned &Count = Looks[Kind];
-  // A loud signature waits for larger savings, and so leaves some to others.
-  if (Count && Earned < Price * std::min(Count, 4U))
-    return false;
-  Earned -= Count++ ? Price : 0;
+bool Recognizer::affords(const Record &R, const std::string &Program) {
+  Signature Case = {R.Kind.Subject, R.Kind.Cause};
+  const std::vector<std::string> Has = constructsOf(R, Program);
+  std::string Suspects;
+  for (const std::vector<std::string> &Needs : Bugs[Case])
+    if (all_of(Needs, [&](StringRef Need) { return is_contained(Has, Need); }))
+      Suspects += "(" + join(Needs, ", ") + ")";
+  Case.Traits = "suspects: " + Suspects;
+
+  const int64_t Count = Looks[Case];
+  if (Looks[R.Kind] && Count >= (Suspects.empty() ? 4 : 2)) {
+    // A loud case waits for larger savings, and so leaves some to others.
+    uint64_t &Saved = Earned[R.Kind.Subject];
+    if (Saved < Price * std::min<uint64_t>(Count / 2, 4))
+      return false;
+    Saved -= Price;
+  }
+  for (const Signature &Each : {R.Kind, Case})
+    announce(
+        json::Object{{"looked", toJSON(Each)}, {"count", Looks[Each] + 1}});
   return true;
 }
 
 Recognizer::Outcome Recognizer::look(const Record &R,
-                                     const std::string &Program) const {
+                                     const std::string &Program) {
   Outcome Result{expectedToOptional(examine(R, Program))};
   if (!Result.Reduced || Result.Reduced->Bugs.empty())
     return {.New = {R.Kind.Subject + ": " + R.Kind.Cause}};
+  learn(R.Kind, *Result.Reduced);
   for (const Reduced &Bug : Result.Reduced->Bugs)
     (List.find(Bug) ? Result.Known : Result.New).push_back(Bug.Kind.text());
   return Result;
+}
+
+void Recognizer::learn(const Signature &Kind, const Examination &Result) {
+  const Signature Case = {Kind.Subject, Kind.Cause};
+  for (const Reduced &Bug : Result.Bugs)
+    if (!Bugs[Case].contains(Bug.Kind.Needs))
+      announce(
+          json::Object{{"looked", toJSON(Case)}, {"needs", Bug.Kind.Needs}});
+}
+
+void Recognizer::announce(json::Object Note) {
+  hear(Note);
+  if (Share)
+    Share(std::move(Note));
+}
+
+bool Recognizer::hear(const json::Object &Note) {
+  const json::Value *Looked = Note.get("looked");
+  if (!Looked)
+    return false;
+  json::Path::Root Root;
+  Signature Case;
+  fromJSON(*Looked, Case, Root);
+  if (const json::Value *Listed = Note.get("needs")) {
+    std::vector<std::string> Needs;
+    fromJSON(*Listed, Needs, Root);
+    for (const std::string &Need : Needs)
+      Liked |= ingredientsFor(Need);
+    Bugs[Case].insert(std::move(Needs));
+  } else {
+    Looks[Case] = std::max(Looks[Case], Note.getInteger("count").value_or(0));
+  }
+  return true;
 }
 
 } // namespace ptrfuzz

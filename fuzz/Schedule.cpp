@@ -7,7 +7,7 @@ namespace ptrfuzz {
 /// What is assumed of an arm before it has run, and again as its past fades.
 static constexpr double UsualCost = 2000;
 /// Keeps one lucky program from looking like a rich arm.
-static constexpr double Doubt = 50 * UsualCost;
+static constexpr double Doubt = 1000 * UsualCost;
 /// How far ahead of its due a shape may be. libFuzzer mutates a program
 /// several times in a row.
 static constexpr double MaxDebt = 16;

@@ -40,7 +40,7 @@ bool fromJSON(const llvm::json::Value &V, Outlay &O, llvm::json::Path P);
 class Ledger {
 public:
   /// After this much cost, what came before counts half.
-  static constexpr double HalfLife = 30e6;
+  static constexpr double HalfLife = 120e6;
 
   void add(const Outlay &More);
   Outlay of(const Arm &A) const;

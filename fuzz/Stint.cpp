@@ -38,21 +38,16 @@ Stint::Stint(const StintOptions &Options, WorkFolder &Work, Harness &Tester,
   for (const Outlay &Each : Options.Past)
     Plan.record(Each);
   Tester.Plan = Generator.Plan = &Plan;
-  Generator.EntryOf = [this](const Shape *Origin, Random &Rng) {
-    std::string Name = Kept.pick(Origin, Rng);
-    return Name.empty() ? "" : this->Work.readEntry(Name);
+  Tester.recognizer().Share = [this](json::Object Note) {
+    // Without it, another worker only repeats a reduction.
+    consumeError(Shared.append(std::move(Note)));
   };
 }
 
 void Stint::readJournal() {
   Shared.read([&](const json::Object &Said) {
-    json::Path::Root Root;
-    if (const json::Value *Looked = Said.get("looked")) {
-      Signature Kind;
-      fromJSON(*Looked, Kind, Root);
-      Tester.recognizer().noteLook(Kind);
+    if (Tester.recognizer().hear(Said))
       return;
-    }
     StringRef Name = Said.getString("entry").value_or("");
     if (Met.contains(Name) && Waiting.empty() && Loaded.empty())
       return;
@@ -125,7 +120,7 @@ Error Stint::note(const std::string &Name, bool Ours) {
 
 // An entry was judged by whoever put it in the corpus, unless it is a seed.
 Expected<std::vector<uint64_t>> Stint::replay(const std::string &Text) {
-  Pool::Entry Entry{contentName(Text), Text.size(), originOf(Text)};
+  Pool::Entry Entry{contentName(Text), Text.size()};
   readJournal();
   const bool Seed = Work.takeSeed(Text);
   if (auto Known = Notes.find(Entry.Name); Known != Notes.end() && !Seed) {
@@ -157,9 +152,8 @@ Expected<std::vector<uint64_t>> Stint::test(const std::string &Text) {
     return Features;
   // A verdict is no reason to join: a replay would not give it again.
   std::string Name = contentName(Text);
-  Pool::Change Made =
-      Kept.offer({Name, Text.size(), originOf(Text), !Met.contains(Name)},
-                 Tester.subjectFeatures());
+  Pool::Change Made = Kept.offer({Name, Text.size(), !Met.contains(Name)},
+                                 Tester.subjectFeatures());
   if (!Made.Joined || !Met.insert(Name).second)
     return Features;
   if (Error E = note(Name, /*Ours=*/true))

@@ -8,7 +8,7 @@
 //   entry, features   an entry's features, so that only one worker runs the
 //                     subjects on it. With none, the entry is to be left alone.
 //                     `by` is the job that made it
-//   looked            a finding of this signature has been reduced
+//   looked            what a Recognizer has learnt
 
 #ifndef PTRFUZZ_FUZZ_STINT_H
 #define PTRFUZZ_FUZZ_STINT_H

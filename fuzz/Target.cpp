@@ -35,9 +35,9 @@ public:
       Text = Queue->exchange(
           [&] {
             Tester->Time.book(Timesheet::Other);
-            Latest = Mutate();
+            std::string Made = Mutate();
             Tester->Time.book(Timesheet::Generator);
-            return Latest;
+            return Made;
           },
           [&](ArrayRef<std::string> Texts) { Tester->prepare(Texts); });
     // It may have waited in a batch since the limit was higher.
@@ -68,8 +68,6 @@ private:
   std::optional<WorkFolder> Work;
   std::optional<Harness> Tester;
   std::optional<Lookahead> Queue;
-  /// The last mutation, from which the next one mostly starts.
-  std::string Latest;
 };
 
 } // namespace
@@ -147,14 +145,18 @@ Error FuzzTarget::start(const TargetArguments &Arguments) {
   Coverage.emplace();
   Tester.emplace(Chosen, std::move(Subjects), std::move(Old), Known, *Work,
                  [this](json::Object M) { hear(std::move(M)); });
+  Generator->Liked = &Tester->recognizer().favourites();
   if (Orders.given()) {
     Duty.emplace(Orders, *Work, *Tester, *Generator);
     Tester->Blind = static_cast<Feedback>(Orders.Guide) == Feedback::None;
+    if (Tester->Blind)
+      Generator->Liked = nullptr;
     return static_cast<Feedback>(Orders.Guide) == Feedback::Coverage
                ? RareBlocks::create().moveInto(Tester->Blocks)
                : Error::success();
   }
-  Guard.emplace(std::move(Known), *Work, /*Rationed=*/!File);
+  Guard.emplace(std::move(Known), *Work, Tester->recognizer(),
+                /*Rationed=*/!File);
   Tester->Divert = std::bind_front(&Sentry::note, &*Guard);
   return File && Arguments.minimizes() ? startMinimizing(*File)
                                        : Error::success();
@@ -173,17 +175,12 @@ void FuzzTarget::hear(json::Object Message) {
     Coverage->setSubjectRuns(Now == Phase::Subject);
   if (Duty)
     sendToParent(std::move(Message));
-  else if (Message.get("verdict"))
-    Guard->earn();
 }
 
 std::string FuzzTarget::mutate(const std::string &Text, size_t MaxSize,
                                Random &Rng) {
-  if (!ToMinimize) {
-    const bool Takes =
-        !Tester->Blind && Mutator::isWorthChanging(Text, MaxSize, Rng);
-    return Generator->next(Takes ? Text : Latest, MaxSize, Rng);
-  }
+  if (!ToMinimize)
+    return Generator->next(Text, MaxSize, Rng);
   if (!Shortcut.empty())
     return std::exchange(Shortcut, "");
   // What libFuzzer passes here is the last mutation, padded with older text.
@@ -242,7 +239,7 @@ extern "C" size_t LLVMFuzzerCustomCrossOver(const uint8_t *Data, size_t Size,
                                             size_t MaxSize, unsigned Seed) {
   // libFuzzer calls both hooks equally often, which is too much crossover.
   Random Rng(Seed);
-  if (!Rng.oneIn(16))
+  if (!Rng.oneIn(32))
     return 0;
   return target().offer(
       [&] {

@@ -55,13 +55,14 @@ const Shape *originOf(const Module &M) {
 }
 
 std::unique_ptr<Module> generate(const Shape &S, Random &Rng,
-                                 LLVMContext &Context) {
+                                 LLVMContext &Context,
+                                 const Favourites &Liked) {
   // Most candidates are good, so this many bad ones in a row are no accident.
   constexpr unsigned Attempts = 1000;
   for (unsigned I = 0; I < Attempts; ++I) {
     auto M = std::make_unique<Module>("", Context);
     M->setSourceFileName(S.Name);
-    S.Build(*M, Rng);
+    S.Build(*M, Rng, Liked);
     assert(!verifyModule(*M, &errs()) && "a shape built invalid IR");
     Function &F = *M->getFunction("f");
     if (F.getInstructionCount() <= S.MaxSize &&

@@ -4,7 +4,7 @@
 #ifndef PTRFUZZ_GEN_GENERATOR_H
 #define PTRFUZZ_GEN_GENERATOR_H
 
-#include "oracle/Random.h"
+#include "gen/parts/Policy.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/IR/Module.h"
 
@@ -17,11 +17,16 @@ namespace ptrfuzz {
 /// mutated, but does not grow.
 constexpr unsigned MaxProgramSize = 64;
 
+using gen::Favourites;
+using gen::ingredientsFor;
+
 struct Shape {
+  using Recipe = void(llvm::Module &, Random &, const Favourites &);
+
   llvm::StringRef Name;
   llvm::StringRef Summary;
   /// Builds one candidate. Callers want generate().
-  void (*Build)(llvm::Module &, Random &);
+  Recipe *Build;
   unsigned MaxSize = MaxProgramSize;
 };
 
@@ -35,7 +40,8 @@ const Shape *findShape(llvm::StringRef Name);
 const Shape *originOf(const llvm::Module &M);
 
 std::unique_ptr<llvm::Module> generate(const Shape &S, Random &Rng,
-                                       llvm::LLVMContext &Context);
+                                       llvm::LLVMContext &Context,
+                                       const Favourites &Liked = {});
 
 /// A changed copy of \p M, which may be anyone's valid IR, or null if no
 /// mutation gave a good program. With \p Shrink, it has fewer instructions.

@@ -154,29 +154,42 @@ Error Examiner::follow(Specimen S) {
   }
 }
 
+static Expected<Specimen> load(const Record &R, const std::string &Program,
+                               LLVMContext &Context) {
+  std::unique_ptr<Module> M;
+  if (Error E = parseProgram(Program, "program.ll", Context).moveInto(M))
+    return E;
+  for (const Function *F : definedFunctions(*M))
+    if (functionName(*F) == R.Function)
+      return Specimen::of(*F, R.Violation ? R.Violation->Replay : Witness());
+  return createStringError("program.ll defines no @" + R.Function);
+}
+
+std::vector<std::string> constructsOf(const Record &R,
+                                      const std::string &Program) {
+  LLVMContext Context;
+  std::optional<Specimen> S = expectedToOptional(load(R, Program, Context));
+  if (!S)
+    return {};
+  S->Seen = {R.Kind.Cause, R.Violation};
+  return constructsOf(*S);
+}
+
 Expected<Examination> examine(const Record &R, const std::string &Program,
                               Care How) {
   Expected<Settings> Chosen = R.settings();
   if (!Chosen)
     return Chosen.takeError();
   LLVMContext Context;
-  std::unique_ptr<Module> M;
-  if (Error E = parseProgram(Program, "program.ll", Context).moveInto(M))
+  Specimen S;
+  if (Error E = load(R, Program, Context).moveInto(S))
     return E;
-  const std::vector<const Function *> Defined = definedFunctions(*M);
-  auto Entry = find_if(Defined, [&](const Function *F) {
-    return functionName(*F) == R.Function;
-  });
-  if (Entry == Defined.end())
-    return createStringError("program.ll defines no @" + R.Function);
 
   Oracle Judge;
   const bool Dies = R.Result == "crash" && R.Kind.Cause != "invalid-ir";
   Expected<Probe> P = Probe::create(*Chosen, Judge, Dies || How == Care::Apart);
   if (!P)
     return P.takeError();
-  Specimen S =
-      Specimen::of(**Entry, R.Violation ? R.Violation->Replay : Witness());
   P->adapt(*S.Owner);
   giveNames(*S.Program, /*All=*/false);
 

@@ -20,6 +20,10 @@ enum class Care : uint8_t {
 /// A crash is told by its topFrames() alone, whatever the subject.
 BugSignature crashSignature(std::vector<std::string> Frames);
 
+/// All that a finding just made might turn out to need, without reducing it.
+std::vector<std::string> constructsOf(const Record &R,
+                                      const std::string &Program);
+
 /// If the subject is to run apart, this process must not have started
 /// Z3. Fails if the record or the program is damaged.
 llvm::Expected<Examination> examine(const Record &R, const std::string &Program,

@@ -29,6 +29,7 @@ class Survey {
 public:
   explicit Survey(const reduce::Specimen &S);
   std::vector<std::string> best() const;
+  std::vector<std::string> all() const;
 
 private:
   void note(Rank R, const Twine &Word) { Words[R].insert(Word.str()); }
@@ -277,6 +278,17 @@ std::vector<std::string> Survey::best() const {
     if (!Ranked.empty())
       return {Ranked.begin(), Ranked.end()};
   return {};
+}
+
+std::vector<std::string> Survey::all() const {
+  std::vector<std::string> Found;
+  for (const std::set<std::string> &Ranked : Words)
+    append_range(Found, Ranked);
+  return Found;
+}
+
+std::vector<std::string> constructsOf(const reduce::Specimen &S) {
+  return Survey(S).all();
 }
 
 std::vector<std::string> needsOf(const reduce::Specimen &S) {

@@ -10,6 +10,9 @@ namespace ptrfuzz {
 /// Sorted words, such as "ptrmask" or "early-exit". docs/triage.md lists them.
 std::vector<std::string> needsOf(const reduce::Specimen &S);
 
+/// The words of every rank. \p S need not be reduced.
+std::vector<std::string> constructsOf(const reduce::Specimen &S);
+
 } // namespace ptrfuzz
 
 #endif

@@ -109,13 +109,14 @@ void Sentry::note(WorkFolder::Shelf Where, const Record &R, StringRef Program) {
 std::optional<Sentry::Alarm> Sentry::firstNew() {
   for (Sighting &Found : std::exchange(Noted, {})) {
     const Signature &Kind = Found.What.Kind;
-    if (Rationed && !Ration.affords(Kind))
+    if (Rationed && !Ration.affords(Found.What, Found.Program))
       continue;
     holdTimeout(true);
     Examination Examined = reduce(Found);
     // Only a reduced finding can be called known.
     if (Examined.Bugs.empty())
       return Alarm{Kind.Subject + ": " + Kind.Cause, Found, Examined};
+    Ration.learn(Kind, Examined);
     for (const Reduced &Bug : Examined.Bugs) {
       const std::string Signature = Bug.Kind.text();
       if (!Known.find(Bug))

@@ -22,13 +22,12 @@ llvm::Error reduceFinding(const std::string &Path);
 class Sentry {
 public:
   /// Unless \p Rationed, every finding is reduced.
-  Sentry(KnownBugs Known, WorkFolder &Work, bool Rationed)
-      : Known(std::move(Known)), Work(Work), Rationed(Rationed) {}
+  Sentry(KnownBugs Known, WorkFolder &Work, Recognizer &Ration, bool Rationed)
+      : Known(std::move(Known)), Work(Work), Ration(Ration),
+        Rationed(Rationed) {}
 
   /// Comes before each input.
   void beginInput();
-  /// A subject has been judged on it.
-  void earn() { Ration.earn(); }
   void note(WorkFolder::Shelf Where, const Record &R, llvm::StringRef Program);
   /// Aborts if what was noted shows a new bug.
   void finishInput();
@@ -52,8 +51,8 @@ private:
 
   KnownBugs Known;
   WorkFolder &Work;
+  Recognizer &Ration;
   bool Rationed;
-  Recognizer Ration{{}};
   std::vector<Sighting> Noted;
   /// Empty if what is being minimized is no finding, but a crash or a hang.
   std::optional<std::string> Wanted;

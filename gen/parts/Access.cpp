@@ -92,7 +92,7 @@ static void maskedAccess(Builder &B, Value *Ptr, bool Write) {
       B.CreateMaskedStore(Data, Ptr, Align(1), Mask);
     else
       B.CreateMaskedLoad(Ty, Ptr, Align(1), Mask, Data, "v");
-  } else if (B.Rng.oneIn(2)) {
+  } else if (B.PtrTy->getAddressSpace() == 0 && B.Rng.oneIn(2)) {
     if (Write)
       B.CreateMaskedCompressStore(Data, Ptr, Align(1), Mask);
     else

@@ -11,8 +11,9 @@ namespace ptrfuzz::gen {
 /// Past this many parameters, old ones are used again.
 constexpr size_t ManyParameters = 10;
 
-Builder::Builder(Module &M, Random &Rng, Focus Aim, ArrayRef<Bias> Biases)
-    : IRBuilder(M.getContext()), Rng(Rng), Weights(Aim, Rng, Biases) {
+Builder::Builder(Module &M, Random &Rng, const Favourites &Liked, Focus Aim,
+                 ArrayRef<Bias> Biases)
+    : IRBuilder(M.getContext()), Rng(Rng), Weights(Aim, Rng, Biases, Liked) {
   F = Function::Create(FunctionType::get(getVoidTy(), false),
                        Function::ExternalLinkage, "f", M);
   SetInsertPoint(BasicBlock::Create(Context, "entry", F));

@@ -24,7 +24,7 @@ class Builder : public llvm::IRBuilder<llvm::NoFolder> {
 public:
   /// Starts \p M's function, empty, for a target and an element type of the
   /// policy's choice.
-  Builder(llvm::Module &M, Random &Rng, Focus Aim,
+  Builder(llvm::Module &M, Random &Rng, const Favourites &Liked, Focus Aim,
           llvm::ArrayRef<Bias> Biases = {});
   /// Goes on with \p F, which has no unreachable block.
   Builder(llvm::Function &F, Random &Rng);

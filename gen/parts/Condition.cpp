@@ -74,6 +74,20 @@ Value *condition(Builder &B) {
   return B.addParameter(B.getInt1Ty(), "cond");
 }
 
+Value *rangeTest(Builder &B, Value *Ptr) {
+  const auto *GEP = dyn_cast<GetElementPtrInst>(Ptr);
+  if (!GEP || !isIndexedGEP(*GEP) || isa<Constant>(GEP->getOperand(1)))
+    return condition(B);
+  Value *Index = GEP->getOperand(1);
+  Type *Ty = Index->getType();
+  if (B.Rng.oneIn(2))
+    return B.CreateICmpSGE(Index, integer(Ty, 0), "inside");
+  return B.CreateICmpULT(Index,
+                         B.Rng.oneIn(2) ? B.parameter(Ty, "lim")
+                                        : static_cast<Value *>(integer(Ty, 64)),
+                         "inside");
+}
+
 void underEquality(Builder &B, Value *Ptr, Action Body) {
   const bool Loaded = B.Rng.oneIn(2);
   // Equal addresses need not reach the same object, least of all outside it.

@@ -81,6 +81,8 @@ llvm::Value *condition(Builder &B);
 llvm::Value *compare(Builder &B, llvm::Value *Left, llvm::Value *Right);
 /// A test of a loaded value, which no analysis can predict.
 llvm::Value *loadedCondition(Builder &B);
+/// Whether the index of \p Ptr is in range. Any condition if it has none.
+llvm::Value *rangeTest(Builder &B, llvm::Value *Ptr);
 
 /// Emits \p Body where two values have compared equal, after a use of one in
 /// place of the other. One is \p Ptr, lies near it, or is loaded from it.

@@ -28,7 +28,8 @@ constexpr Ingredient Irregular[] = {
     Ingredient::PaddedType,     Ingredient::VectorType,
     Ingredient::SharedBase,     Ingredient::Twin,
     Ingredient::IdleAccess,     Ingredient::SiblingLoads,
-    Ingredient::Clamp,          Ingredient::Truncation};
+    Ingredient::Clamp,          Ingredient::Truncation,
+    Ingredient::RangeTest};
 
 /// Some ingredients seldom matter alone. Where the first of a row is on, each
 /// of the others is likely to be.
@@ -48,6 +49,9 @@ constexpr std::pair<Ingredient, std::array<Ingredient, 3>> Companions[] = {
     // the iterations that leave the object are skipped.
     {Ingredient::HugeStride,
      {Ingredient::NoFlags, Ingredient::Guard, Ingredient::FlippingCondition}},
+    {Ingredient::RangeTest,
+     {Ingredient::SymbolicOffset, Ingredient::NoFork,
+      Ingredient::NegativeStride}},
     // These can break reasoning from an object's size or alignment, if known.
     {Ingredient::IdleAccess,
      {Ingredient::Alloca, Ingredient::SymbolicOffset, Ingredient::Guard}},
@@ -62,9 +66,55 @@ constexpr std::pair<Ingredient, std::array<Ingredient, 3>> Companions[] = {
 };
 constexpr unsigned CompanionChance = 60;
 
+/// The needs that take an uncommon ingredient. docs/triage.md lists all needs.
+constexpr std::pair<llvm::StringLiteral, Ingredient> Sources[] = {
+    {"address-space", Ingredient::NarrowAddressSpace},
+    {"assume", Ingredient::Assume},
+    {"atomic", Ingredient::Atomic},
+    {"atomicrmw", Ingredient::Atomic},
+    {"bulk-access", Ingredient::MemIntrinsic},
+    {"call", Ingredient::PureCall},
+    {"dereferenceable", Ingredient::Dereferenceable},
+    {"extension", Ingredient::NarrowIndex},
+    {"fork", Ingredient::HeaderPhi},
+    {"fork", Ingredient::IdleArm},
+    {"fork", Ingredient::MirroredFork},
+    {"guard", Ingredient::Guard},
+    {"guard", Ingredient::RangeTest},
+    {"huge-constant", Ingredient::ExtremeConstant},
+    {"invariant.load", Ingredient::InvariantLoads},
+    {"masked", Ingredient::Masked},
+    {"mixed-widths", Ingredient::MixedWidths},
+    {"nested-loops", Ingredient::OuterLoop},
+    {"no-wrap", Ingredient::Twin},
+    {"nonnull", Ingredient::LoadFacts},
+    {"null-compare", Ingredient::Equality},
+    {"padded-type", Ingredient::PaddedType},
+    {"periodic-index", Ingredient::NonAffine},
+    {"pointer-compare", Ingredient::Equality},
+    {"ptrmask", Ingredient::PtrMask},
+    {"range", Ingredient::LoadFacts},
+    {"scopes", Ingredient::Scopes},
+    {"tbaa", Ingredient::TypeTags},
+    {"uncounted-loop", Ingredient::DataExit},
+    {"uncounted-loop", Ingredient::HugeTripCount},
+    {"vector", Ingredient::VectorType},
+    {"volatile", Ingredient::Volatile},
+    {"wild-stride", Ingredient::HugeStride},
+};
+
 } // namespace
 
-Policy::Policy(Focus Aim, Random &Rng, llvm::ArrayRef<Bias> Biases) {
+Favourites ingredientsFor(llvm::StringRef Need) {
+  Favourites Found;
+  for (const auto &[Word, What] : Sources)
+    if (Word == Need)
+      Found.set(static_cast<size_t>(What));
+  return Found;
+}
+
+Policy::Policy(Focus Aim, Random &Rng, llvm::ArrayRef<Bias> Biases,
+               const Favourites &Liked) {
   // Some programs are plain and some are rich, but staples stay staples.
   const unsigned Richness = Rng.pick({90, 140, 190});
   auto TurnOn = [&](size_t I) {
@@ -82,6 +132,9 @@ Policy::Policy(Focus Aim, Random &Rng, llvm::ArrayRef<Bias> Biases) {
         Chance = Own.Chance;
     if (Chance < 50)
       Chance = std::min(55U, (Chance * Richness + 50) / 100);
+    // With all favourites at once, a subject would mostly give up.
+    if (Liked[I] && Chance < 50 && Rng.oneIn(2))
+      Chance = std::min(55U, 4 * Chance);
     if (Rng.percent(Chance))
       TurnOn(I);
   }

@@ -7,8 +7,10 @@
 
 #include "oracle/Random.h"
 #include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
 
 #include <array>
+#include <bitset>
 
 namespace ptrfuzz::gen {
 
@@ -34,9 +36,16 @@ struct Bias {
   unsigned Chance;
 };
 
+/// Ingredients that are to be on more often than usual.
+using Favourites = std::bitset<static_cast<size_t>(Ingredient::Count)>;
+
+/// Those that bring about \p Need, a word of a bug's signature.
+Favourites ingredientsFor(llvm::StringRef Need);
+
 class Policy {
 public:
-  Policy(Focus Aim, Random &Rng, llvm::ArrayRef<Bias> Biases = {});
+  Policy(Focus Aim, Random &Rng, llvm::ArrayRef<Bias> Biases = {},
+         const Favourites &Liked = {});
 
   /// The percentage of its chances that \p I takes: 0 if it is off.
   unsigned rate(Ingredient I) const { return Rates[static_cast<size_t>(I)]; }

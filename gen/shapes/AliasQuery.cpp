@@ -23,10 +23,13 @@ static Value *knownBits(Builder &B, Value *V) {
 }
 
 /// \p Factor is shared by the terms of a program, so that it divides their sum.
-static Value *term(Builder &B, int64_t Factor) {
-  if (B.Rng.oneIn(4))
+static Value *term(Builder &B, int64_t Factor, bool First) {
+  if (B.Rng.oneIn(5))
     return index(B);
   Value *V = indexSeed(B);
+  // Terms of one unknown are merged, and cannot cancel each other.
+  if (!First && isa<Argument, PHINode>(V) && !V->use_empty())
+    V = B.addParameter(V->getType(), "k");
   if (B.wants(Ingredient::NonAffine))
     V = knownBits(B, V);
   else if (Factor != 1)
@@ -36,9 +39,9 @@ static Value *term(Builder &B, int64_t Factor) {
 
 static Value *sum(Builder &B, Value *Ptr, int64_t Factor) {
   Value *Term = nullptr;
-  for (int Left = B.Rng.pick({0, 1, 1, 2, 3}); Left > 0; --Left) {
+  for (int Left = B.Rng.pick({0, 0, 1, 1, 2, 2, 3}); Left > 0; --Left) {
     if (!Term || !B.wants(Ingredient::RepeatedIndex))
-      Term = term(B, Factor);
+      Term = term(B, Factor, /*First=*/!Term);
     Ptr = element(B, Ptr, Term);
   }
   return B.Rng.oneIn(3) ? Ptr : neighbour(B, Ptr);
@@ -58,8 +61,8 @@ static Value *place(Builder &B, Value *Base, int64_t Factor) {
   return fork(B, [&](unsigned) { return sum(B, Base, Factor); });
 }
 
-void buildAliasQuery(Module &M, Random &Rng) {
-  Builder B(M, Rng, Focus::Redundancy,
+void buildAliasQuery(Module &M, Random &Rng, const Favourites &Liked) {
+  Builder B(M, Rng, Liked, Focus::Redundancy,
             {{Ingredient::NoFork, 50},
              {Ingredient::PhiArms, 50},
              {Ingredient::MirroredFork, 15},

@@ -10,7 +10,11 @@ namespace ptrfuzz::gen {
 
 static void copyElement(Builder &B) {
   Value *From = B.wants(Ingredient::NoFork) ? address(B) : forkedAddress(B);
-  access(B, From, /*Write=*/false);
+  auto Read = [&] { access(B, From, /*Write=*/false); };
+  if (B.wants(Ingredient::RangeTest))
+    guard(B, rangeTest(B, From), Read);
+  else
+    Read();
   auto Write = [&] { access(B, freshAddress(B), /*Write=*/true); };
   if (B.wants(Ingredient::Guard))
     guard(B, condition(B), Write);
@@ -75,8 +79,8 @@ static void arrayLoop(Builder &B, int64_t MostCopies, Action Special) {
   B.finish();
 }
 
-void buildVectorLoop(Module &M, Random &Rng) {
-  Builder B(M, Rng, Focus::AffineLoops,
+void buildVectorLoop(Module &M, Random &Rng, const Favourites &Liked) {
+  Builder B(M, Rng, Liked, Focus::AffineLoops,
             {{Ingredient::LoopHints, 85},
              {Ingredient::NoFork, 75},
              {Ingredient::OuterLoop, 15},
@@ -102,8 +106,8 @@ void buildVectorLoop(Module &M, Random &Rng) {
   });
 }
 
-void buildCarriedLoop(Module &M, Random &Rng) {
-  Builder B(M, Rng, Focus::AffineLoops,
+void buildCarriedLoop(Module &M, Random &Rng, const Favourites &Liked) {
+  Builder B(M, Rng, Liked, Focus::AffineLoops,
             {{Ingredient::LoopHints, 0},
              {Ingredient::NoFork, 85},
              {Ingredient::NoAlias, 70},
@@ -119,8 +123,8 @@ void buildCarriedLoop(Module &M, Random &Rng) {
   });
 }
 
-void buildInvariantLoop(Module &M, Random &Rng) {
-  Builder B(M, Rng, Focus::AffineLoops,
+void buildInvariantLoop(Module &M, Random &Rng, const Favourites &Liked) {
+  Builder B(M, Rng, Liked, Focus::AffineLoops,
             {{Ingredient::NoFork, 80},
              {Ingredient::Guard, 35},
              {Ingredient::NoAlias, 25},
@@ -132,8 +136,8 @@ void buildInvariantLoop(Module &M, Random &Rng) {
   arrayLoop(B, 2, [&] { invariantAccess(B); });
 }
 
-void buildFillLoop(Module &M, Random &Rng) {
-  Builder B(M, Rng, Focus::AffineLoops,
+void buildFillLoop(Module &M, Random &Rng, const Favourites &Liked) {
+  Builder B(M, Rng, Liked, Focus::AffineLoops,
             {{Ingredient::NoFork, 90},
              {Ingredient::NoAlias, 80},
              {Ingredient::PlainCopy, 100},

@@ -81,8 +81,8 @@ static void copyBytes(Builder &B, Value *To, Value *From, int64_t Size) {
                           length(B, Size));
 }
 
-void buildCopyChain(Module &M, Random &Rng) {
-  Builder B(M, Rng, Focus::Redundancy,
+void buildCopyChain(Module &M, Random &Rng, const Favourites &Liked) {
+  Builder B(M, Rng, Liked, Focus::Redundancy,
             {{Ingredient::NarrowAddressSpace, 0},
              {Ingredient::SharedBase, 15},
              {Ingredient::Alloca, 0},

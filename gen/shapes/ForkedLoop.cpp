@@ -11,7 +11,8 @@ namespace ptrfuzz::gen {
 static void statement(Builder &B, bool Forked, bool Write) {
   auto MakeAddress = [&] { return Forked ? forkedAddress(B) : address(B); };
   // An address made ahead of its guard exists in iterations that do not use it.
-  Value *Ptr = B.Rng.oneIn(2) ? MakeAddress() : nullptr;
+  const bool Tested = B.wants(Ingredient::RangeTest);
+  Value *Ptr = Tested || B.Rng.oneIn(2) ? MakeAddress() : nullptr;
   auto Emit = [&] {
     if (!Ptr)
       Ptr = MakeAddress();
@@ -19,7 +20,9 @@ static void statement(Builder &B, bool Forked, bool Write) {
       access(B, Ptr, B.Rng.oneIn(3));
     access(B, Ptr, Write);
   };
-  if (B.wants(Ingredient::Guard))
+  if (Tested)
+    guard(B, rangeTest(B, Ptr), Emit);
+  else if (B.wants(Ingredient::Guard))
     guard(B, condition(B), Emit);
   else
     Emit();
@@ -55,8 +58,8 @@ static void body(Builder &B) {
     reduction(B);
 }
 
-void buildForkedLoop(Module &M, Random &Rng) {
-  Builder B(M, Rng, Focus::Loops);
+void buildForkedLoop(Module &M, Random &Rng, const Favourites &Liked) {
+  Builder B(M, Rng, Liked, Focus::Loops);
   auto Inner = [&] { countedLoop(B, [&] { body(B); }); };
   if (B.wants(Ingredient::OuterLoop))
     countedLoop(B, Inner, "outer.");

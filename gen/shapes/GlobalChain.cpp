@@ -80,8 +80,8 @@ static void step(Builder &B, const Globals &All) {
   }
 }
 
-void buildGlobalChain(Module &M, Random &Rng) {
-  Builder B(M, Rng, Focus::Redundancy,
+void buildGlobalChain(Module &M, Random &Rng, const Favourites &Liked) {
+  Builder B(M, Rng, Liked, Focus::Redundancy,
             {{Ingredient::NarrowAddressSpace, 0},
              {Ingredient::MixedWidths, 0},
              {Ingredient::Masked, 0},

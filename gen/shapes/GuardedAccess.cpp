@@ -28,8 +28,8 @@ static Value *knownPlace(Builder &B, bool Write) {
   return element(B, Ptr, integer(B.indexType(), B.Rng.below(Count + 1)));
 }
 
-void buildGuardedAccess(Module &M, Random &Rng) {
-  Builder B(M, Rng, Focus::Redundancy,
+void buildGuardedAccess(Module &M, Random &Rng, const Favourites &Liked) {
+  Builder B(M, Rng, Liked, Focus::Redundancy,
             {{Ingredient::LoadFacts, 65},
              {Ingredient::PointerType, 35},
              {Ingredient::MixedWidths, 15},

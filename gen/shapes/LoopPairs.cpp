@@ -37,9 +37,9 @@ static Value *matrixElement(Builder &B, Value *Base, Type *RowTy,
 }
 
 /// \p Emit gets the arrays, which are few and are mostly told apart.
-static void overArrays(Module &M, Random &Rng,
+static void overArrays(Module &M, Random &Rng, const Favourites &Liked,
                        function_ref<void(Builder &, ArrayRef<Value *>)> Emit) {
-  Builder B(M, Rng, Focus::AffineLoops,
+  Builder B(M, Rng, Liked, Focus::AffineLoops,
             {{Ingredient::ConstantTripCount, 90},
              {Ingredient::TopTest, 0},
              {Ingredient::OffsetStart, 4},
@@ -73,8 +73,8 @@ static void updates(Builder &B, function_ref<Value *()> Address) {
     extras(B);
 }
 
-void buildMatrixLoop(Module &M, Random &Rng) {
-  overArrays(M, Rng, [&](Builder &B, ArrayRef<Value *> Arrays) {
+void buildMatrixLoop(Module &M, Random &Rng, const Favourites &Liked) {
+  overArrays(M, Rng, Liked, [&](Builder &B, ArrayRef<Value *> Arrays) {
     Type *RowTy = ArrayType::get(B.ElementTy, Rng.pick({4, 16, 20, 20, 100}));
     // Only then is there something to gain.
     const bool Transposed = !Rng.oneIn(10);
@@ -86,8 +86,8 @@ void buildMatrixLoop(Module &M, Random &Rng) {
   });
 }
 
-void buildAdjacentLoops(Module &M, Random &Rng) {
-  overArrays(M, Rng, [&](Builder &B, ArrayRef<Value *> Arrays) {
+void buildAdjacentLoops(Module &M, Random &Rng, const Favourites &Liked) {
+  overArrays(M, Rng, Liked, [&](Builder &B, ArrayRef<Value *> Arrays) {
     auto Address = [&] {
       Value *Base = Rng.pick(Arrays);
       if (B.wants(Ingredient::InvariantAddress))

@@ -56,8 +56,8 @@ static Value *nest(Builder &B, Value *In, unsigned Depth) {
   return Out;
 }
 
-void buildPhiChain(Module &M, Random &Rng) {
-  Builder B(M, Rng, Focus::AffineLoops,
+void buildPhiChain(Module &M, Random &Rng, const Favourites &Liked) {
+  Builder B(M, Rng, Liked, Focus::AffineLoops,
             {{Ingredient::EntryGuard, 0},
              {Ingredient::NoFork, 75},
              {Ingredient::OuterExit, 5},

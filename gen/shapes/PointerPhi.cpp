@@ -57,8 +57,8 @@ static void loopRegion(Builder &B, Value *Place) {
   });
 }
 
-void buildPointerPhi(Module &M, Random &Rng) {
-  Builder B(M, Rng, Focus::Redundancy);
+void buildPointerPhi(Module &M, Random &Rng, const Favourites &Liked) {
+  Builder B(M, Rng, Liked, Focus::Redundancy);
   Value *Place = freshAddress(B);
   const bool Loop = B.wants(Ingredient::Loop);
   const bool Reload = Loop || Rng.oneIn(2);

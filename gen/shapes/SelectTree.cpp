@@ -59,8 +59,8 @@ static Row tree(Builder &B, unsigned Count, unsigned Depth) {
   return Left;
 }
 
-void buildSelectTree(Module &M, Random &Rng) {
-  Builder B(M, Rng, Focus::Redundancy,
+void buildSelectTree(Module &M, Random &Rng, const Favourites &Liked) {
+  Builder B(M, Rng, Liked, Focus::Redundancy,
             {{Ingredient::NarrowIndex, 60},
              {Ingredient::Scale, 60},
              {Ingredient::ConstantOffset, 15},

@@ -84,8 +84,8 @@ static void statements(Builder &B, int64_t Count, unsigned Depth) {
   }
 }
 
-void buildSharedPlaces(Module &M, Random &Rng) {
-  Builder B(M, Rng, Focus::Redundancy,
+void buildSharedPlaces(Module &M, Random &Rng, const Favourites &Liked) {
+  Builder B(M, Rng, Liked, Focus::Redundancy,
             {{Ingredient::Loop, 55},
              {Ingredient::SharedBase, 0},
              {Ingredient::NoFork, 55},

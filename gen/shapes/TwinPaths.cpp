@@ -57,8 +57,8 @@ static void imitate(Builder &B, BasicBlock &Model) {
   }
 }
 
-void buildTwinPaths(Module &M, Random &Rng) {
-  Builder B(M, Rng, Focus::Redundancy,
+void buildTwinPaths(Module &M, Random &Rng, const Favourites &Liked) {
+  Builder B(M, Rng, Liked, Focus::Redundancy,
             {{Ingredient::Dereferenceable, 45},
              {Ingredient::Align, 40},
              {Ingredient::LoadFacts, 40},

@@ -90,7 +90,7 @@ TEST(Generator, MostCandidatesNeedNoRepair) {
     for (unsigned Seed = 0; Seed < Count; ++Seed) {
       Random Rng(Seed);
       Module M("", Context);
-      S.Build(M, Rng);
+      S.Build(M, Rng, {});
       Defined += !errorToBool(findDefinedRun(*M.getFunction("f")).takeError());
     }
     EXPECT_GE(Defined, Count * 3 / 4) << S.Name.str();

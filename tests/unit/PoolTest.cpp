@@ -1,4 +1,5 @@
 #include "fuzz/Pool.h"
+#include "oracle/Random.h"
 
 #include <gtest/gtest.h>
 
@@ -21,12 +22,11 @@ TEST(PoolTest, StaysSmallAndLosesNoFeature) {
       Feature = Rng.below(Features);
     Seen.insert(Own.begin(), Own.end());
     std::string Name = std::to_string(I);
-    Pool::Change Made = Kept.offer({Name, Rng.below(1000), nullptr, true}, Own);
+    Pool::Change Made = Kept.offer({Name, Rng.below(1000), true}, Own);
     if (Made.Joined)
       Corpus[Name] = Own;
     for (const std::string &Old : Made.Replaced)
       Replaced += Corpus.erase(Old);
-    ASSERT_TRUE(Corpus.contains(Kept.pick(nullptr, Rng)));
   }
   std::set<uint64_t> Held;
   for (const auto &[Name, Own] : Corpus)
@@ -39,7 +39,7 @@ TEST(PoolTest, StaysSmallAndLosesNoFeature) {
 TEST(PoolTest, ReplacesOnlyItsOwn) {
   Pool Kept;
   EXPECT_TRUE(Kept.offer({"seed", 900}, {1, 2}).Joined);
-  EXPECT_FALSE(Kept.offer({"smaller", 10, nullptr, true}, {1, 2}).Joined);
+  EXPECT_FALSE(Kept.offer({"smaller", 10, true}, {1, 2}).Joined);
 }
 
 } // namespace
