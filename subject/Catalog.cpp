@@ -59,8 +59,6 @@ static constexpr KnownSubject Catalog[] = {
     {"loop-interchange", 2, "", "loop(loop-interchange)", "matrix-loop"},
     {"loop-fusion", 2, "", "loop-fusion", "adjacent-loops"},
     {"load-store-vectorizer", 2, "", "load-store-vectorizer", "select-tree"},
-    {"slp-vectorizer", 1, "", "slp-vectorizer", "select-tree", "",
-     "-slp-threshold=-20"},
     {"polly", 2, "", "polly-custom<opt-isl;codegen>",
      "carried-loop phi-chain matrix-loop", "", "-polly-process-unprofitable"},
 };

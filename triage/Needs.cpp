@@ -191,6 +191,16 @@ void Survey::noteFailure(const reduce::Failure &Seen) {
   if (Seen.Cause == "poison-bound")
     for (const Rank R : {Telling, Rare, Uncommon, Structure, Common})
       Words[R].clear();
+  // A wide access hands the poison of one byte to the others, wherever it is
+  // from.
+  if ((Seen.Cause == "new-poison" || Seen.Cause == "load-made-poison") &&
+      MakesPoison &&
+      (Widths.size() > 1 || Words[Uncommon].contains("bulk-access")))
+    note(Telling, "spread-poison");
+  // The last time round, such a loop does not run its accesses.
+  if (Seen.Cause == "inserted-load-traps" && Words[Uncommon].empty() &&
+      any_of(Loops, [](const Loop *L) { return !L->isRotatedForm(); }))
+    note(Uncommon, "top-test");
   // Poison that has spread to other bytes only happens to end in a branch.
   if (Seen.Cause == "new-ub" && Seen.Found->Traits == "br" && Widths.size() < 2)
     note(Rare, MakesPoison ? "branch-on-poison" : "branch-on-new-poison");
@@ -273,11 +283,36 @@ Survey::Survey(const reduce::Specimen &S)
   noteFailure(S.Seen);
 }
 
+/// Of two rare constructs, one is mostly there to make a value matter, or to
+/// keep an access from being removed. The lower number tells more.
+static size_t incidence(StringRef Word) {
+  static constexpr StringLiteral Order[] = {"stores-through-one-pointer",
+                                            "update-through-one-pointer",
+                                            "stored-global",
+                                            "ptrmask",
+                                            "pointer-compare",
+                                            "scopes",
+                                            "tbaa",
+                                            "call",
+                                            "null-compare",
+                                            "range"};
+  return find(Order, Word) - std::begin(Order);
+}
+
 std::vector<std::string> Survey::best() const {
-  for (const std::set<std::string> &Ranked : Words)
-    if (!Ranked.empty())
-      return {Ranked.begin(), Ranked.end()};
-  return {};
+  const auto *Ranked =
+      find_if(Words, [](const auto &Set) { return !Set.empty(); });
+  if (Ranked == Words.end())
+    return {};
+  if (Ranked == &Words[Rare])
+    return {std::ranges::min(*Ranked, {}, incidence)};
+  std::set<std::string> Needs = *Ranked;
+  // These only give an access its width, or end an object.
+  if (any_of(std::array{"mixed-widths", "mixed-strides", "masked"},
+             [&](const char *Word) { return Needs.contains(Word); }))
+    for (const char *Word : {"vector", "padded-type", "ptrtoint", "lifetime"})
+      Needs.erase(Word);
+  return {Needs.begin(), Needs.end()};
 }
 
 std::vector<std::string> Survey::all() const {

@@ -95,7 +95,9 @@ constexpr std::pair<llvm::StringLiteral, Ingredient> Sources[] = {
     {"ptrmask", Ingredient::PtrMask},
     {"range", Ingredient::LoadFacts},
     {"scopes", Ingredient::Scopes},
+    {"spread-poison", Ingredient::VectorType},
     {"tbaa", Ingredient::TypeTags},
+    {"top-test", Ingredient::TopTest},
     {"uncounted-loop", Ingredient::DataExit},
     {"uncounted-loop", Ingredient::HugeTripCount},
     {"vector", Ingredient::VectorType},
@@ -130,7 +132,7 @@ Policy::Policy(Focus Aim, Random &Rng, llvm::ArrayRef<Bias> Biases,
     for (const Bias &Own : Biases)
       if (Own.What == What)
         Chance = Own.Chance;
-    if (Chance < 50)
+    if (Chance < 50 && What < Ingredient::Pointer32)
       Chance = std::min(55U, (Chance * Richness + 50) / 100);
     // With all favourites at once, a subject would mostly give up.
     if (Liked[I] && Chance < 50 && Rng.oneIn(2))

@@ -31,9 +31,12 @@ void assume(Builder &B) {
   if (B.wants(Ingredient::SeparateStorage)) {
     Value *Old = usedAddress(B);
     Value *One = Old ? Old : base(B);
-    Value *Other = B.pickAvailable(
-        [&](Value *V) { return V != One && V->getType() == B.PtrTy; });
-    const std::array Both{One, Other ? Other : base(B)};
+    Value *Other = B.pickAvailable([&](Value *V) {
+      return isa<Argument, AllocaInst>(V) && V->getType() == B.PtrTy &&
+             V != getUnderlyingObject(One);
+    });
+    const std::array<Value *, 2> Both{
+        One, Other ? Other : B.addParameter(B.PtrTy, "ptr")};
     B.CreateAssumption(B.getTrue(), OperandBundleDef("separate_storage", Both));
     return;
   }
@@ -130,13 +133,14 @@ static void tagTypes(Builder &B, ArrayRef<Instruction *> Accesses) {
     const Value *Object = objectOf(Access);
     if (!is_contained(Objects, Object))
       Objects.push_back(Object);
-    if (B.Rng.oneIn(5))
+    // One tag seldom suits both objects of a copy.
+    if (B.Rng.oneIn(5) || (isa<MemTransferInst>(Access) && B.Rng.oneIn(2)))
       continue;
     // A tag that is false does no harm on a path that is not taken.
     const bool Guarded =
         !Always.dominates(Access->getParent(), &B.function().getEntryBlock());
     const unsigned Usual = find(Objects, Object) - Objects.begin();
-    tagType(*Access, B.Rng.oneIn(Guarded ? 3 : 12) ? Usual % 3 == 0 : Usual);
+    tagType(*Access, B.Rng.oneIn(Guarded ? 3 : 30) ? Usual % 3 == 0 : Usual);
   }
 }
 
@@ -240,7 +244,8 @@ bool addPromises(Builder &B) {
       addLoadFact(B, *cast<LoadInst>(Access));
       Changed = true;
     }
-    if (B.wants(Ingredient::InvariantLoads) && !Access->isVolatile()) {
+    if (B.wants(Ingredient::InvariantLoads) && !Access->isVolatile() &&
+        (B.Rng.oneIn(8) || isOnlyRead(objectOf(Access)))) {
       Access->setMetadata(LLVMContext::MD_invariant_load,
                           MDNode::get(B.getContext(), {}));
       Changed = true;

@@ -43,6 +43,9 @@ Tag Aliasing::escapedTagAt(uint64_t Address) const {
       if (const Access &A = K.Latest;
           Tags[A.Basis].Escaped && Address - A.Address < A.Size)
         return A.Basis;
+  // A pass may have moved or removed the access that told the original's run.
+  if (Lenient && any_of(NoAliasTags, [&](Tag T) { return Tags[T].Escaped; }))
+    return UnknownTag;
   return NoTag;
 }
 

@@ -200,5 +200,20 @@ define void @tgt_added_wrong(ptr noalias %p, ptr %q) {
   ret void
 }
 
+; Once it has escaped, a call may write through it, though no access came first.
+; CHECK-LABEL: @src_untouched: pair: proved
+define void @src_untouched(ptr noalias writable dereferenceable(4) %p) {
+  call void @use(ptr %p)
+  call void @any()
+  store i8 1, ptr %p
+  ret void
+}
+define void @tgt_untouched(ptr noalias writable dereferenceable(4) %p) {
+  call void @use(ptr %p)
+  call void @any()
+  store i8 1, ptr %p
+  ret void
+}
+
 declare void @any()
 declare void @use(ptr)

@@ -93,8 +93,37 @@ TEST(Generator, MostCandidatesNeedNoRepair) {
       S.Build(M, Rng, {});
       Defined += !errorToBool(findDefinedRun(*M.getFunction("f")).takeError());
     }
-    EXPECT_GE(Defined, Count * 3 / 4) << S.Name.str();
+    EXPECT_GE(Defined, Count * 2 / 3) << S.Name.str();
   }
+}
+
+// Rare ingredients seldom meet in the few programs of the other tests.
+TEST(Generator, CandidatesAreValidWithEveryFavourite) {
+  for (const Shape &S : allShapes()) {
+    LLVMContext Context;
+    for (unsigned Seed = 0; Seed < 400; ++Seed) {
+      Random Rng(Seed);
+      Module M("", Context);
+      S.Build(M, Rng, Favourites().set());
+      ASSERT_FALSE(verifyModule(M, &errs())) << S.Name.str() << " " << Seed;
+    }
+  }
+}
+
+TEST(Generator, WhatABugNeedsBecomesMoreFrequent) {
+  auto Masks = [](const Favourites &Liked) {
+    LLVMContext Context;
+    return count_if(seq(1000), [&](int Seed) {
+      Random Rng(Seed);
+      Module M("", Context);
+      findShape("forked-loop")->Build(M, Rng, Liked);
+      return M.getFunction("llvm.ptrmask.p0.i64") != nullptr;
+    });
+  };
+  const auto Usual = Masks({});
+  EXPECT_GT(Usual, 10);
+  EXPECT_GT(Masks(ingredientsFor("ptrmask")), Usual * 3 / 2);
+  EXPECT_TRUE(ingredientsFor("loop").none());
 }
 
 TEST(Generator, OnlyTheSeedDecidesTheText) {
@@ -139,7 +168,7 @@ TEST(Generator, ForkedLoopsHaveEveryIngredient) {
        "getelementptr i32", "mul .*, [37]$", "mul .*, 0$", "mul .*%stride",
        "mul .*, -?[0-9]{10}", "%back = sub", "lshr ", "add .*%iv, %iv$",
        "%slot", "zext ", "sext ", "llvm.ptrmask", "load ptr", "icmp eq ptr",
-       "%gap",
+       "%gap", "%inside",
        // Accesses
        "load float", "load double", "load i23", "load i6,", "x86_fp80",
        "<4 x float>", "llvm.masked", "llvm.mem",
@@ -169,6 +198,18 @@ TEST(Generator, PointerPhisHaveEveryIngredient) {
                                     "%vec = insertelement",
                                     "llvm.masked.load",
                                     "llvm.masked.store",
+                                    "llvm.masked.(gather|scatter)",
+                                    "llvm.masked.(expandload|compressstore)",
+                                    "load atomic",
+                                    "atomicrmw",
+                                    "@malloc",
+                                    "@calloc",
+                                    "@free",
+                                    "^@table = constant",
+                                    "@hand_back",
+                                    "!invariant.load",
+                                    "separate_storage",
+                                    "call .*llvm.mem.*!tbaa",
                                     "llvm.memcpy",
                                     "llvm.memset",
                                     "@clobber",

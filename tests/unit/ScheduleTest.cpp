@@ -41,12 +41,12 @@ TEST_F(ScheduleTest, ACostlySubjectGetsFewerProgramsAndNoMoreWork) {
 }
 
 TEST_F(ScheduleTest, WorkFollowsYieldDownToAFloor) {
-  auto Shares = play(Plan, 20'000, Other);
+  auto Shares = play(Plan, 100'000, Other);
   EXPECT_NEAR(Shares["dse"], 4.0 / 6, 0.05);
   EXPECT_NEAR(Shares["gvn"], 1.0 / 6, 0.05);
   EXPECT_NEAR(Shares["polly"], 1.0 / 6, 0.05);
 
-  Shares = play(Plan, 100'000, Cheap);
+  Shares = play(Plan, 400'000, Cheap);
   EXPECT_GT(Shares["gvn"], 0.6);
   EXPECT_LT(Shares["dse"], 0.22);
 }

@@ -1,6 +1,7 @@
 // Edits that reach the same bytes in a plainer way: through a parameter, at a
 // constant offset, by a load or a store.
 
+#include "oracle/ir/Calls.h"
 #include "oracle/ir/Layout.h"
 #include "triage/reduce/Edits.h"
 #include "llvm/IR/IRBuilder.h"
@@ -45,6 +46,15 @@ static void proposeObjects(Proposals &P) {
                          pointerTo(D, Local->getType(),
                                    addObject(D.Input, *Size), NoAlias));
           });
+    for (const Instruction &I : instructions(P.F))
+      if (const auto *Heap = dyn_cast<CallInst>(&I);
+          Heap && is_contained({CallKind::Malloc, CallKind::Calloc},
+                               classify(*Heap, Heap->getCalledFunction())))
+        P.add([Heap, NoAlias](Draft &D) {
+          Draft::erase(
+              D.at(Heap),
+              pointerTo(D, Heap->getType(), addObject(D.Input, 4096), NoAlias));
+        });
     for (const GlobalVariable &G : P.F.getParent()->globals())
       P.add([&G, NoAlias](Draft &D) {
         auto Home = find_if(D.Input.Objects, [&](const Witness::Object &O) {
