@@ -12,7 +12,8 @@ static constexpr KnownSubject Catalog[] = {
     {"aa", 2, "aa", "", "alias-query shared-places"},
     {"basic-aa", 5, "aa", "", "alias-query", "basic-aa"},
     // The default pipeline lacks it, so only here does it meet basic-aa.
-    {"scev-aa", 3, "aa", "", "alias-query shared-places", "basic-aa,scev-aa"},
+    {"scev-aa", 3, "aa", "", "alias-query shared-places carried-loop",
+     "basic-aa,scev-aa"},
     {"tbaa", 1, "aa", "", "alias-query", "tbaa"},
     {"scoped-noalias-aa", 1, "aa", "", "alias-query", "scoped-noalias-aa"},
     {"globals-aa", 1, "aa", "", "global-chain", "globals-aa"},

@@ -96,7 +96,7 @@ static Constant *dataConstant(Builder &B, Type *Ty) {
                          : Value);
 }
 
-static bool isUnusedRead(Value *V) {
+bool isUnusedRead(Value *V) {
   auto *I = dyn_cast<Instruction>(V);
   return I && I->use_empty() && isa<LoadInst, CallInst, AtomicRMWInst>(I) &&
          I->mayReadFromMemory() && isDataType(I->getType());

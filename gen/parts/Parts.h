@@ -33,6 +33,7 @@ llvm::ConstantInt *smallConstant(Builder &B, llvm::Type *Ty);
 llvm::ConstantInt *extremeConstant(Builder &B, llvm::Type *Ty);
 /// Keeps what bits it can of \p V. \p Ty is no pointer, unless V's type is Ty.
 llvm::Value *convert(Builder &B, llvm::Value *V, llvm::Type *Ty);
+bool isUnusedRead(llvm::Value *V);
 /// A value to store, made from an unused load if there is one.
 llvm::Value *data(Builder &B, llvm::Type *Ty);
 /// Makes each unused load count towards the function's result.

@@ -79,6 +79,7 @@ constexpr std::pair<llvm::StringLiteral, Ingredient> Sources[] = {
     {"fork", Ingredient::HeaderPhi},
     {"fork", Ingredient::IdleArm},
     {"fork", Ingredient::MirroredFork},
+    {"fork", Ingredient::ParallelForks},
     {"guard", Ingredient::Guard},
     {"guard", Ingredient::RangeTest},
     {"huge-constant", Ingredient::ExtremeConstant},

@@ -22,11 +22,38 @@ static void copyElement(Builder &B) {
     Write();
 }
 
+/// An element, and the one \p Distance further on. The distance may be hidden
+/// in the arms of two forks, or behind a phi.
+static std::pair<Value *, Value *> elementsApart(Builder &B, int64_t Distance) {
+  Value *Base = base(B);
+  Value *Index = resize(B, indexSeed(B), B.indexType());
+  auto Ahead = [&](Value *Ptr) {
+    return element(B, Ptr, integer(B.indexType(), Distance));
+  };
+  if (B.wants(Ingredient::ParallelForks)) {
+    const auto [Near, Far] = B.beforeLoop([&] {
+      Value *Other = base(B);
+      Value *Condition = condition(B);
+      Value *First = Ahead(Base);
+      Value *Second = Ahead(Other);
+      Value *Behind = B.CreateSelect(Condition, Base, Other, "fork");
+      return std::pair(Behind,
+                       B.CreateSelect(Condition, First, Second, "fork"));
+    });
+    Value *From = element(B, Near, Index);
+    return {From, element(B, Far, Index)};
+  }
+  Value *From = element(B, Base, Index);
+  Value *To = Ahead(From);
+  if (!B.wants(Ingredient::HeaderPhi))
+    return {From, To};
+  return {carry(B, base(B), "lag", [&](Value *) { return To; }),
+          B.Rng.oneIn(2) ? From : To};
+}
+
 /// Reads an element and writes the one \p Distance further on.
 static void recurrence(Builder &B, int64_t Distance) {
-  Value *Base = base(B);
-  Value *From = element(B, Base, resize(B, indexSeed(B), B.indexType()));
-  Value *To = element(B, From, integer(B.indexType(), Distance));
+  const auto [From, To] = elementsApart(B, Distance);
   const bool WriteFirst = B.wants(Ingredient::EarlyStore);
   access(B, WriteFirst ? To : From, WriteFirst);
   // A third access may change a part of what is handed on.
@@ -68,6 +95,9 @@ static void arrayLoop(Builder &B, int64_t MostCopies, Action Special) {
         if (I <= Copies)
           I == Position ? Special() : copyElement(B);
       }
+      // A loaded value that leaves the loop stops most loop passes.
+      if (B.pickAvailable(isUnusedRead) && !B.Rng.oneIn(4))
+        store(B, freshAddress(B), B.ElementTy);
     });
   };
   if (B.wants(Ingredient::OuterLoop))
