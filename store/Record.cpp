@@ -23,10 +23,13 @@ Expected<Settings> Record::settings() const {
 
 Record recordFor(const Subject &S, const Settings &Chosen,
                  std::string Function) {
+  // One program alone has saved nothing, so a ration would keep Z3 from it.
+  Settings Alone = Chosen;
+  Alone.Judging.SolverRation = 0;
   return {.Kind = {.Subject = S.name()},
           .Function = std::move(Function),
           .SubjectArguments = S.options().arguments(),
-          .OracleArguments = Chosen.oracleArguments(Settings()),
+          .OracleArguments = Alone.oracleArguments(Settings()),
           .LLVMVersion = S.version()};
 }
 

@@ -48,6 +48,7 @@ private:
   std::set<uint64_t> Widths;
   SmallPtrSet<const Type *, 4> Strides;
   bool MakesPoison = false;
+  bool MentionsPoison = false;
   std::array<std::set<std::string>, Ranks> Words;
 };
 } // namespace
@@ -193,16 +194,22 @@ void Survey::noteFailure(const reduce::Failure &Seen) {
       Words[R].clear();
   // A wide access hands the poison of one byte to the others, wherever it is
   // from.
-  if ((Seen.Cause == "new-poison" || Seen.Cause == "load-made-poison") &&
-      MakesPoison &&
-      (Widths.size() > 1 || Words[Uncommon].contains("bulk-access")))
+  const bool Branches = Seen.Cause == "new-ub" && Seen.Found->Traits == "br";
+  if ((Branches || Seen.Cause == "new-poison" ||
+       Seen.Cause == "load-made-poison") &&
+      (MakesPoison || MentionsPoison) &&
+      (Widths.size() > 1 || Words[Uncommon].contains("bulk-access") ||
+       Words[Uncommon].contains("vector")))
     note(Telling, "spread-poison");
+  // With no loop to run past, it is a flag that makes a new load trap.
+  if (Seen.Cause == "inserted-load-traps" && Loops.empty() &&
+      Words[Common].contains("gep-flags"))
+    note(Rare, "gep-flags");
   // The last time round, such a loop does not run its accesses.
   if (Seen.Cause == "inserted-load-traps" && Words[Uncommon].empty() &&
       any_of(Loops, [](const Loop *L) { return !L->isRotatedForm(); }))
     note(Uncommon, "top-test");
-  // Poison that has spread to other bytes only happens to end in a branch.
-  if (Seen.Cause == "new-ub" && Seen.Found->Traits == "br" && Widths.size() < 2)
+  if (Branches && Widths.size() < 2)
     note(Rare, MakesPoison ? "branch-on-poison" : "branch-on-new-poison");
   const std::vector<const Instruction *> Sites = accessSites(F);
   SmallVector<const Instruction *, 2> At;
@@ -264,6 +271,7 @@ Survey::Survey(const reduce::Specimen &S)
     noteMetadata(I);
     noteValue(I);
     MakesPoison |= I.hasPoisonGeneratingAnnotations() || I.isShift();
+    MentionsPoison |= any_of(I.operand_values(), IsaPred<PoisonValue>);
   }
   // These two only let an analysis tell objects apart.
   for (const Argument &A : F.args())

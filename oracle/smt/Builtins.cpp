@@ -215,8 +215,9 @@ Row Encoder::arithmetic(const IntrinsicInst &I, ArrayRef<Row> In) {
 
   Row Result;
   Row Overflows;
-  for (size_t Lane = 0; !Reduces && !In.empty() && Lane < In[0].size();
-       ++Lane) {
+  // What reads memory is no function of its operands.
+  const bool ByLanes = !Reduces && !In.empty() && !I.mayReadOrWriteMemory();
+  for (size_t Lane = 0; ByLanes && Lane < In[0].size(); ++Lane) {
     SmallVector<Scalar, 3> Operands;
     for (const Row &Operand : In)
       Operands.push_back(lane(Operand, Lane));

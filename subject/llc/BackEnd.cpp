@@ -67,6 +67,13 @@ private:
 };
 } // namespace
 
+static bool usesX87(const Instruction &I) {
+  auto IsX87 = [](const Value *V) {
+    return V->getType()->getScalarType()->isX86_FP80Ty();
+  };
+  return IsX87(&I) || any_of(I.operand_values(), IsX87);
+}
+
 Expected<std::unique_ptr<Unit>> BackEnd::prepare(const Function &F,
                                                  size_t Index) const {
   ValueToValueMapTy Copies;
@@ -75,6 +82,9 @@ Expected<std::unique_ptr<Unit>> BackEnd::prepare(const Function &F,
   Tool.adapt(*Owner);
   if (verifyModule(*Owner))
     return createStringError("a program that is not valid for this target");
+  // No other back end knows that type, so a crash on it would be no bug.
+  if (!Owner->getTargetTriple().isX86() && any_of(instructions(Copy), usesX87))
+    return createStringError("x86_fp80 on another processor");
   Expected<exec::Program> P = exec::Program::decode(Copy);
   if (!P)
     return P.takeError();

@@ -14,6 +14,18 @@ define i8 @tgt_expand(ptr %p) {
   ret i8 %r
 }
 
+; The encoder takes other intrinsics on floats for functions of their operands.
+; CHECK-LABEL: @src_expand_floats: pair: tested
+define float @src_expand_floats(ptr %p) {
+  %v = call <2 x float> @llvm.masked.expandload(ptr %p, <2 x i1> <i1 false, i1 true>, <2 x float> zeroinitializer)
+  %r = extractelement <2 x float> %v, i32 1
+  ret float %r
+}
+define float @tgt_expand_floats(ptr %p) {
+  %r = load float, ptr %p, align 1
+  ret float %r
+}
+
 ; CHECK-LABEL: @src_compress: pair: tested
 define void @src_compress(ptr %p) {
   call void @llvm.masked.compressstore(<2 x i8> <i8 3, i8 7>, ptr %p, <2 x i1> <i1 false, i1 true>)
