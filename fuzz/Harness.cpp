@@ -256,9 +256,12 @@ Error Harness::judgeOne(const Subject &S, const Exchange &Now,
   return save(J, std::move(R), Adapted ? printProgram(*Now.Owner) : Text);
 }
 
-void Harness::remember(StringRef Text, ArrayRef<uint64_t> Features) {
+void Harness::remember(StringRef Text) {
   uint64_t Hash = xxh3_64bits(Text);
   Seen[Hash % Seen.size()] = Hash;
+}
+
+void Harness::rememberFeatures(ArrayRef<uint64_t> Features) {
   for (uint64_t Feature : Features)
     KnownFeatures.set(Feature % FeatureSpace);
 }
@@ -304,7 +307,7 @@ Expected<std::vector<uint64_t>> Harness::test(const std::string &Text,
   Passed.clear();
   if (wasSeen(Text))
     return Features;
-  remember(Text, {});
+  remember(Text);
 
   // A context never frees its constants and types, so a program that is in no
   // batch gets one of its own.

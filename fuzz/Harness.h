@@ -73,8 +73,9 @@ public:
   test(const std::string &Text, bool Judge, bool Scheduled = false);
   /// Those of the last test()'s features that need no oracle.
   llvm::ArrayRef<uint64_t> subjectFeatures() const { return SubjectFeatures; }
-  /// Takes \p Text as tested, with this result.
-  void remember(llvm::StringRef Text, llvm::ArrayRef<uint64_t> Features);
+  /// Takes \p Text as tested.
+  void remember(llvm::StringRef Text);
+  void rememberFeatures(llvm::ArrayRef<uint64_t> Features);
 
   uint64_t programsJudged() const { return Judged; }
   Recognizer &recognizer() { return Bugs; }

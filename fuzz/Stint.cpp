@@ -2,6 +2,7 @@
 #include "store/ProgramFile.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 
@@ -10,6 +11,8 @@ namespace ptrfuzz {
 /// The programs between two looks at what others have added to the corpus.
 static constexpr uint64_t SearchInterval = 256;
 static constexpr size_t EntriesInBatch = 256;
+/// About this many of the generated entries reach libFuzzer.
+static constexpr size_t SampleSize = 1024;
 
 std::vector<Flag> StintOptions::flags() {
   auto AddPast = [this](StringRef Text) {
@@ -51,7 +54,8 @@ void Stint::readJournal() {
     StringRef Name = Said.getString("entry").value_or("");
     if (Met.contains(Name) && Waiting.empty() && Loaded.empty())
       return;
-    Note &N = Notes[Name] = {.Ours = Said.getInteger("by") == Job};
+    Note &N = Notes[Name] = {.Ours = Said.getInteger("by") == Job,
+                             .Generated = Said.getBoolean("generated") == true};
     if (const json::Array *Features = Said.getArray("features"))
       for (const json::Value &Feature : *Features)
         N.Features.push_back(Feature.getAsInteger().value_or(0));
@@ -75,7 +79,14 @@ void Stint::findEntries() {
   // Jobs that start at different places do not all run the same entries.
   if (Job && !Found.empty())
     std::ranges::rotate(Found, Found.begin() + (mix(Job, 0) % Found.size()));
-  append_range(Waiting, make_second_range(Found));
+  for (const auto &[Size, Name] : Found) {
+    const auto Known = Notes.find(Name);
+    if (Known != Notes.end() && Known->second.Generated &&
+        mix(xxh3_64bits(Name), Met.size()) % Met.size() >= SampleSize)
+      adopt({Name, Size});
+    else
+      Waiting.push_back(Name);
+  }
 }
 
 void Stint::loadBatch() {
@@ -108,11 +119,26 @@ std::string Stint::nextEntry() {
   return Offered;
 }
 
-Error Stint::note(const std::string &Name, bool Ours) {
+/// Takes up an entry by its note alone. Returns its features.
+std::vector<uint64_t> Stint::adopt(Pool::Entry Entry) {
+  const auto Known = Notes.find(Entry.Name);
+  std::vector<uint64_t> Features(Known->second.Features.begin(),
+                                 Known->second.Features.end());
+  Entry.Replaceable = Known->second.Ours;
+  Notes.erase(Known);
+  Tester.rememberFeatures(Features);
+  for (const std::string &Name : Kept.offer(Entry, Features).Replaced)
+    Work.removeEntry(Name);
+  return Features;
+}
+
+Error Stint::note(const std::string &Text, bool Ours) {
   json::Array Features;
   for (uint64_t Feature : Tester.subjectFeatures())
     Features.push_back(Feature % Harness::FeatureSpace);
-  json::Object Said{{"entry", Name}, {"features", std::move(Features)}};
+  json::Object Said{{"entry", contentName(Text)},
+                    {"features", std::move(Features)},
+                    {"generated", originOf(Text) != nullptr}};
   if (Ours)
     Said["by"] = Job;
   return Shared.append(std::move(Said));
@@ -123,21 +149,15 @@ Expected<std::vector<uint64_t>> Stint::replay(const std::string &Text) {
   Pool::Entry Entry{contentName(Text), Text.size()};
   readJournal();
   const bool Seed = Work.takeSeed(Text);
-  if (auto Known = Notes.find(Entry.Name); Known != Notes.end() && !Seed) {
-    std::vector<uint64_t> Features(Known->second.Features.begin(),
-                                   Known->second.Features.end());
-    Entry.Replaceable = Known->second.Ours;
-    Notes.erase(Known);
-    Tester.remember(Text, Features);
-    for (const std::string &Name : Kept.offer(Entry, Features).Replaced)
-      Work.removeEntry(Name);
-    return Features;
+  if (Notes.contains(Entry.Name) && !Seed) {
+    Tester.remember(Text);
+    return adopt(Entry);
   }
   Expected<std::vector<uint64_t>> Features = Tester.test(Text, Seed);
   if (!Features)
     return Features;
   Kept.offer(Entry, Tester.subjectFeatures());
-  if (Error E = note(Entry.Name, /*Ours=*/false))
+  if (Error E = note(Text, /*Ours=*/false))
     return E;
   return Features;
 }
@@ -156,7 +176,7 @@ Expected<std::vector<uint64_t>> Stint::test(const std::string &Text) {
                                  Tester.subjectFeatures());
   if (!Made.Joined || !Met.insert(Name).second)
     return Features;
-  if (Error E = note(Name, /*Ours=*/true))
+  if (Error E = note(Text, /*Ours=*/true))
     return E;
   if (Error E = Work.addEntry(Text))
     return E;

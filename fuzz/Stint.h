@@ -2,12 +2,15 @@
 //
 // libFuzzer would write corpus entries in place, and read them in the order of
 // the folder and by the clock. So it is given no folder. Entries reach it as if
-// they were mutations, and new ones are published from here.
+// they were mutations, and new ones are published from here. Its time for each
+// entry grows with their number, and generated ones are seldom changed. So of
+// those it gets a sample, which differs from one worker to the next.
 //
 // The journal has these notes:
 //   entry, features   an entry's features, so that only one worker runs the
 //                     subjects on it. With none, the entry is to be left alone.
-//                     `by` is the job that made it
+//                     `by` is the job that made it, and `generated` says that
+//                     it has a shape
 //   looked            what a Recognizer has learnt
 
 #ifndef PTRFUZZ_FUZZ_STINT_H
@@ -55,13 +58,15 @@ private:
   struct Note {
     std::vector<uint32_t> Features;
     bool Ours = false;
+    bool Generated = false;
   };
 
   void readJournal();
   void findEntries();
   void loadBatch();
   llvm::Expected<std::vector<uint64_t>> replay(const std::string &Text);
-  llvm::Error note(const std::string &Name, bool Ours);
+  std::vector<uint64_t> adopt(Pool::Entry Entry);
+  llvm::Error note(const std::string &Text, bool Ours);
 
   unsigned Job;
   uint64_t Programs;

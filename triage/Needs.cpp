@@ -103,8 +103,12 @@ void Survey::noteAccess(const Instruction &I) {
     note(Rare, "stored-global");
   else if (Ty->isPointerTy())
     note(Structure, "pointer-in-memory");
-  if (I.isAtomic() || I.isVolatile())
-    note(Structure, I.isAtomic() ? "atomic" : "volatile");
+  if (Ty->isAggregateType())
+    note(Uncommon, "bulk-access");
+  if (I.isAtomic())
+    note(Structure, "atomic");
+  if (I.isVolatile())
+    note(Rare, "volatile");
   if (const auto *Address =
           dyn_cast<Instruction>(getLoadStorePointerOperand(&I)))
     if (const Loop *Home = Loops.getLoopFor(Address->getParent());

@@ -76,6 +76,14 @@ private:
     });
   }
 
+  /// Nothing holds a pointer to its object if it is overwritten unread.
+  bool mayPointThere(const Contents &Pointer) {
+    const uint64_t Low = M.number(Pointer.From.Low);
+    return Q.W.Options.Addresses == AddressModel::Any ||
+           M.value(Pointer.Bits).getLimitedValue() - Low <=
+               M.number(Pointer.From.High) - Low;
+  }
+
   /// Adds what call \p Event writes, or without one, what memory first holds.
   void addCells(Term Event, std::vector<Witness::Cell> &Cells) {
     // Pointers come last, since bytes that overwrite one take its provenance.
@@ -91,7 +99,8 @@ private:
                       M.value(Value.Poison).isZero())
           continue;
         bool Known =
-            Pointers && any_of(Q.W.Roots, [&](const World::Root &R) {
+            Pointers && mayPointThere(Value) &&
+            any_of(Q.W.Roots, [&](const World::Root &R) {
               return !R.Named &&
                      M.value(R.Object.Low) == M.value(Value.From.Low) &&
                      M.value(R.Object.High) == M.value(Value.From.High);
