@@ -155,8 +155,8 @@ private:
     unsigned AddressSpace;
   };
 
-  /// Makes one object of extents that overlap. One that starts in a global is
-  /// that global, and the next run will tell if it sticks out.
+  /// Makes one object of extents that overlap. One that overlaps a global is
+  /// that global.
   void fit() {
     Input.Objects.resize(Globals);
     auto Sorted = Extents.takeVector();
@@ -176,6 +176,10 @@ private:
                      P.Globals.begin()[Host - Input.Objects.begin()];
                  Facts.Hidden || G->getAddressSpace() != E.AddressSpace) {
         Result.Reason = "an input pointer reaches a global that it cannot";
+        return;
+      } else if (Addresses == AddressModel::Mappable &&
+                 (E.Low < Host->Base || E.High > Host->Base + Host->Size)) {
+        Result.Reason = "an input pointer sticks out of a global";
         return;
       }
       Renamed[Id] = Host - Input.Objects.begin() + 1;
