@@ -6,8 +6,7 @@ using namespace llvm;
 
 namespace ptrfuzz {
 
-/// In programs. It keeps the reductions of a loud subject to about a tenth of
-/// that subject's time.
+/// The programs that a subject runs to earn one more reduction.
 static constexpr uint64_t Price = 400;
 
 bool Recognizer::affords(const Record &R, const std::string &Program) {
