@@ -7,7 +7,9 @@ using namespace llvm;
 namespace ptrfuzz {
 
 /// The programs that a subject runs to earn one more reduction.
-static constexpr uint64_t Price = 400;
+static constexpr uint64_t LinkedPrice = 400;
+/// The same where each step of a reduction starts a process.
+static constexpr uint64_t ToolPrice = 10'000;
 
 bool Recognizer::affords(const Record &R, const std::string &Program) {
   Signature Case = {R.Kind.Subject, R.Kind.Cause};
@@ -19,10 +21,13 @@ bool Recognizer::affords(const Record &R, const std::string &Program) {
   Case.Traits = "suspects: " + Suspects;
 
   const int64_t Count = Looks[Case];
-  if (Looks[R.Kind] && Count >= (Suspects.empty() ? 4 : 2)) {
+  const bool RunsTools = is_contained(R.SubjectArguments, "--opt") ||
+                         is_contained(R.SubjectArguments, "--llc");
+  const uint64_t Price = RunsTools ? ToolPrice : LinkedPrice;
+  if (Looks[R.Kind] && (RunsTools || Count >= (Suspects.empty() ? 4 : 2))) {
     // A loud case waits for larger savings, and so leaves some to others.
     uint64_t &Saved = Earned[R.Kind.Subject];
-    if (Saved < Price * std::min<uint64_t>(Count / 2, 4))
+    if (Saved < Price * std::clamp<uint64_t>(Count / 2, 1, 4))
       return false;
     Saved -= Price;
   }

@@ -39,6 +39,11 @@ TEST_F(RecognizerTest, ALoudBugLeavesLooksForWhatItCannotExplain) {
   EXPECT_EQ(looksAt(One, Masked), 1U);
 }
 
+TEST_F(RecognizerTest, ThroughAnOptOnlyTheFirstOfAKindIsFree) {
+  Found.SubjectArguments = {"--analysis", "aa", "--opt", "opt-19"};
+  EXPECT_EQ(looksAt(One, Plain), 1U);
+}
+
 TEST_F(RecognizerTest, EachSubjectEarnsItsOwnRation) {
   looksAt(One, Masked);
   for (const StringRef Subject : {"gvn", "aa"}) {
