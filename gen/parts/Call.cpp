@@ -89,7 +89,7 @@ Value *handBack(Builder &B, Value *Ptr) {
                                      MemoryEffects::argMemOnly(ModRefInfo::Ref),
                                      MemoryEffects::unknown()}));
   });
-  return B.CreateCall(F, Ptr, "back");
+  return B.CreateCall(F, Ptr, "handed");
 }
 
 /// Declares a function of the C library as `inferattrs` would.
