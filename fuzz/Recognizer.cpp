@@ -13,7 +13,9 @@ static constexpr uint64_t ToolPrice = 10'000;
 
 bool Recognizer::affords(const Record &R, const std::string &Program) {
   Signature Case = {R.Kind.Subject, R.Kind.Cause};
-  const std::vector<std::string> Has = constructsOf(R, Program);
+  std::vector<std::string> Has;
+  if (!Bugs[Case].empty())
+    Has = constructsOf(R, Program);
   std::string Suspects;
   for (const std::vector<std::string> &Needs : Bugs[Case])
     if (all_of(Needs, [&](StringRef Need) { return is_contained(Has, Need); }))
@@ -21,8 +23,8 @@ bool Recognizer::affords(const Record &R, const std::string &Program) {
   Case.Traits = "suspects: " + Suspects;
 
   const int64_t Count = Looks[Case];
-  const bool RunsTools = is_contained(R.SubjectArguments, "--opt") ||
-                         is_contained(R.SubjectArguments, "--llc");
+  const std::optional<Settings> Chosen = expectedToOptional(R.settings());
+  const bool RunsTools = Chosen && Chosen->Subjects.runsTools();
   const uint64_t Price = RunsTools ? ToolPrice : LinkedPrice;
   if (Looks[R.Kind] && (RunsTools || Count >= (Suspects.empty() ? 4 : 2))) {
     // A loud case waits for larger savings, and so leaves some to others.

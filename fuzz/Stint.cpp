@@ -132,11 +132,11 @@ std::vector<uint64_t> Stint::adopt(Pool::Entry Entry) {
   return Features;
 }
 
-Error Stint::note(const std::string &Text, bool Ours) {
+Error Stint::note(StringRef Name, const std::string &Text, bool Ours) {
   json::Array Features;
   for (uint64_t Feature : Tester.subjectFeatures())
     Features.push_back(Feature % Harness::FeatureSpace);
-  json::Object Said{{"entry", contentName(Text)},
+  json::Object Said{{"entry", Name.str()},
                     {"features", std::move(Features)},
                     {"generated", originOf(Text) != nullptr}};
   if (Ours)
@@ -157,7 +157,7 @@ Expected<std::vector<uint64_t>> Stint::replay(const std::string &Text) {
   if (!Features)
     return Features;
   Kept.offer(Entry, Tester.subjectFeatures());
-  if (Error E = note(Text, /*Ours=*/false))
+  if (Error E = note(Entry.Name, Text, /*Ours=*/false))
     return E;
   return Features;
 }
@@ -176,7 +176,7 @@ Expected<std::vector<uint64_t>> Stint::test(const std::string &Text) {
                                  Tester.subjectFeatures());
   if (!Made.Joined || !Met.insert(Name).second)
     return Features;
-  if (Error E = note(Text, /*Ours=*/true))
+  if (Error E = note(Name, Text, /*Ours=*/true))
     return E;
   if (Error E = Work.addEntry(Text))
     return E;

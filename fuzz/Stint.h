@@ -66,7 +66,7 @@ private:
   void loadBatch();
   llvm::Expected<std::vector<uint64_t>> replay(const std::string &Text);
   std::vector<uint64_t> adopt(Pool::Entry Entry);
-  llvm::Error note(const std::string &Text, bool Ours);
+  llvm::Error note(llvm::StringRef Name, const std::string &Text, bool Ours);
 
   unsigned Job;
   uint64_t Programs;

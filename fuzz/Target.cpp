@@ -145,13 +145,13 @@ Error FuzzTarget::start(const TargetArguments &Arguments) {
   Coverage.emplace();
   Tester.emplace(Chosen, std::move(Subjects), std::move(Old), Known, *Work,
                  [this](json::Object M) { hear(std::move(M)); });
-  Generator->Liked = &Tester->recognizer().favourites();
+  const auto Guide = static_cast<Feedback>(Orders.Guide);
+  Tester->Blind = Guide == Feedback::None;
+  if (!Tester->Blind)
+    Generator->Liked = &Tester->recognizer().favourites();
   if (Orders.given()) {
     Duty.emplace(Orders, *Work, *Tester, *Generator);
-    Tester->Blind = static_cast<Feedback>(Orders.Guide) == Feedback::None;
-    if (Tester->Blind)
-      Generator->Liked = nullptr;
-    return static_cast<Feedback>(Orders.Guide) == Feedback::Coverage
+    return Guide == Feedback::Coverage
                ? RareBlocks::create().moveInto(Tester->Blocks)
                : Error::success();
   }

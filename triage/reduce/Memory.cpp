@@ -34,26 +34,27 @@ static ObjectId addObject(Witness &W, uint64_t Size) {
   return W.Objects.size();
 }
 
+/// The size of an object that can stand in for the one that \p I allocates.
+static std::optional<uint64_t> bytesMadeBy(const Instruction &I) {
+  if (const auto *Local = dyn_cast<AllocaInst>(&I))
+    if (std::optional<TypeSize> Size =
+            Local->getAllocationSize(I.getDataLayout());
+        Size && Size->isFixed() && *Size < (1U << 24))
+      return *Size;
+  if (const auto *Heap = dyn_cast<CallInst>(&I);
+      Heap && is_contained({CallKind::Malloc, CallKind::Calloc},
+                           classify(*Heap, Heap->getCalledFunction())))
+    return 4096;
+  return std::nullopt;
+}
+
 static void proposeObjects(Proposals &P) {
-  const DataLayout &DL = P.F.getDataLayout();
   for (const bool NoAlias : {false, true}) {
     for (const Instruction &I : instructions(P.F))
-      if (const auto *Local = dyn_cast<AllocaInst>(&I))
-        if (std::optional<TypeSize> Size = Local->getAllocationSize(DL);
-            Size && Size->isFixed() && *Size < (1U << 24))
-          P.add([Local, Size, NoAlias](Draft &D) {
-            Draft::erase(D.at(Local),
-                         pointerTo(D, Local->getType(),
-                                   addObject(D.Input, *Size), NoAlias));
-          });
-    for (const Instruction &I : instructions(P.F))
-      if (const auto *Heap = dyn_cast<CallInst>(&I);
-          Heap && is_contained({CallKind::Malloc, CallKind::Calloc},
-                               classify(*Heap, Heap->getCalledFunction())))
-        P.add([Heap, NoAlias](Draft &D) {
-          Draft::erase(
-              D.at(Heap),
-              pointerTo(D, Heap->getType(), addObject(D.Input, 4096), NoAlias));
+      if (std::optional<uint64_t> Size = bytesMadeBy(I))
+        P.add([&I, Size, NoAlias](Draft &D) {
+          Draft::erase(D.at(&I), pointerTo(D, I.getType(),
+                                           addObject(D.Input, *Size), NoAlias));
         });
     for (const GlobalVariable &G : P.F.getParent()->globals())
       P.add([&G, NoAlias](Draft &D) {
