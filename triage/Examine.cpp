@@ -27,6 +27,22 @@ static BugSignature signatureOf(const Specimen &S, const Probe &P) {
           S.Seen.Place.empty() ? needsOf(S) : S.Seen.Place};
 }
 
+static Expected<Specimen> load(const Record &R, const std::string &Program,
+                               LLVMContext &Context) {
+  std::unique_ptr<Module> M;
+  if (Error E = parseProgram(Program, "program.ll", Context).moveInto(M))
+    return E;
+  for (const Function *F : definedFunctions(*M))
+    if (functionName(*F) == R.Function)
+      return Specimen::of(*F, R.Violation ? R.Violation->Replay : Witness());
+  return createStringError("program.ll defines no @" + R.Function);
+}
+
+/// Lets \p P replay the input of \p S, and little more.
+static void allowReplay(Probe &P, const Specimen &S) {
+  P.MaxSteps = 2 * Proposals(S).Steps + 10'000;
+}
+
 /// Describes a copy of \p Raw with readable names.
 static Reduced writeDown(const Specimen &Raw, Probe &P, const Record &First) {
   Specimen S = Raw.clone();
@@ -56,7 +72,7 @@ static Reduced writeDown(const Specimen &Raw, Probe &P, const Record &First) {
 static Reduced reduceOne(Specimen S, Probe P, const Record &First,
                          std::vector<uint64_t> &Essential) {
   Essential = S.culprits(S.Seen);
-  P.MaxSteps = 2 * Proposals(S).Steps + 10'000;
+  allowReplay(P, S);
   shrinkInput(S, P);
   const std::string Pipeline = join(P.settings().Subjects.Pipelines, "");
   narrowSubject(S, P);
@@ -96,6 +112,56 @@ static Reduced reduceOne(Specimen S, Probe P, const Record &First,
   return Result;
 }
 
+/// Makes \p R, which is of the linked LLVM, a record of the `opt` of \p Tool.
+/// Fails unless that knows all of \p Program, and fails on it in the same way.
+static bool moveToOpt(Record &R, const std::string &Program,
+                      const Probe &Tool) {
+  LLVMContext Context;
+  Specimen S;
+  Settings Chosen;
+  if (errorToBool(load(R, Program, Context).moveInto(S)) ||
+      errorToBool(R.settings().moveInto(Chosen)))
+    return false;
+  S.Seen = {R.Kind.Cause, R.Violation};
+  SubjectOptions &Options = Chosen.Subjects;
+  Options.Opt = Tool.settings().Subjects.Opt;
+  std::optional<Probe> P = expectedToOptional(Tool.with(Options));
+  if (!P)
+    return false;
+  const std::string Whole = printProgram(*S.Owner);
+  P->adapt(*S.Owner);
+  allowReplay(*P, S);
+  if (printProgram(*S.Owner) != Whole ||
+      !P->firstFailing(S, Effort::Replay, sameAs(S)))
+    return false;
+  S.Seen.writeTo(R);
+  R.SubjectArguments = Options.arguments();
+  return true;
+}
+
+/// A reduction through an `opt` starts it about a hundred times, and most bugs
+/// of a build are in the linked LLVM too. If that has the very failure of \p S,
+/// it stands in, and the `opt` of \p Tool only has to confirm the result.
+static std::optional<Reduced> reduceInLinked(Specimen S, const Probe &Tool,
+                                             const Record &First,
+                                             std::vector<uint64_t> &Essential) {
+  SubjectOptions Options = Tool.settings().Subjects;
+  if (!S.Seen.Found || Options.Opt.empty() || !Options.Plugins.empty() ||
+      !Options.BackEnds.empty())
+    return std::nullopt;
+  Options.Opt.clear();
+  std::optional<Probe> Linked = expectedToOptional(Tool.with(Options));
+  if (!Linked || !Linked->firstFailing(S, Effort::Replay, sameAs(S)))
+    return std::nullopt;
+  Reduced Result =
+      reduceOne(std::move(S), std::move(*Linked), First, Essential);
+  if (!moveToOpt(Result.What, Result.Program, Tool) ||
+      (Result.AsFound &&
+       !moveToOpt(Result.AsFound->What, Result.AsFound->Program, Tool)))
+    return std::nullopt;
+  return Result;
+}
+
 /// \p S without the last of those accesses. Its input still runs as it did.
 static std::optional<Specimen> without(const Specimen &S,
                                        ArrayRef<uint64_t> Origins) {
@@ -118,7 +184,7 @@ static std::optional<Specimen> without(const Specimen &S,
 namespace {
 class Examiner {
 public:
-  Examiner(const Record &R, Probe &P) : R(R), P(P) {}
+  Examiner(const Record &R, Probe &P, Care How) : R(R), P(P), How(How) {}
 
   Error follow(Specimen S);
   Examination Result;
@@ -126,23 +192,29 @@ public:
 private:
   const Record &R;
   Probe &P;
+  Care How;
 };
 } // namespace
 
 /// Reduces the failure of \p S, and those that show once it is gone.
 Error Examiner::follow(Specimen S) {
   for (unsigned Peels = 0;; ++Peels) {
-    Expected<Probe> Own = P.with(P.settings().Subjects);
-    if (!Own)
-      return Own.takeError();
     std::vector<uint64_t> Essential;
-    Reduced Found = reduceOne(S.clone(), std::move(*Own), R, Essential);
+    std::optional<Reduced> Found;
+    if (How == Care::InProcess)
+      Found = reduceInLinked(S.clone(), P, R, Essential);
+    if (!Found) {
+      Expected<Probe> Own = P.with(P.settings().Subjects);
+      if (!Own)
+        return Own.takeError();
+      Found = reduceOne(S.clone(), std::move(*Own), R, Essential);
+    }
     if (none_of(Result.Bugs,
-                [&](const Reduced &Old) { return Old.Kind == Found.Kind; }))
-      Result.Bugs.push_back(std::move(Found));
+                [&](const Reduced &Old) { return Old.Kind == Found->Kind; }))
+      Result.Bugs.push_back(std::move(*Found));
     if (Peels == MaxPeels || !S.Seen.Found)
       return Error::success();
-    P.MaxSteps = 2 * Proposals(S).Steps + 10'000;
+    allowReplay(P, S);
     std::optional<Specimen> Rest = without(S, Essential);
     // Each other cause is a finding of its own.
     auto SameCause = [&](const Specimen &, const Failure &F) {
@@ -152,17 +224,6 @@ Error Examiner::follow(Specimen S) {
       return Error::success();
     S = std::move(*Rest);
   }
-}
-
-static Expected<Specimen> load(const Record &R, const std::string &Program,
-                               LLVMContext &Context) {
-  std::unique_ptr<Module> M;
-  if (Error E = parseProgram(Program, "program.ll", Context).moveInto(M))
-    return E;
-  for (const Function *F : definedFunctions(*M))
-    if (functionName(*F) == R.Function)
-      return Specimen::of(*F, R.Violation ? R.Violation->Replay : Witness());
-  return createStringError("program.ll defines no @" + R.Function);
 }
 
 std::vector<std::string> constructsOf(const Record &R,
@@ -205,8 +266,7 @@ Expected<Examination> examine(const Record &R, const std::string &Program,
   if (Failures.empty())
     return Examination{.Problem = "the subject does not fail on it here"};
 
-  Examiner Work(R, *P);
-
+  Examiner Work(R, *P, How);
   for (Failure &F : Failures) {
     Specimen Each = S.clone();
     if (F.Found)

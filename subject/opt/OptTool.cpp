@@ -5,6 +5,7 @@
 #include "llvm/Support/Program.h"
 
 #include <map>
+#include <set>
 
 using namespace llvm;
 
@@ -104,13 +105,20 @@ Expected<RunResult> OptTool::run(StringRef Module,
 }
 
 Error OptTool::check(ArrayRef<std::string> Arguments) const {
+  // A reduction makes the same few subjects again and again.
+  static std::set<std::pair<std::vector<std::string>, std::vector<std::string>>>
+      Passed;
+  if (Passed.contains({Command, Arguments}))
+    return Error::success();
   Expected<RunResult> Result = run(Probe, Arguments, Limits());
   if (!Result)
     return Result.takeError();
   // Older releases only warn of a plugin that they cannot load.
   if (Result->succeeded() &&
-      !StringRef(Result->End.Output).contains("Failed to load passes"))
+      !StringRef(Result->End.Output).contains("Failed to load passes")) {
+    Passed.emplace(Command, Arguments);
     return Error::success();
+  }
   return createStringError("--opt: '" + Name +
                            "' refuses to run: " + firstLine(Result->End));
 }

@@ -132,9 +132,8 @@ std::optional<Specimen> Probe::rewrite(const Specimen &S) {
   return Specimen::of(*Said.Result, S.Input);
 }
 
-bool Probe::tryInputs(Specimen &S, ArrayRef<Witness> Inputs, Filter Wanted) {
-  // It has answered on this very program before, so it will not die.
-  const Answer Said = Under->run(*S.Program);
+bool Probe::tryInputs(Specimen &S, const Answer &Said, ArrayRef<Witness> Inputs,
+                      Filter Wanted) {
   const Witness Present = S.Input;
   for (const Witness &Input : Inputs) {
     S.Input = Input;

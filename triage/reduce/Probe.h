@@ -37,8 +37,12 @@ public:
   std::optional<size_t> firstFailing(llvm::MutableArrayRef<Specimen> Candidates,
                                      Effort Level, Filter Wanted);
 
-  /// Gives \p S the first of \p Inputs that shows such a failure, if any does.
-  bool tryInputs(Specimen &S, llvm::ArrayRef<Witness> Inputs, Filter Wanted);
+  /// The subject has answered on this very program before, so it will not die.
+  Answer answerAgain(const Specimen &S) { return Under->run(*S.Program); }
+  /// Gives \p S the first of \p Inputs that shows such a failure of \p Said, if
+  /// any does.
+  bool tryInputs(Specimen &S, const Answer &Said,
+                 llvm::ArrayRef<Witness> Inputs, Filter Wanted);
 
   /// What the passes make of \p S, on which they must not die.
   std::optional<Specimen> rewrite(const Specimen &S);

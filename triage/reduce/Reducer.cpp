@@ -129,8 +129,11 @@ bool shrink(Specimen &S, Probe &P, Effort Level, Likeness Keep) {
 
 void shrinkInput(Specimen &S, Probe &P) {
   constexpr unsigned MaxRounds = 100;
-  for (unsigned Round = 0; S.Seen.Found && Round < MaxRounds; ++Round)
-    if (!P.tryInputs(S, simplerInputs(S.Input), sameAs(S)))
+  if (!S.Seen.Found)
+    return;
+  const Answer Said = P.answerAgain(S);
+  for (unsigned Round = 0; Round < MaxRounds; ++Round)
+    if (!P.tryInputs(S, Said, simplerInputs(S.Input), sameAs(S)))
       return;
 }
 
