@@ -8,6 +8,10 @@ namespace ptrfuzz {
 static constexpr double UsualCost = 2000;
 /// Keeps one lucky program from looking like a rich arm.
 static constexpr double Doubt = 1000 * UsualCost;
+/// Late in a campaign bugs are rare, and the last one would give its arm all
+/// the work that follows yield. So no arm counts as more than this many times
+/// as rich as the mean.
+static constexpr double MaxLead = 4;
 /// How far ahead of its due a shape may be. libFuzzer mutates a program
 /// several times in a row.
 static constexpr double MaxDebt = 16;
@@ -87,7 +91,8 @@ void Schedule::plan() {
   }
   for (auto &[A, Plan] : Arms) {
     Outlay Sum = Past.of(A);
-    double Share = Plan.Part * (1 + (Mean > 0 ? Richness(Sum) / Mean : 1)) / 2;
+    double Lead = Mean > 0 ? std::min(Richness(Sum) / Mean, MaxLead) : 1;
+    double Share = Plan.Part * (1 + Lead);
     Plan.Pace = Share * (Sum.Programs + 1) / (Sum.Cost + UsualCost);
     double &Fastest = Shapes[A.Shape].Pace;
     Fastest = std::max(Fastest, Plan.Pace);

@@ -1,9 +1,9 @@
 // Shares out the fuzzer's work among shapes and subjects.
 //
-// An arm is a shape with a subject. Half of all work is split in fixed parts,
-// so that no arm starves. The other half follows what each arm has lately
-// yielded for its cost. An arm's programs then come as often as its part pays
-// for. Cost is counted work, never time, so a seed repeats every choice.
+// An arm is a shape with a subject. At least half of all work is split in
+// fixed parts, so that no arm starves. The rest follows what each arm has
+// lately yielded for its cost. An arm's programs then come as often as its part
+// pays for. Cost is counted work, never time, so a seed repeats every choice.
 
 #ifndef PTRFUZZ_FUZZ_SCHEDULE_H
 #define PTRFUZZ_FUZZ_SCHEDULE_H

@@ -51,6 +51,13 @@ TEST_F(ScheduleTest, WorkFollowsYieldDownToAFloor) {
   EXPECT_LT(Shares["dse"], 0.22);
 }
 
+TEST_F(ScheduleTest, OneLuckyArmDoesNotTakeOver) {
+  Plan = Schedule({{Cheap, 50}, {Costly, 1}, {Other, 49}});
+  double Share = play(Plan, 100'000, Costly)["polly"];
+  EXPECT_GT(Share, 0.03);
+  EXPECT_LT(Share, 0.06);
+}
+
 TEST_F(ScheduleTest, ACorpusFullOfOneShapeTakesNoMore) {
   EXPECT_NEAR(play(Plan, 20'000, {}, findShape("copy-chain"))["dse"], 1.0 / 3,
               0.05);
