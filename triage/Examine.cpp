@@ -105,8 +105,11 @@ static Reduced reduceOne(Specimen S, Probe P, const Record &First,
   narrowFlags(S, P);
   Reduced Result = writeDown(S, P, First);
   Result.AsFound = std::move(AsFound);
-  // What only decides on which side of its bounds an access strays is no need.
-  if (Result.Kind.Symptom == "bounds" &&
+  // What only decides on which side of its bounds an access strays is no need,
+  // nor is a promise that only turns a wrong value into poison.
+  if (is_contained({"below-low", "above-high", "range-wraps", "new-poison",
+                    "promise-broken"},
+                   StringRef(S.Seen.Cause)) &&
       shrink(S, P, Effort::Replay, Likeness::Symptom))
     Result.Kind = signatureOf(S, P);
   return Result;

@@ -79,6 +79,13 @@ static void countTo(Draft &D, const Loop &L, const BranchInst *Exit,
       Next, D.addParameter(B.getInt64Ty(), {{APInt(64, Count)}}), "ec"));
 }
 
+static void returnInstead(Function &F, Value *Result) {
+  for (BasicBlock &Block : F)
+    if (isa<ReturnInst>(Block.getTerminator()))
+      ReplaceInstWithInst(Block.getTerminator(),
+                          ReturnInst::Create(F.getContext(), Result));
+}
+
 /// Makes a loop that tests at the top leave after its first iteration.
 static void leaveFromLatch(Draft &D, const Loop &L) {
   BasicBlock *Latch = D.at(L.getLoopLatch());
@@ -99,9 +106,13 @@ void proposeControl(Proposals &P) {
     if (const Loop *L = P.Loops.getLoopFor(&Block);
         L && L->isLoopExiting(&Block) && !isCountedExit(Block, *L))
       if (const auto *Exit = dyn_cast<BranchInst>(Block.getTerminator()))
-        P.add([L, Exit, Count = P.Iterations.lookup(L)](Draft &D) {
-          countTo(D, *L, Exit, Count);
-        });
+        // The old test may be all that shows a wrong value.
+        for (const bool KeepTest : {false, true})
+          P.add([L, Exit, KeepTest, Count = P.Iterations.lookup(L)](Draft &D) {
+            if (KeepTest)
+              returnInstead(D.function(), D.at(Exit)->getCondition());
+            countTo(D, *L, Exit, Count);
+          });
 
   for (const BasicBlock &Block : P.F) {
     const Instruction *End = Block.getTerminator();

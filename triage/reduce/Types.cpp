@@ -121,14 +121,18 @@ static void retypeAccess(Instruction *Access, Type *To) {
     return;
   }
   Type *From = Access->getType();
-  const bool Returned = all_of(Access->users(), IsaPred<ReturnInst>);
-  if (!Returned && !(From->isIntegerTy() && To->isIntegerTy()))
+  const bool HandedOn = all_of(Access->uses(), [&](const Use &U) {
+    return isa<ReturnInst>(U.getUser()) ||
+           (isa<StoreInst>(U.getUser()) && U.getOperandNo() == 0 &&
+            !From->isIntegerTy());
+  });
+  if (!HandedOn && !(From->isIntegerTy() && To->isIntegerTy()))
     return;
   SmallVector<Use *> Uses(make_pointer_range(Access->uses()));
   Access->mutateType(To);
   Access->setMetadata(LLVMContext::MD_range, nullptr);
   B.SetInsertPoint(Access->getNextNode());
-  if (!Returned) {
+  if (!HandedOn) {
     Value *Old = convert(B, Access, From);
     for (Use *U : Uses)
       U->set(Old);
