@@ -1,7 +1,9 @@
 // Instructions that read or write memory.
 
 #include "gen/parts/Parts.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"
+#include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 
@@ -159,6 +161,23 @@ void access(Builder &B, Value *Ptr, bool Write) {
     store(B, Ptr, accessType(B))->setVolatile(Volatile);
   else
     load(B, Ptr, accessType(B))->setVolatile(Volatile);
+}
+
+void readBackLocals(Builder &B) {
+  SmallVector<const Value *> Written;
+  for (Instruction &I : instructions(B.function()))
+    if (isa<StoreInst>(I) && B.at(&I, [&] { return B.loop(); }))
+      getUnderlyingObjects(getLoadStorePointerOperand(&I), Written);
+  for (Instruction &I : B.function().getEntryBlock()) {
+    auto *Local = dyn_cast<AllocaInst>(&I);
+    if (!Local || !is_contained(Written, Local))
+      continue;
+    // Most loops start at the first element, and some one further.
+    const bool Second =
+        Local->getAllocatedType()->isArrayTy() && B.Rng.oneIn(4);
+    load(B, Second ? B.CreateConstGEP1_32(B.ElementTy, Local, 1, "p") : Local,
+         B.ElementTy);
+  }
 }
 
 } // namespace ptrfuzz::gen

@@ -157,6 +157,9 @@ llvm::StoreInst *storeValue(Builder &B, llvm::Value *Ptr, llvm::Value *V);
 /// Reads or writes at \p Ptr in any way: plain, atomic, masked or by memory
 /// intrinsic.
 void access(Builder &B, llvm::Value *Ptr, bool Write);
+/// Loads from each stack object that a loop stores to. Nothing else would see
+/// what a pass does to those stores.
+void readBackLocals(Builder &B);
 
 // Call.cpp
 

@@ -64,9 +64,20 @@ static void recurrence(Builder &B, int64_t Distance) {
   access(B, WriteFirst ? From : To, !WriteFirst);
 }
 
-/// Accesses one address in every iteration, or in some.
+/// The start of an array that the loop has walked so far, or null.
+static Value *walkedArray(Builder &B) {
+  auto *Element = dyn_cast_or_null<GetElementPtrInst>(usedAddress(B));
+  return Element && B.loop()->isLoopInvariant(Element->getPointerOperand())
+             ? Element->getPointerOperand()
+             : nullptr;
+}
+
+/// Accesses one address in every iteration, or in some. It may lie in the way
+/// of another access.
 static void invariantAccess(Builder &B) {
-  Value *Ptr = base(B);
+  Value *Ptr = B.Rng.oneIn(2) ? walkedArray(B) : nullptr;
+  if (!Ptr)
+    Ptr = base(B);
   if (B.Rng.oneIn(2))
     Ptr = element(B, Ptr, uniformIndex(B, B.indexType()));
   auto Emit = [&] {
@@ -104,6 +115,7 @@ static void arrayLoop(Builder &B, int64_t MostCopies, Action Special) {
     countedLoop(B, Inner, "outer.");
   else
     Inner();
+  readBackLocals(B);
   addPromises(B);
   observeLoads(B);
   B.finish();
@@ -156,12 +168,16 @@ void buildCarriedLoop(Module &M, Random &Rng, const Favourites &Liked) {
 void buildInvariantLoop(Module &M, Random &Rng, const Favourites &Liked) {
   Builder B(M, Rng, Liked, Focus::AffineLoops,
             {{Ingredient::NoFork, 80},
-             {Ingredient::Guard, 35},
-             {Ingredient::NoAlias, 25},
-             {Ingredient::SharedBase, 25},
-             {Ingredient::TypeTags, 20},
+             {Ingredient::Guard, 50},
+             {Ingredient::NoAlias, 35},
+             {Ingredient::SharedBase, 35},
+             {Ingredient::TypeTags, 30},
+             {Ingredient::Scopes, 15},
              {Ingredient::Dereferenceable, 25},
-             {Ingredient::Alloca, 10},
+             // A guarded store leaves its loop only if the object is one that
+             // may always be written.
+             {Ingredient::Alloca, 30},
+             {Ingredient::Writable, 25},
              {Ingredient::PointerInduction, 25}});
   arrayLoop(B, 2, [&] { invariantAccess(B); });
 }

@@ -68,6 +68,7 @@ void buildForkedLoop(Module &M, Random &Rng, const Favourites &Liked) {
   // Only a fact known ahead of the loop can bound its trip count.
   if (B.wants(Ingredient::Assume))
     B.at(B.function().getEntryBlock().getTerminator(), [&] { assume(B); });
+  readBackLocals(B);
   addPromises(B);
   observeLoads(B);
   B.finish();

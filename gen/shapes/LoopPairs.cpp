@@ -58,6 +58,7 @@ static void overArrays(Module &M, Random &Rng, const Favourites &Liked,
   if (Rng.oneIn(2))
     Arrays.push_back(base(B));
   Emit(B, Arrays);
+  readBackLocals(B);
   addPromises(B);
   observeLoads(B);
   B.finish();

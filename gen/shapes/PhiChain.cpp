@@ -78,6 +78,7 @@ void buildPhiChain(Module &M, Random &Rng, const Favourites &Liked) {
     load(B, Last, B.ElementTy);
   else
     storeValue(B, address(B), Last);
+  readBackLocals(B);
   addPromises(B);
   observeLoads(B);
   B.finish();
