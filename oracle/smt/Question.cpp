@@ -53,7 +53,8 @@ private:
       return NoObject;
     uint64_t Base = M.number(P.Low);
     uint64_t End = M.number(P.High);
-    if (Global.empty() && End <= Base)
+    // An empty object stays, since an input pointer that is not null has one.
+    if (Global.empty() && (End < Base || End == 0))
       return NoObject;
     for (auto [Index, O] : enumerate(Result.Objects))
       if (Global.empty() && O.Base == Base && O.Size == End - Base)
