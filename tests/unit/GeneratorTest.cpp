@@ -1,7 +1,11 @@
 #include "gen/Generator.h"
 #include "oracle/Oracle.h"
+#include "llvm/ADT/SetOperations.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Verifier.h"
@@ -148,6 +152,29 @@ TEST(Generator, AvoidsWhatMaintainersSetAside) {
     const bool Foreign = S.Name == "select-tree" || S.Name == "global-chain";
     EXPECT_GE(countMatches(Texts, "triple = \"x86_64"), Foreign ? 10U : 70U);
   }
+}
+
+TEST(Generator, WhatALoopStoresOnTheStackIsReadAfterIt) {
+  unsigned Stores = 0;
+  for (unsigned Seed = 0; Seed < 200; ++Seed) {
+    LLVMContext Context;
+    Random Rng(Seed);
+    const auto M = generate(*findShape("invariant-loop"), Rng, Context);
+    Function &F = *M->getFunction("f");
+    const LoopInfo Loops{DominatorTree(F)};
+    SmallPtrSet<const Value *, 4> Stored;
+    SmallPtrSet<const Value *, 4> Read;
+    for (const Instruction &I : instructions(F)) {
+      const Value *Ptr = getLoadStorePointerOperand(&I);
+      const bool Inside = Loops.getLoopFor(I.getParent()) != nullptr;
+      if (Ptr && isa<AllocaInst>(getUnderlyingObject(Ptr)) &&
+          Inside == isa<StoreInst>(I))
+        (Inside ? Stored : Read).insert(getUnderlyingObject(Ptr));
+    }
+    Stores += Stored.size();
+    EXPECT_TRUE(set_is_subset(Stored, Read)) << Seed;
+  }
+  EXPECT_GE(Stores, 10U);
 }
 
 TEST(Generator, ForkedLoopsHaveEveryIngredient) {
