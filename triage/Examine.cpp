@@ -20,11 +20,11 @@ BugSignature crashSignature(std::vector<std::string> Frames) {
   return {"any", "crash", std::move(Frames)};
 }
 
-static BugSignature signatureOf(const Specimen &S, const Probe &P) {
+static BugSignature signatureOf(const Specimen &S, Probe &P) {
   if (S.Seen.Cause == "crash" && !S.Seen.Place.empty())
     return crashSignature(S.Seen.Place);
   return {culpritName(P.settings().Subjects), symptomOf(S.Seen.Cause).str(),
-          S.Seen.Place.empty() ? needsOf(S) : S.Seen.Place};
+          S.Seen.Place.empty() ? needsOf(S, P) : S.Seen.Place};
 }
 
 static Expected<Specimen> load(const Record &R, const std::string &Program,

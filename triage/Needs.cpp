@@ -28,6 +28,7 @@ enum Rank : uint8_t { Telling, Rare, Uncommon, Fork, Structure, Common, Ranks };
 class Survey {
 public:
   explicit Survey(const reduce::Specimen &S);
+  void notePoisonAddress();
   std::vector<std::string> best() const;
   std::vector<std::string> all() const;
 
@@ -175,6 +176,19 @@ static bool sharePointer(const Instruction &A, const Instruction &B) {
   return Takes(A, B) || Takes(B, A);
 }
 
+/// Whether \p I is a GEP that extends the result of a narrower sum.
+static bool extendsSum(const Instruction &I) {
+  if (!isa<GetElementPtrInst>(I))
+    return false;
+  const unsigned Width = I.getDataLayout().getIndexTypeSizeInBits(I.getType());
+  return any_of(drop_begin(I.operand_values()), [&](const Value *Index) {
+    if (isa<SExtInst, ZExtInst>(Index))
+      Index = cast<CastInst>(Index)->getOperand(0);
+    return Index->getType()->getScalarSizeInBits() < Width &&
+           (isa<AddOperator>(Index) || isa<SubOperator>(Index));
+  });
+}
+
 void Survey::noteFailure(const reduce::Failure &Seen) {
   if (!Seen.Found)
     return;
@@ -187,6 +201,11 @@ void Survey::noteFailure(const reduce::Failure &Seen) {
   if (symptomOf(Seen.Cause) == "miscompile" && Loops.empty() &&
       Strides.size() > 1)
     note(Uncommon, "mixed-strides");
+  // The reducer puts a number in the place of a sum that only makes an address.
+  // With two strides, it may be there only to be compared.
+  if (symptomOf(Seen.Cause) == "miscompile" && Strides.size() < 2 &&
+      any_of(instructions(F), extendsSum))
+    note(Rare, "narrow-sum");
   // Accesses of any type can overlap from one outer iteration to the next.
   if (Seen.Cause == "promise-broken" &&
       Words[Uncommon].contains("nested-loops"))
@@ -295,6 +314,14 @@ Survey::Survey(const reduce::Specimen &S)
   noteFailure(S.Seen);
 }
 
+/// A flag makes an address of the output poison. How that address is then used
+/// tells nothing.
+void Survey::notePoisonAddress() {
+  Words[Telling].erase("address-past-loop");
+  std::erase_if(Words[Rare], [](StringRef Word) { return Word != "ptrmask"; });
+  note(Rare, "gep-flags");
+}
+
 /// Of two rare constructs, one is mostly there to make a value matter, or to
 /// keep an access from being removed. The lower number tells more.
 static size_t incidence(StringRef Word) {
@@ -338,8 +365,33 @@ std::vector<std::string> constructsOf(const reduce::Specimen &S) {
   return Survey(S).all();
 }
 
-std::vector<std::string> needsOf(const reduce::Specimen &S) {
-  return Survey(S).best();
+/// Whether the output would do right on the witness, if its GEPs had no flags.
+static bool isCuredByBareGEPs(const reduce::Specimen &S, reduce::Probe &P) {
+  if (!S.Seen.Found || symptomOf(S.Seen.Cause) != "miscompile")
+    return false;
+  const Answer Said = P.answerAgain(S);
+  if (Said.What != Answer::Kind::Rewritten)
+    return false;
+  bool Dropped = false;
+  for (Instruction &I : instructions(*Said.Result))
+    if (isa<GetElementPtrInst>(I) && I.hasPoisonGeneratingFlags()) {
+      I.dropPoisonGeneratingFlags();
+      Dropped = true;
+    }
+  if (!Dropped)
+    return false;
+  reduce::Specimen Copy = S.clone();
+  auto Any = [](const reduce::Specimen &, const reduce::Failure &) {
+    return true;
+  };
+  return !P.tryInputs(Copy, Said, S.Input, Any);
+}
+
+std::vector<std::string> needsOf(const reduce::Specimen &S, reduce::Probe &P) {
+  Survey Found(S);
+  if (isCuredByBareGEPs(S, P))
+    Found.notePoisonAddress();
+  return Found.best();
 }
 
 } // namespace ptrfuzz

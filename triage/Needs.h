@@ -3,12 +3,13 @@
 #ifndef PTRFUZZ_TRIAGE_NEEDS_H
 #define PTRFUZZ_TRIAGE_NEEDS_H
 
-#include "triage/reduce/Specimen.h"
+#include "triage/reduce/Probe.h"
 
 namespace ptrfuzz {
 
 /// Sorted words, such as "ptrmask" or "early-exit". docs/triage.md lists them.
-std::vector<std::string> needsOf(const reduce::Specimen &S);
+/// \p P is the subject that fails on \p S.
+std::vector<std::string> needsOf(const reduce::Specimen &S, reduce::Probe &P);
 
 /// The words of every rank. \p S need not be reduced.
 std::vector<std::string> constructsOf(const reduce::Specimen &S);
