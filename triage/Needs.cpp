@@ -176,16 +176,21 @@ static bool sharePointer(const Instruction &A, const Instruction &B) {
   return Takes(A, B) || Takes(B, A);
 }
 
-/// Whether \p I is a GEP that extends the result of a narrower sum.
-static bool extendsSum(const Instruction &I) {
+/// Whether \p I is a GEP that extends the result of a narrower sum, which is
+/// the same in each iteration.
+static bool extendsSum(const Instruction &I, const LoopInfo &Loops) {
   if (!isa<GetElementPtrInst>(I))
     return false;
   const unsigned Width = I.getDataLayout().getIndexTypeSizeInBits(I.getType());
   return any_of(drop_begin(I.operand_values()), [&](const Value *Index) {
     if (isa<SExtInst, ZExtInst>(Index))
       Index = cast<CastInst>(Index)->getOperand(0);
-    return Index->getType()->getScalarSizeInBits() < Width &&
-           (isa<AddOperator>(Index) || isa<SubOperator>(Index));
+    const auto *Sum = dyn_cast<BinaryOperator>(Index);
+    if (!Sum || !isa<AddOperator, SubOperator>(Sum) ||
+        Sum->getType()->getScalarSizeInBits() >= Width)
+      return false;
+    const Loop *L = Loops.getLoopFor(Sum->getParent());
+    return !L || L->hasLoopInvariantOperands(Sum);
   });
 }
 
@@ -204,7 +209,8 @@ void Survey::noteFailure(const reduce::Failure &Seen) {
   // The reducer puts a number in the place of a sum that only makes an address.
   // With two strides, it may be there only to be compared.
   if (symptomOf(Seen.Cause) == "miscompile" && Strides.size() < 2 &&
-      any_of(instructions(F), extendsSum))
+      any_of(instructions(F),
+             [&](const Instruction &I) { return extendsSum(I, Loops); }))
     note(Rare, "narrow-sum");
   // Accesses of any type can overlap from one outer iteration to the next.
   if (Seen.Cause == "promise-broken" &&
