@@ -180,16 +180,21 @@ std::map<Arm, double> Harness::armsFor(ArrayRef<const Shape *> Shapes) const {
 
 void Harness::prepare(ArrayRef<std::string> Texts) {
   Ahead.reset();
-  Ahead = batchOf(Texts);
+  Ahead = batchOf(Texts, /*Scheduled=*/Plan);
 }
 
 void Harness::prepareEntries(ArrayRef<std::string> Texts) {
   Entries.reset();
   if (batchSizeOf(Subjects) > 1)
-    Entries = batchOf(Texts);
+    Entries = batchOf(Texts, /*Scheduled=*/false);
 }
 
-std::unique_ptr<Batch> Harness::batchOf(ArrayRef<std::string> Texts) {
+bool Harness::isDue(const Module &M, StringRef Text, size_t Index) const {
+  return Plan->takes(armOf(M, *Subjects[Index]), mix(xxh3_64bits(Text), Index));
+}
+
+std::unique_ptr<Batch> Harness::batchOf(ArrayRef<std::string> Texts,
+                                        bool Scheduled) {
   Tell(phaseMessage(Phase::Preparing));
   auto Made = std::make_unique<Batch>();
   for (const std::string &Text : Texts) {
@@ -198,9 +203,10 @@ std::unique_ptr<Batch> Harness::batchOf(ArrayRef<std::string> Texts) {
       Entry->second = parse(Text, Made->Context);
     if (!New || !Entry->second)
       continue;
-    for (const Function *F : definedFunctions(*Entry->second))
-      for (const std::unique_ptr<Subject> &S : Subjects)
-        if (suits(*Entry->second, *S))
+    const Module &M = *Entry->second;
+    for (const Function *F : definedFunctions(M))
+      for (auto [Index, S] : enumerate(Subjects))
+        if (suits(M, *S) && (!Scheduled || isDue(M, Text, Index)))
           Made->add(*F, *S);
   }
   Time.book(Timesheet::Parser);
@@ -326,14 +332,14 @@ Expected<std::vector<uint64_t>> Harness::test(const std::string &Text,
 
   Judged += Judge;
   Tell(json::Object{{"program", Text}, {"judged", Judge}});
-  const uint64_t Hash = xxh3_64bits(Text);
   std::map<Arm, Outlay> Outlays;
   for (const Function *F : definedFunctions(*M)) {
     for (auto [Index, S] : enumerate(Subjects)) {
       if (!suits(*M, *S))
         continue;
-      Arm On = armOf(*M, *S);
-      if (Scheduled && !Home.has(*F, *S) && !Plan->takes(On, mix(Hash, Index)))
+      // The plan has moved on since a batch was made, and the batch stands.
+      const bool Batched = !Own && S->batchSize() > 1;
+      if (Scheduled && !(Batched ? Home.has(*F, *S) : isDue(*M, Text, Index)))
         continue;
       Tell(json::Object{{"subject", Index}, {"function", functionName(*F)}});
       // The generator and reductions run LLVM's code too.
@@ -353,6 +359,7 @@ Expected<std::vector<uint64_t>> Harness::test(const std::string &Text,
       const double Before = oracleCost();
       if (Error E = judgeOne(*S, Now, *F, Text, Features))
         return E;
+      const Arm On = armOf(*M, *S);
       Outlay &Sum = Outlays.try_emplace(On, Outlay{On}).first->second;
       Sum.Cost += subjectCost(*S, Now) + oracleCost() - Before;
       Sum.Yield += Blind ? 0 : Yield;

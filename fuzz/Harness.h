@@ -99,7 +99,10 @@ private:
   std::unique_ptr<llvm::Module> parse(const std::string &Text,
                                       llvm::LLVMContext &Context) const;
   bool suits(const llvm::Module &M, const Subject &S) const;
-  std::unique_ptr<Batch> batchOf(llvm::ArrayRef<std::string> Texts);
+  /// Whether Plan gives this program to the subject at \p Index.
+  bool isDue(const llvm::Module &M, llvm::StringRef Text, size_t Index) const;
+  std::unique_ptr<Batch> batchOf(llvm::ArrayRef<std::string> Texts,
+                                 bool Scheduled);
   Arm armOf(const llvm::Module &M, const Subject &S) const;
   unsigned noteFeatures(const Subject &S, const Answer &Said);
   void setEffort(const llvm::Module &M, const Subject &S);

@@ -35,7 +35,7 @@ public:
       Prepare(Coming);
       Ready.assign(Coming.begin(), Coming.end());
       Coming.clear();
-      Size = std::min(2 * Size, MaxSize);
+      Size = std::min(4 * Size, MaxSize);
     }
     std::string Next = std::move(Ready.front());
     Ready.pop_front();

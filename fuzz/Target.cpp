@@ -134,7 +134,10 @@ Error FuzzTarget::start(const TargetArguments &Arguments) {
   KnownBugs Known;
   if (Error E = KnownBugs::load(Lists).moveInto(Known))
     return E;
-  Queue.emplace(File ? 1 : batchSizeOf(Subjects));
+  // With --all, even a favoured subject gets only a part of the programs.
+  const size_t Wanted = batchSizeOf(Subjects);
+  Queue.emplace(File || Wanted == 1 ? 1
+                                    : Wanted * (Chosen.Subjects.All ? 4 : 1));
   Work.emplace(Root);
   if (Error E = Work->loadStats().takeError())
     return E;
