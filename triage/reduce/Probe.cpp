@@ -1,6 +1,6 @@
 #include "triage/reduce/Probe.h"
 #include "native/Stack.h"
-#include "llvm/ADT/SmallVectorExtras.h"
+#include "store/ProgramFile.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
 
@@ -25,6 +25,33 @@ Expected<Probe> Probe::with(const SubjectOptions &Other) const {
   if (Result)
     Result->MaxSteps = MaxSteps;
   return Result;
+}
+
+Probe::Answers Probe::ask(ArrayRef<Specimen> Programs) {
+  constexpr size_t MaxHeard = 1024;
+  if (Heard.size() > MaxHeard)
+    Heard.clear();
+  // A back end's answer refers to the very program that it was given.
+  const bool Keeps =
+      !Chosen.Subjects.Opt.empty() && Chosen.Subjects.BackEnds.empty();
+
+  Answers All(Programs.size());
+  SmallVector<std::pair<size_t, std::string>> Missing;
+  SmallVector<const Function *> Unheard;
+  for (auto [Index, S] : enumerate(Programs)) {
+    std::string Key = Keeps ? printProgram(*S.Owner) : "";
+    All[Index] = Heard.lookup(Key);
+    if (All[Index])
+      continue;
+    Missing.emplace_back(Index, std::move(Key));
+    Unheard.push_back(S.Program);
+  }
+  for (auto [Where, Said] : zip(Missing, Under->runAll(Unheard))) {
+    All[Where.first] = std::make_shared<const Answer>(std::move(Said));
+    if (Keeps)
+      Heard[Where.second] = All[Where.first];
+  }
+  return All;
 }
 
 std::vector<Failure> Probe::judgeAnswer(const Specimen &S, const Answer &Said,
@@ -95,23 +122,17 @@ std::vector<Failure> Probe::failuresApart(const Specimen &S, Effort Level) {
 }
 
 std::vector<Failure> Probe::failuresOf(const Specimen &S, Effort Level) {
-  return Apart ? failuresApart(S, Level)
-               : judgeAnswer(S, Under->run(*S.Program), Level);
+  return Apart ? failuresApart(S, Level) : judgeAnswer(S, *ask(S)[0], Level);
 }
 
 std::optional<size_t> Probe::firstFailing(MutableArrayRef<Specimen> Candidates,
                                           Effort Level, Filter Wanted) {
-  std::vector<Answer> Answers;
-  if (!Apart)
-    Answers = Under->runAll(
-        map_to_vector(Candidates, [](const Specimen &S) -> const Function * {
-          return S.Program;
-        }));
+  const Answers Said = Apart ? Answers() : ask(Candidates);
   for (auto [Index, S] : enumerate(Candidates))
     // What the present input shows is preferred to what another might.
     for (Effort Now = Effort::Replay;; Now = Level) {
-      for (Failure &F : Apart ? failuresApart(S, Now)
-                              : judgeAnswer(S, Answers[Index], Now)) {
+      for (Failure &F :
+           Apart ? failuresApart(S, Now) : judgeAnswer(S, *Said[Index], Now)) {
         if (!Wanted(S, F))
           continue;
         if (F.Found)

@@ -61,6 +61,8 @@ private:
       : Chosen(std::move(Chosen)), Under(std::move(Under)), Judge(&Judge),
         Apart(Apart) {}
 
+  using Answers = std::vector<std::shared_ptr<const Answer>>;
+  Answers ask(llvm::ArrayRef<Specimen> Programs);
   std::vector<Failure> judgeAnswer(const Specimen &S, const Answer &Said,
                                    Effort Level);
   std::vector<Failure> failuresApart(const Specimen &S, Effort Level);
@@ -69,6 +71,10 @@ private:
   std::unique_ptr<Subject> Under;
   Oracle *Judge;
   bool Apart;
+  /// The latest answers of an `opt`, by the program. Starting it is most of a
+  /// reduction's cost, and each effort tries the same edits. They lie in the
+  /// specimens' context, which must outlive the probe.
+  llvm::StringMap<std::shared_ptr<const Answer>> Heard;
 };
 
 } // namespace ptrfuzz::reduce
