@@ -43,14 +43,18 @@ static void allowReplay(Probe &P, const Specimen &S) {
   P.MaxSteps = 2 * Proposals(S).Steps + 10'000;
 }
 
-/// Describes a copy of \p Raw with readable names.
-static Reduced writeDown(const Specimen &Raw, Probe &P, const Record &First) {
+/// A copy of \p Raw with readable names, if it still fails with them.
+static Specimen readable(const Specimen &Raw, Probe &P) {
   Specimen S = Raw.clone();
   S.Owner->setSourceFileName("");
   giveNames(*S.Program, /*All=*/true);
   if (S.Seen.Found && !P.firstFailing(S, Effort::Replay, sameAs(Raw)))
-    S = Raw.clone();
+    return Raw.clone();
+  return S;
+}
 
+static Sighting writeDown(const Specimen &S, const Probe &P,
+                          const Record &First) {
   Record R = First;
   R.Kind.Subject = culpritName(P.settings().Subjects);
   S.Seen.writeTo(R);
@@ -63,9 +67,7 @@ static Reduced writeDown(const Specimen &Raw, Probe &P, const Record &First) {
   if (!S.Seen.Found)
     Plain.Allowed = P.settings().Allowed;
   R.OracleArguments = Plain.oracleArguments(Settings());
-
-  return {signatureOf(S, P), std::move(R), printProgram(*S.Owner),
-          S.Program->getInstructionCount()};
+  return {std::move(R), printProgram(*S.Owner)};
 }
 
 /// \p Essential gets the origins of the accesses that the failure needs.
@@ -92,18 +94,21 @@ static Reduced reduceOne(Specimen S, Probe P, const Record &First,
     if (Essential.empty() && Pipeline.find(',') == std::string::npos)
       Essential = S.Origins;
     for (; Changed || Level == Effort::Replay; Changed = true) {
-      Reduced Before = writeDown(S, P, First);
+      Sighting Before = writeDown(readable(S, P), P, First);
       if (!blameHelper(S, P))
         break;
       if (!AsFound)
-        AsFound = {std::move(Before.What), std::move(Before.Program)};
+        AsFound = std::move(Before);
       narrowSubject(S, P);
       shrink(S, P, Effort::Replay);
     }
   }
   narrowSubject(S, P);
   narrowFlags(S, P);
-  Reduced Result = writeDown(S, P, First);
+  const Specimen Named = readable(S, P);
+  auto [What, Program] = writeDown(Named, P, First);
+  Reduced Result = {signatureOf(Named, P), std::move(What), std::move(Program),
+                    Named.Program->getInstructionCount()};
   Result.AsFound = std::move(AsFound);
   // What only decides on which side of its bounds an access strays is no need,
   // nor is a promise that only turns a wrong value into poison.

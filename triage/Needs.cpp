@@ -230,10 +230,6 @@ void Survey::noteFailure(const reduce::Failure &Seen) {
       (Widths.size() > 1 || Words[Uncommon].contains("bulk-access") ||
        Words[Uncommon].contains("vector")))
     note(Telling, "spread-poison");
-  // With no loop to run past, it is a flag that makes a new load trap.
-  if (Seen.Cause == "inserted-load-traps" && Loops.empty() &&
-      Words[Common].contains("gep-flags"))
-    note(Rare, "gep-flags");
   // The last time round, such a loop does not run its accesses.
   if (Seen.Cause == "inserted-load-traps" && Words[Uncommon].empty() &&
       any_of(Loops, [](const Loop *L) { return !L->isRotatedForm(); }))
