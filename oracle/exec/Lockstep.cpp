@@ -133,6 +133,12 @@ void Lockstep::compareTwins(bool Follow) {
   Shown.clear();
 }
 
+void Lockstep::forgetUnescaped() {
+  Shown.clear();
+  Twins.remove_if(
+      [&](const auto &Entry) { return !Old.Mem[Entry.first].Escaped; });
+}
+
 void Lockstep::compareCalls() {
   const auto &Call = cast<CallBase>(*Old.where());
   if (calleeKey(Old.callee()) != calleeKey(New.callee()) ||
@@ -142,8 +148,7 @@ void Lockstep::compareCalls() {
     return differ(Shows::Value, "call",
                   quote(Call) + " becomes " + quote(*New.where()));
 
-  Twins.remove_if(
-      [&](const auto &Entry) { return !Old.Mem[Entry.first].Escaped; });
+  forgetUnescaped();
   CallRights Rights(Call);
   // What it reaches through a loaded pointer is not its arguments' memory.
   const bool Everywhere = isRefSet(Rights.elsewhere());
@@ -153,20 +158,23 @@ void Lockstep::compareCalls() {
             Call.getCalledOperand()->getType(), "call",
             [&] { return "the callee of " + quote(Call); });
   for (auto [I, A, B] : enumerate(Old.arguments(), New.arguments())) {
-    if (Call.isByValArgument(I) && isReal(A[0].Object) && isReal(B[0].Object)) {
+    const bool Copied =
+        Call.isByValArgument(I) && isReal(A[0].Object) && isReal(B[0].Object);
+    if (Copied) {
       uint64_t Size =
           Before.layout().getTypeStoreSize(Call.getParamByValType(I));
       for (uint64_t K = 0; K < std::min(Size, ComparedBytes); ++K)
         compareByte(A[0].Object, A[0].address() + K,
                     {B[0].Object, B[0].address() - A[0].address()});
-      continue;
+    } else {
+      for (auto [Leaf, X, Y] :
+           zip(leafTypes(Call.getArgOperand(I)->getType()), A, B))
+        compare(X, Y, Leaf, "call", [&] {
+          return formatv("argument {0} of {1}", I, quote(Call)).str();
+        });
     }
-    for (auto [Leaf, X, Y] :
-         zip(leafTypes(Call.getArgOperand(I)->getType()), A, B))
-      compare(X, Y, Leaf, "call", [&] {
-        return formatv("argument {0} of {1}", I, quote(Call)).str();
-      });
-    if (!isRefSet(Rights.through(I)) || Rights.narrowed())
+    if (!(Copied ? Everywhere : isRefSet(Rights.through(I))) ||
+        Rights.narrowed())
       Shown.clear();
     compareTwins(Everywhere);
   }
@@ -264,8 +272,7 @@ void Lockstep::compareEnds() {
         F.getAttributes().hasAttrSomewhere(Attribute::DeadOnReturn))
       return;
   }
-  Twins.remove_if(
-      [&](const auto &Entry) { return !Old.Mem[Entry.first].Escaped; });
+  forgetUnescaped();
   for (auto [I, Leaf] : enumerate(leafTypes(F.getReturnType())))
     if (I < Old.result().size())
       compare(Old.result()[I], New.result()[I], Leaf, "result", [&] {

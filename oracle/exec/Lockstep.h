@@ -46,6 +46,8 @@ private:
 
   void differ(Shows How, llvm::StringRef Place, const llvm::Twine &Text);
   void meet();
+  /// Of the pointers compared so far, the world keeps only those that escaped.
+  void forgetUnescaped();
   void compareCalls();
   void compareEnds();
   void compareVolatiles();
@@ -63,7 +65,7 @@ private:
   const Witness &Input;
   std::optional<Mismatch> Found;
   llvm::MapVector<ObjectId, Twin> Twins;
-  /// Those whose contents are yet to be compared at this meeting.
+  /// Those of them whose contents are yet to be compared at this meeting.
   llvm::SmallSetVector<ObjectId, 4> Shown;
 };
 
