@@ -139,7 +139,7 @@ void Machine::readField(ObjectId Id, uint64_t Address, const Field &F,
   Byte First = Mem.get(Id, Address);
   bool Intact = true;
   bool Ragged = F.Bits % 8 != 0;
-  bool Local = false;
+  bool Movable = false;
   for (unsigned I = 0; I < Bytes; ++I) {
     Byte B = I ? Mem.get(Id, Address + I) : First;
     Whole.Bits.insertBits(B.Bits, (DL.isBigEndian() ? Bytes - 1 - I : I) * 8,
@@ -147,7 +147,7 @@ void Machine::readField(ObjectId Id, uint64_t Address, const Field &F,
     Whole.Marks |= B.Marks;
     bool InPlace = B.Width == F.Bits && B.Position == uint8_t(I);
     Intact &= InPlace && B.Object == First.Object && B.Basis == First.Basis;
-    Local |= Mem.isLocal(B.Object);
+    Movable |= Mem.isMovable(B.Object);
     // A value that is no whole number of bytes must be read as it was written.
     if (!InPlace && (B.Width % 8 != 0 || (Ragged && B.Written)))
       Whole.Marks |= LooseMark;
@@ -157,7 +157,7 @@ void Machine::readField(ObjectId Id, uint64_t Address, const Field &F,
     Whole.Object = First.Object;
     Whole.Basis = First.Basis;
   } else {
-    if (Local)
+    if (Movable)
       Whole.Marks |= ChosenMark;
     if (F.Leaf->isPointerTy())
       Whole = fromInteger(Whole);

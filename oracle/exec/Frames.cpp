@@ -231,10 +231,16 @@ void Machine::call(const Op &O) {
       return;
     if (Target.Bits.isZero())
       return undefined("it calls null");
-    if (Target.Object != AnyObject &&
-        Mem[Target.Object].Base == Target.address())
-      Callee = dyn_cast_or_null<Function>(Mem[Target.Object].Global);
+    for (auto [G, Id] : GlobalObjects)
+      if (isa<Function>(G) && Mem[Id].Base == Target.address() &&
+          (Target.Object == Id || Target.Object == AnyObject))
+        Callee = cast<Function>(G);
     Kind = classify(Call, Callee);
+    // They bind the callee, but an opaque call's rights are read off the call.
+    if (Kind == CallKind::Opaque && Callee &&
+        !Callee->getAttributes().isEmpty())
+      return stop(Status::Doubtful,
+                  "it calls a declaration with attributes through a pointer");
   }
   if (Callee && Callee->getCallingConv() != Call.getCallingConv())
     undefined("the calling conventions differ");

@@ -274,7 +274,7 @@ void Machine::intrinsic(const IntrinsicInst &I) {
     } else {
       S = specialLane(I, Arguments, Lane, widthOf(I.getType(), DL));
       // Which bits of a local's address are set is the program's choice.
-      if (ID == Intrinsic::ptrmask && Mem.isLocal(S.Object) &&
+      if (ID == Intrinsic::ptrmask && Mem.isMovable(S.Object) &&
           !isAligned(Align(uint64_t(1)
                            << std::min(63U, (~In[1].Bits).getActiveBits())),
                      Mem[S.Object].Base))

@@ -21,7 +21,7 @@ void Machine::compareBytes(bool Ordered) {
     Byte X = Mem.get(Left, A.address() + I);
     Byte Y = Mem.get(Right, B.address() + I);
     Out.Marks |= X.Marks | Y.Marks;
-    if (Mem.isLocal(X.Object) || Mem.isLocal(Y.Object))
+    if (Mem.isMovable(X.Object) || Mem.isMovable(Y.Object))
       Out.Marks |= ChosenMark;
     if (X.Bits == Y.Bits)
       continue;
@@ -90,6 +90,7 @@ void Machine::library(const CallBase &Call, CallKind Kind) {
     if (O.Size && O.Size <= 4096)
       record({where(), O.Base, O.Size, Id, First.Basis, true, Steps});
     O.Alive = false;
+    undigest(O);
     return;
   }
   case CallKind::Strlen: {

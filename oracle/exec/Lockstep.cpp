@@ -26,6 +26,15 @@ void Lockstep::differ(Shows How, StringRef Place, const Twine &Text) {
 
 static bool isReal(ObjectId Id) { return Id != NoObject && Id != AnyObject; }
 
+Lockstep::Twin Lockstep::twinOf(const Scalar &A, const Scalar &B) const {
+  ObjectId Id = B.Object;
+  // One object may end where another begins.
+  if (Id == AnyObject)
+    Id = New.Mem.objectAt(B.address(),
+                          Old.Mem[A.Object].holds(A.address(), 1) ? 1 : 0);
+  return {Id, B.address() - A.address()};
+}
+
 void Lockstep::compare(const Scalar &A, const Scalar &B, Type *T,
                        StringRef Place, Description What) {
   if (Found || (A.Marks & (Poison | Loose)))
@@ -44,19 +53,15 @@ void Lockstep::compare(const Scalar &A, const Scalar &B, Type *T,
     const Object &O = Old.Mem[A.Object];
     if (!O.Alive || !O.holds(A.address(), 0))
       return;
-    Twin Other{B.Object == AnyObject ? New.Mem.objectAt(B.address(), 0)
-                                     : B.Object,
-               B.address() - A.address()};
-    auto [Entry, First] = Twins.try_emplace(A.Object, Other);
-    if (!First && O.Escaped && Entry->second.Shift != Other.Shift)
+    const Twin Other = twinOf(A, B);
+    const auto *Entry = Twins.try_emplace(A.Object, Other).first;
+    if (Entry->second.Shift != Other.Shift &&
+        (O.Escaped || (Old.status() == Status::AtCall && Old.keeps(A.Object))))
       return Differ(Shows::Value);
     Shown.insert(A.Object);
     return;
   }
-  const GlobalObject *Global =
-      isReal(A.Object) ? Old.Mem[A.Object].Global : nullptr;
-  if (Global && Global->hasAtLeastLocalUnnamedAddr() &&
-      Old.Mem[A.Object].ReadOnly)
+  if (Old.Mem.isMergeable(A.Object))
     return;
   if (!APInt::isSameValue(A.Bits, B.Bits))
     return Differ(Shows::Value);
@@ -64,7 +69,8 @@ void Lockstep::compare(const Scalar &A, const Scalar &B, Type *T,
     Differ(Shows::Provenance);
 }
 
-void Lockstep::compareByte(ObjectId Id, uint64_t Address, Twin Other) {
+void Lockstep::compareByte(ObjectId Id, uint64_t Address, Twin Other,
+                           bool Alone) {
   Byte A = Old.Mem.get(Id, Address);
   if (Found || (A.Marks & (Poison | Loose)))
     return;
@@ -87,18 +93,30 @@ void Lockstep::compareByte(ObjectId Id, uint64_t Address, Twin Other) {
 
   LLVMContext &Context = Before.entry().getContext();
   Byte B = New.Mem.get(Other.Object, There);
-  if (!isReal(A.Object)) {
-    uint8_t Mask = specifiedBits(A.Written ? A : B, Before.layout());
-    return compare({.Bits = APInt(8, A.Bits & Mask), .Marks = A.Marks},
-                   {.Bits = APInt(8, B.Bits & Mask), .Marks = B.Marks},
-                   Type::getInt8Ty(Context), "memory", What);
+  if (isReal(A.Object) && !Alone) {
+    // An intact pointer is compared whole, whichever of its bytes has changed.
+    Type *T = PointerType::get(Context, 0);
+    const Scalar Whole = Old.peek(Id, Address - A.Position, T, A.Width);
+    if (Whole.Object == A.Object)
+      return compare(Whole,
+                     New.peek(Other.Object, There - A.Position, T, A.Width), T,
+                     "memory", What);
   }
-  // A pointer is compared whole, whichever of its bytes has changed.
-  Type *T = PointerType::get(Context, 0);
-  Address -= A.Position;
-  compare(Old.peek(Id, Address, T, A.Width),
-          New.peek(Other.Object, Address + Other.Shift, T, A.Width), T,
-          "memory", What);
+  if (Old.Mem.isMovable(A.Object))
+    return;
+  uint8_t Mask = specifiedBits(A.Written ? A : B, Before.layout());
+  compare({.Bits = APInt(8, A.Bits & Mask), .Marks = A.Marks},
+          {.Bits = APInt(8, B.Bits & Mask), .Marks = B.Marks},
+          Type::getInt8Ty(Context), "memory", What);
+}
+
+void Lockstep::compareBytes(ObjectId Id, uint64_t From, uint64_t Size,
+                            Twin Other) {
+  for (uint64_t I = 0; I < std::min(Size, ComparedBytes); ++I) {
+    const Byte A = Old.Mem.get(Id, From + I);
+    compareByte(Id, From + I, Other,
+                A.Position > I || I - A.Position + A.Width / 8 > Size);
+  }
 }
 
 void Lockstep::compareChanges(
@@ -127,8 +145,7 @@ void Lockstep::compareTwins(bool Follow) {
     ObjectId Id = Shown[Done];
     const Object &O = Old.Mem[Id];
     if (O.Alive && !O.Dormant)
-      for (uint64_t I = 0; I < std::min(O.Size, ComparedBytes); ++I)
-        compareByte(Id, O.Base + I, Twins.lookup(Id));
+      compareBytes(Id, O.Base, O.Size, Twins.lookup(Id));
   }
   Shown.clear();
 }
@@ -137,6 +154,41 @@ void Lockstep::forgetUnescaped() {
   Shown.clear();
   Twins.remove_if(
       [&](const auto &Entry) { return !Old.Mem[Entry.first].Escaped; });
+}
+
+void Lockstep::compareArgument(const CallBase &Call, unsigned Index) {
+  const CallRights Rights(Call);
+  Row A = Old.arguments()[Index];
+  Row B = New.arguments()[Index];
+  Type *T = Call.getArgOperand(Index)->getType();
+  const bool Reads = isRefSet(Rights.through(Index)) && !Rights.narrowed();
+  // What it reaches through a loaded pointer is not its arguments' memory.
+  const bool Follows = Reads && isRefSet(Rights.elsewhere());
+  const bool Plain =
+      T->isPointerTy() && isReal(A[0].Object) && !A[0].Marks && !B[0].poison();
+
+  if (Plain && Call.isByValArgument(Index)) {
+    compareBytes(
+        A[0].Object, A[0].address(),
+        Before.layout().getTypeStoreSize(Call.getParamByValType(Index)),
+        twinOf(A[0], B[0]));
+  } else if (Plain && Old.Mem.isLocal(A[0].Object) &&
+             Call.doesNotCapture(Index) && !isModSet(Rights.through(Index))) {
+    // Any object with the same contents will do, and it becomes no twin.
+    const Object &O = Old.Mem[A[0].Object];
+    if (Reads && O.Alive && !O.Dormant && O.holds(A[0].address(), 0))
+      compareBytes(A[0].Object, O.Base, O.Size, twinOf(A[0], B[0]));
+  } else {
+    for (auto [Leaf, X, Y] : zip(leafTypes(T), A, B))
+      compare(X, Y, Leaf, "call", [&] {
+        return formatv("argument {0} of {1}", Index, quote(Call)).str();
+      });
+    if (Reads)
+      return compareTwins(Follows);
+  }
+  if (Follows)
+    compareTwins();
+  Shown.clear();
 }
 
 void Lockstep::compareCalls() {
@@ -148,36 +200,15 @@ void Lockstep::compareCalls() {
     return differ(Shows::Value, "call",
                   quote(Call) + " becomes " + quote(*New.where()));
 
-  forgetUnescaped();
   CallRights Rights(Call);
-  // What it reaches through a loaded pointer is not its arguments' memory.
   const bool Everywhere = isRefSet(Rights.elsewhere());
   if (!Old.callee())
     compare(Old.operand(Call.getNumOperands() - 1)[0],
             New.operand(New.where()->getNumOperands() - 1)[0],
             Call.getCalledOperand()->getType(), "call",
             [&] { return "the callee of " + quote(Call); });
-  for (auto [I, A, B] : enumerate(Old.arguments(), New.arguments())) {
-    const bool Copied =
-        Call.isByValArgument(I) && isReal(A[0].Object) && isReal(B[0].Object);
-    if (Copied) {
-      uint64_t Size =
-          Before.layout().getTypeStoreSize(Call.getParamByValType(I));
-      for (uint64_t K = 0; K < std::min(Size, ComparedBytes); ++K)
-        compareByte(A[0].Object, A[0].address() + K,
-                    {B[0].Object, B[0].address() - A[0].address()});
-    } else {
-      for (auto [Leaf, X, Y] :
-           zip(leafTypes(Call.getArgOperand(I)->getType()), A, B))
-        compare(X, Y, Leaf, "call", [&] {
-          return formatv("argument {0} of {1}", I, quote(Call)).str();
-        });
-    }
-    if (!(Copied ? Everywhere : isRefSet(Rights.through(I))) ||
-        Rights.narrowed())
-      Shown.clear();
-    compareTwins(Everywhere);
-  }
+  for (unsigned I = 0; I < Call.arg_size(); ++I)
+    compareArgument(Call, I);
   if (Rights.narrowed())
     return;
 
@@ -203,19 +234,26 @@ void Lockstep::compareCalls() {
 void Lockstep::compareVolatiles() {
   auto Next = New.Volatiles.begin();
   for (const VolatileAccess &A : Old.Volatiles) {
-    if (Old.Mem[A.What.Object].Local)
+    if (Old.Mem.isMovable(A.What.Object))
       continue;
+    std::optional<Mismatch> Nearest;
     Next =
         std::find_if(Next, New.Volatiles.end(), [&](const VolatileAccess &B) {
-          return A.What.Address == B.What.Address &&
-                 A.What.Size == B.What.Size && A.What.Write == B.What.Write;
+          if (A.What.Address != B.What.Address || A.What.Size != B.What.Size ||
+              A.What.Write != B.What.Write)
+            return false;
+          if (A.Stored.size() == 1 && B.Stored.size() == 1)
+            compare(A.Stored[0], B.Stored[0], nullptr, "memory",
+                    [&] { return "the value of " + quote(*A.What.Inst); });
+          if (!Nearest)
+            Nearest = Found;
+          return !std::exchange(Found, std::nullopt);
         });
-    if (Next == New.Volatiles.end())
+    if (Next == New.Volatiles.end()) {
+      Found = std::move(Nearest);
       return differ(Shows::Value, "memory",
                     quote(*A.What.Inst) + " no longer happens in its turn");
-    if (A.Stored.size() == 1 && Next->Stored.size() == 1)
-      compare(A.Stored[0], Next->Stored[0], nullptr, "memory",
-              [&] { return "the value of " + quote(*A.What.Inst); });
+    }
     ++Next;
   }
 }
@@ -242,6 +280,10 @@ void Lockstep::compareSigns() {
 
 void Lockstep::compareEnds() {
   const Function &F = Before.entry();
+  // A function that is unwound loses its stack like one that returns.
+  for (ObjectId Id = 1; Id <= Old.Mem.lastObject(); ++Id)
+    if (Old.Mem[Id].What == Object::Kind::Stack)
+      Old.Mem[Id].Alive = false;
   compareVolatiles();
 
   // An input object may be read-only, unless the original writes to it or a
@@ -335,6 +377,7 @@ std::optional<Mismatch> Lockstep::run() {
     Old.finishCall(Effect);
     if (!Found)
       New.finishCall(translate(std::move(Effect)));
+    forgetUnescaped();
   }
   if (Old.defined() && !Found)
     meet();

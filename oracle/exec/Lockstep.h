@@ -54,7 +54,12 @@ private:
   void compareSigns();
   void compare(const Scalar &A, const Scalar &B, llvm::Type *T,
                llvm::StringRef Place, Description What);
-  void compareByte(ObjectId Id, uint64_t Address, Twin Other);
+  Twin twinOf(const Scalar &A, const Scalar &B) const;
+  void compareArgument(const llvm::CallBase &Call, unsigned Index);
+  /// With \p Alone, a part of a pointer is compared without the rest of it.
+  void compareByte(ObjectId Id, uint64_t Address, Twin Other,
+                   bool Alone = false);
+  void compareBytes(ObjectId Id, uint64_t From, uint64_t Size, Twin Other);
   void compareChanges(
       llvm::function_ref<bool(const Machine &, ObjectId, Tag)> Visible);
   /// With \p Follow, also the locals that those point to.

@@ -133,6 +133,8 @@ public:
   const llvm::Function *callee() const { return Callee; }
   Row operand(unsigned Index) const { return in(Now->In[Index]); }
   llvm::ArrayRef<OwnedRow> arguments() const { return Arguments; }
+  /// Whether the call may keep a pointer to the object that it is handed.
+  bool keeps(ObjectId Id) const;
   /// What the witness has the call do.
   CallEffect effect();
   void finishCall(const CallEffect &Effect);
@@ -287,7 +289,10 @@ private:
   // OpaqueCalls.cpp
   void opaque(const llvm::CallBase &Call);
   void digest(uint64_t Address, const Byte &New);
-  void publish(const llvm::CallBase &Call);
+  void undigest(const Object &Freed);
+  void escape(ObjectId Id, Tag Basis);
+  bool keepsArgument(unsigned Index) const;
+  void publishStored(const llvm::CallBase &Call);
   Witness::Call identify(const llvm::CallBase &Call, uint64_t &Key,
                          uint8_t &Marks);
   void addWrite(const llvm::CallBase &Call, uint64_t Address, const Byte &B,

@@ -1,5 +1,6 @@
 #include "oracle/exec/Memory.h"
 #include "oracle/Random.h"
+#include "llvm/IR/GlobalObject.h"
 
 using namespace llvm;
 
@@ -45,6 +46,11 @@ ObjectId Memory::allocate(Object O, Align Alignment, AddressRange Range) {
     Top = Objects[*Obstacle].Base;
   }
   return NoObject;
+}
+
+bool Memory::isMergeable(ObjectId Id) const {
+  return Id != AnyObject && Objects[Id].ReadOnly && Objects[Id].Global &&
+         Objects[Id].Global->hasAtLeastLocalUnnamedAddr();
 }
 
 ObjectId Memory::objectAt(uint64_t Address, uint64_t Bytes) const {

@@ -52,6 +52,8 @@ struct Object {
   /// Whether the run chose its address, rather than the witness.
   bool Local = false;
   bool Written = false;
+  /// Its share of the machine's digest.
+  uint64_t Digest = 0;
 
   bool holds(uint64_t Address, uint64_t Bytes) const {
     return Address >= Base && Bytes <= Size && Address - Base <= Size - Bytes;
@@ -74,6 +76,10 @@ public:
   bool isLocal(ObjectId Id) const {
     return Id != AnyObject && Objects[Id].Local;
   }
+  /// Whether it is a constant that a pass may merge with an equal one.
+  bool isMergeable(ObjectId Id) const;
+  /// Whether a pass may give it another address.
+  bool isMovable(ObjectId Id) const { return isLocal(Id) || isMergeable(Id); }
   /// The object that holds all the bytes, or NoObject.
   ObjectId objectAt(uint64_t Address, uint64_t Bytes) const;
 

@@ -26,38 +26,64 @@ void Machine::digest(uint64_t Address, const Byte &New) {
   ObjectId Id = Mem.objectAt(Address, 1);
   if (Id != NoObject && (Mem[Id].Local || !Mem[Id].Escaped))
     return;
-  Digest += mix(Address, New.Bits) - mix(Address, Mem.get(Id, Address).Bits);
-  if (New.Marks || Mem.isLocal(New.Object) || New.Width % 8 != 0)
+  const uint64_t Change =
+      mix(Address, New.Bits) - mix(Address, Mem.get(Id, Address).Bits);
+  Digest += Change;
+  Mem[Id].Digest += Change;
+  if (New.Marks || Mem.isMovable(New.Object) || New.Width % 8 != 0)
     Undigested.insert(Address);
   else
     Undigested.erase(Address);
 }
 
-// A pointer escapes when a call may keep it, or may find it in memory.
-void Machine::publish(const CallBase &Call) {
+void Machine::undigest(const Object &Freed) {
+  Digest -= Freed.Digest;
+  Undigested.erase(Undigested.lower_bound(Freed.Base),
+                   Undigested.lower_bound(Freed.Base + Freed.Size));
+}
+
+void Machine::escape(ObjectId Id, Tag Basis) {
+  if (Mem.isLocal(Id))
+    Mem[Id].Escaped = true;
+  Promises.escape(Basis);
+}
+
+bool Machine::keepsArgument(unsigned Index) const {
+  if (!CallRights(cast<CallBase>(*where())).keeps(Index) ||
+      Arguments[Index][0].Marks)
+    return false;
+  const TagInfo &Basis = Promises[Arguments[Index][0].Basis];
+  return !Basis.Active || !Basis.Parameter->hasAttribute(Attribute::Captures);
+}
+
+bool Machine::keeps(ObjectId Id) const {
+  return any_of(seq<unsigned>(Arguments.size()), [&](unsigned I) {
+    return keepsArgument(I) && Arguments[I][0].Object == Id;
+  });
+}
+
+// A pointer that a call may find in memory escapes ahead of it. An argument
+// escapes only afterwards: the call itself is bound by its attributes.
+void Machine::publishStored(const CallBase &Call) {
   CallRights Rights(Call);
-  auto Escape = [&](ObjectId Id, Tag Basis) {
-    if (Id != AnyObject && Mem[Id].Local)
-      Mem[Id].Escaped = true;
-    Promises.escape(Basis);
-  };
-  for (auto [I, Operand] : enumerate(Arguments)) {
-    if (!Rights.keeps(I) || Operand[0].Marks)
-      continue;
-    const TagInfo &Basis = Promises[Operand[0].Basis];
-    if (!Basis.Active || !Basis.Parameter->hasAttribute(Attribute::Captures))
-      Escape(Operand[0].Object, Operand[0].Basis);
-  }
   if (!isRefSet(Rights.elsewhere()) || Rights.narrowed())
     return;
+  auto Readable = [&](ObjectId Holder, Tag Writer) {
+    return (Mem[Holder].Escaped && !Promises.isPrivate(Writer)) ||
+           any_of(seq(Call.arg_size()), [&](unsigned I) {
+             return keepsArgument(I) && isRefSet(Rights.through(I)) &&
+                    Arguments[I][0].Object == Holder &&
+                    Arguments[I][0].Basis == Writer;
+           });
+  };
   while (PrivatePointers.remove_if([&](uint64_t Address) {
     ObjectId Holder = Mem.objectAt(Address, 1);
     Byte B = Mem.get(Holder, Address);
     if (!Mem[Holder].Alive)
       return true;
-    if (!Mem[Holder].Escaped || Promises.isPrivate(B.Writer) || B.Marks)
+    if (B.Marks || !Readable(Holder, B.Writer))
       return false;
-    Escape(B.Object, B.Basis);
+    escape(B.Object, B.Basis);
     return true;
   }))
     ;
@@ -73,7 +99,7 @@ void Machine::opaque(const CallBase &Call) {
   State = Status::AtCall;
   if (!CallRights(Call).ordered())
     return finishCall(effect());
-  publish(Call);
+  publishStored(Call);
   checkTailCall(Call);
 }
 
@@ -96,8 +122,8 @@ Witness::Call Machine::identify(const CallBase &Call, uint64_t &Key,
   }
   for (auto [I, Operand] : enumerate(Arguments)) {
     for (const Scalar &S : Operand) {
-      // A pass may move a local, or hand the call a copy of it.
-      Witness::Datum D{S.poison() || Mem.isLocal(S.Object)
+      // A pass may move the object, or hand the call a copy of it.
+      Witness::Datum D{S.poison() || Mem.isMovable(S.Object)
                            ? APInt(S.Bits.getBitWidth(), 0)
                            : S.Bits};
       if (!Call.getArgOperand(I)->getType()->isPointerTy() ||
@@ -120,7 +146,7 @@ Witness::Call Machine::identify(const CallBase &Call, uint64_t &Key,
     }
     Byte B = Mem.get(Target, Pointer.address());
     Key = mix(Key, B.Bits);
-    if (B.Marks || Mem.isLocal(B.Object) || Mem[Target].Dormant)
+    if (B.Marks || Mem.isMovable(B.Object) || Mem[Target].Dormant)
       Marks |= LooseMark;
     record({&Call, Pointer.address(), 1, Target, Pointer.Basis, false, Steps});
   }
@@ -234,6 +260,9 @@ void Machine::finishCall(const CallEffect &Effect) {
     record({&Call, W.Address, 1, W.Object, B.Writer, true, Steps});
     put(W.Address, B);
   }
+  for (auto [I, Operand] : enumerate(Arguments))
+    if (keepsArgument(I))
+      escape(Operand[0].Object, Operand[0].Basis);
   if (!Effect.Returns) {
     // The functions further out have promises of their own to keep.
     for (const Frame &F : ArrayRef(Frames).drop_front())

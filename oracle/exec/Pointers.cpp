@@ -111,7 +111,7 @@ Scalar Machine::pointerCast(const Operator &O, const Scalar &A) {
       Out.Marks |= LooseMark;
     return Out;
   }
-  if (Mem.isLocal(A.Object))
+  if (Mem.isMovable(A.Object))
     Out.Marks |= ChosenMark;
   return {.Bits = Out.Bits, .Marks = Out.Marks};
 }

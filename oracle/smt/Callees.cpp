@@ -47,7 +47,7 @@ Row Encoder::opaque(const CallBase &Call, ArrayRef<Row> In) {
       refuse("a byval argument");
     for (const Scalar &S : Argument) {
       Poisons.push_back(S.Poison);
-      if (!Call.doesNotCapture(Index))
+      if (!Call.getArgOperand(Index)->getType()->isPointerTy())
         escape(S);
     }
     if (isRefSet(Rights.through(Index)))
@@ -55,10 +55,15 @@ Row Encoder::opaque(const CallBase &Call, ArrayRef<Row> In) {
     if (isModSet(Rights.through(Index)))
       E.Writes.Through.push_back(Argument[0]);
   }
-  Escapes Held = Now.escapes();
+  // This call is bound by the attributes of the pointers that it keeps.
+  E.Reads.Escaped = Now.escapes();
+  for (auto [Index, Argument] : enumerate(In))
+    if (Call.getArgOperand(Index)->getType()->isPointerTy() &&
+        !Call.doesNotCapture(Index))
+      escape(Argument[0]);
+  const Escapes Held = E.Writes.Held = Now.escapes();
   E.Reads.Elsewhere = isRefSet(Rights.elsewhere());
   E.Writes.Elsewhere = isModSet(Rights.elsewhere());
-  E.Reads.Escaped = Held;
   // A tail call promises to leave the caller's allocas alone.
   if (Call.isTailCall())
     erase_if(E.Reads.Escaped, [&](const auto &Entry) {

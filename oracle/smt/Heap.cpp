@@ -39,8 +39,11 @@ const Layer *Heap::add(const Layer &L) {
     Key.push_back(Part.node());
   for (const Scalar &Pointer : L.Reach.Through)
     append_values(Key, Pointer.From.Low.node(), Pointer.From.Origin.node());
-  for (auto [Index, Has] : L.Reach.Escaped)
-    append_values(Key, &W.Sources[Index], Has.node());
+  for (const Escapes *List : {&L.Reach.Escaped, &L.Reach.Held}) {
+    Key.push_back(nullptr);
+    for (auto [Index, Has] : *List)
+      append_values(Key, &W.Sources[Index], Has.node());
+  }
   return &Layers.try_emplace(std::move(Key), L).first->second;
 }
 
@@ -349,7 +352,7 @@ Contents Heap::readCall(const Layer &L, const Request &R) {
                W.T.truth(true)};
   if (R.Pointer)
     New.From = W.foreign("written", {L.Key, R.At.Address},
-                         R.Pointer->getPointerAddressSpace(), L.Reach.Escaped);
+                         R.Pointer->getPointerAddressSpace(), L.Reach.Held);
   Inputs.push_back({R.At.Address, New, L.Key, Changed});
   return ite(Changed, New, Old);
 }

@@ -43,6 +43,8 @@ struct Footprint {
   llvm::SmallVector<Scalar, 2> Through;
   bool Elsewhere = false;
   Escapes Escaped;
+  /// Those and its arguments: the pointers that it may leave in memory.
+  Escapes Held;
   bool Writes = false;
 
   bool empty() const { return Through.empty() && !Elsewhere; }
