@@ -13,20 +13,23 @@ namespace ptrfuzz::exec {
 bool Machine::permitted(const Access &A) const {
   if (Mem[A.Object].ReadOnly)
     return !A.Write;
-  auto Allows = [&](ModRefInfo Allowed) {
-    // What a function wrote itself, it may read back.
-    return A.Write
-               ? isModSet(Allowed)
-               : isRefSet(Allowed) || (isModSet(Allowed) &&
-                                       Mem.get(A.Object, A.Address).Written);
+  // What a function wrote itself, it may read back. An inner one is known to
+  // have written only what went through its own parameter \p Own.
+  auto Allows = [&](ModRefInfo Allowed, bool Inner, Tag Own = NoTag) {
+    if (A.Write || isRefSet(Allowed) || !isModSet(Allowed))
+      return A.Write ? isModSet(Allowed) : isRefSet(Allowed);
+    const Byte B = Mem.get(A.Object, A.Address);
+    return B.Written && (!Inner || Options.Part == Role::After ||
+                         (Own != NoTag && Promises.isBasedOn(B.Writer, Own)));
   };
   for (Tag T = A.Basis; T > UnknownTag; T = Promises[T].Parent)
-    if (Promises[T].Active && !Allows(Promises[T].Allowed))
+    if (Promises[T].Active &&
+        !Allows(Promises[T].Allowed, !is_contained(Frames.front().Tags, T), T))
       return false;
   if (Options.Part == Role::After && A.Basis == UnknownTag)
     return true;
   for (const Frame &F : Frames)
-    if (!Allows(F.Elsewhere) &&
+    if (!Allows(F.Elsewhere, F.Caller != nullptr) &&
         !(Mem[A.Object].Local && A.Object > F.LastOuterObject) &&
         none_of(F.Tags, [&](Tag T) { return Promises.isBasedOn(A.Basis, T); }))
       return false;
@@ -235,9 +238,8 @@ void Machine::store(const Scalar &Pointer, Type *T, ArrayRef<Field> Fields,
           {.Marks = LooseMark, .Written = true, .Writer = Pointer.Basis});
   Row Rest = In;
   for (const Field &F : Fields) {
-    const TagInfo &Basis = Promises[Rest[0].Basis];
-    if (Options.Part != Role::After && Basis.Active && Mem[Id].Escaped &&
-        Basis.Parameter->hasAttribute(Attribute::Captures))
+    if (Options.Part != Role::After && Mem[Id].Escaped &&
+        !Promises.mayCapture(Rest[0].Basis))
       stop(Status::Doubtful, "it stores a pointer that may not be captured");
     writeField(Pointer.address() + F.Offset, F, Rest.take_front(F.Lanes),
                Template);

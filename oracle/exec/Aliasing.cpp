@@ -24,6 +24,13 @@ bool Aliasing::isBasedOn(Tag T, Tag Ancestor) const {
   return T == Ancestor;
 }
 
+bool Aliasing::mayCapture(Tag T) const {
+  for (; T != NoTag; T = Tags[T].Parent)
+    if (Tags[T].Active && Tags[T].Borrowed)
+      return false;
+  return true;
+}
+
 void Aliasing::escape(Tag T) {
   for (; T != NoTag; T = Tags[T].Parent)
     Tags[T].Escaped = true;

@@ -42,6 +42,8 @@ struct TagInfo {
   uint64_t Since = 0;
   llvm::ModRefInfo Allowed = llvm::ModRefInfo::ModRef;
   bool NoAlias = false;
+  /// Whether a `captures` attribute limits what may be kept of it.
+  bool Borrowed = false;
   /// Until its function returns.
   bool Active = false;
   /// Whether opaque calls have got hold of a pointer with this tag.
@@ -65,6 +67,7 @@ public:
   TagInfo &operator[](Tag T) { return Tags[T]; }
   const TagInfo &operator[](Tag T) const { return Tags[T]; }
   bool isBasedOn(Tag T, Tag Ancestor) const;
+  bool mayCapture(Tag T) const;
   void escape(Tag T);
   /// Whether a `noalias` parameter keeps opaque calls from what is accessed
   /// with \p T.

@@ -67,20 +67,25 @@ void Machine::bindPointer(const Argument &A, Scalar &Pointer) {
   Frame &F = Frames.back();
   ModRefInfo Allowed = allowedThrough(A);
   bool NoAlias = A.hasNoAliasAttr();
+  bool Borrowed = A.hasAttribute(Attribute::Captures);
   // The call may promise more than its callee does.
   if (F.Caller && !A.hasByValAttr()) {
     const auto &Call = cast<CallBase>(*F.Caller->Inst);
     Allowed &= CallRights(Call).through(A.getArgNo());
     NoAlias |= Call.paramHasAttr(A.getArgNo(), Attribute::NoAlias);
+    Borrowed |= Call.paramHasAttr(A.getArgNo(), Attribute::Captures);
+    loosenInitialized(Call.getParamAttr(A.getArgNo(), Attribute::Initializes),
+                      Pointer);
   }
   if (!NoAlias && isModAndRefSet(Allowed) && isModAndRefSet(F.Elsewhere) &&
-      !A.hasAttribute(Attribute::Captures))
+      !Borrowed)
     return;
   Pointer.Basis = Promises.addTag({.Parameter = &A,
                                    .Parent = Pointer.Basis,
                                    .Since = Steps,
                                    .Allowed = Allowed,
                                    .NoAlias = NoAlias,
+                                   .Borrowed = Borrowed,
                                    .Active = true});
   if (Pointer.Basis == NoTag)
     stop(Status::OutOfSteps, "the run passed 65,535 restricted parameters");
@@ -95,6 +100,7 @@ void Machine::touchWritable(const Argument &A, const Scalar &Pointer) {
   ObjectId Id = resolve(Pointer, Size);
   if (Size == 0 || Id == NoObject || !charge(1 + Size / 16))
     return;
+  Mem[Id].Written = true;
   // Any instruction that makes no promise of its own can stand for the store.
   const Instruction *Store = A.getParent()->front().getTerminator();
   if (Mem[Id].ReadOnly)
@@ -137,6 +143,22 @@ void Machine::enter(const Function &F, ArrayRef<OwnedRow> Actuals) {
       touchWritable(A, in(At)[0]);
 }
 
+// What a call says of its result binds the callee that the module defines.
+void Machine::checkReturned(const Frame &F, Row Returned) {
+  const auto &Call = cast<CallBase>(*F.Caller->Inst);
+  for (const Scalar &S : Returned) {
+    for (Tag T : F.Tags)
+      if (Promises[T].Borrowed && Promises.isBasedOn(S.Basis, T) &&
+          !capturesFullProvenance(
+              Call.getCaptureInfo(Promises[T].Parameter->getArgNo())
+                  .getRetComponents()))
+        stop(Status::Doubtful, "it returns a pointer that may not be captured");
+    if (Call.hasRetAttr(Attribute::NoAlias) && !S.Bits.isZero() &&
+        (!Mem.isLocal(S.Object) || S.Object <= F.LastOuterObject))
+      stop(Status::Doubtful, "its noalias result is no new object");
+  }
+}
+
 void Machine::leave(OwnedRow Returned) {
   Frame &F = Frames.back();
   const Function &Source = *F.Body->Source;
@@ -144,7 +166,11 @@ void Machine::leave(OwnedRow Returned) {
     return undefined("a noreturn function returns");
   annotate(Annotations::ofResult(Source), Source.getReturnType(), Returned);
   for (auto [A, At] : zip(Source.args(), F.Body->Parameters)) {
-    if (A.hasReturnedAttr() && !Returned[0].poison() &&
+    const bool Promised =
+        F.Caller ? cast<CallBase>(F.Caller->Inst)
+                       ->paramHasAttr(A.getArgNo(), Attribute::Returned)
+                 : false;
+    if ((Promised || A.hasReturnedAttr()) && !Returned[0].poison() &&
         !APInt::isSameValue(in(At)[0].Bits, Returned[0].Bits))
       undefined("it does not return its `returned` parameter");
     if (Options.Part != Role::After &&
@@ -155,6 +181,8 @@ void Machine::leave(OwnedRow Returned) {
       loosen(Pointer, O.Base - Pointer.address(), O.Size);
     }
   }
+  if (F.Caller && Options.Part != Role::After)
+    checkReturned(F, Returned);
   if (!running())
     return;
   for (ObjectId Id : F.Allocas)
@@ -221,6 +249,10 @@ void Machine::call(const Op &O) {
     Arguments.emplace_back(operand(I));
     if (!O.Notes.empty())
       annotate(O.Notes[I], Call.getArgOperand(I)->getType(), Arguments[I]);
+    if (Options.Part != Role::After && Call.isByValArgument(I) &&
+        !isAligned(Call.getParamAlign(I).valueOrOne(),
+                   Arguments[I][0].address()))
+      undefined("a byval argument is not aligned");
   }
 
   CallKind Kind = O.Call;

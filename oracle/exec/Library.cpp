@@ -43,6 +43,20 @@ void Machine::compareBytes(bool Ordered) {
   }
 }
 
+std::string Machine::readString(Scalar Pointer) {
+  std::string Text;
+  for (;; ++Pointer.Bits) {
+    ObjectId Id = access(Pointer, 1, Align(1), /*Write=*/false);
+    if (Id == NoObject || !charge(1))
+      return Text;
+    Scalar Letter =
+        peek(Id, Pointer.address(), Type::getInt8Ty(where()->getContext()), 8);
+    if (!require(Letter, "a character") || Letter.Bits.isZero())
+      return Text;
+    Text += static_cast<char>(Letter.Bits.getZExtValue());
+  }
+}
+
 void Machine::library(const CallBase &Call, CallKind Kind) {
   if (Kind == CallKind::Unmodelled)
     return stop(Status::Doubtful, "its callee is not modelled");
@@ -51,6 +65,11 @@ void Machine::library(const CallBase &Call, CallKind Kind) {
     if (Call.doesNotReturn() || Callee->getName() == "exit" ||
         Callee->getName() == "abort")
       return stop(Status::Halted, "");
+    // Passes take what is printed for a valid string.
+    bool IsString = Options.Part != Role::After;
+    for (auto [I, Operand] : enumerate(Arguments))
+      if (IsString && Call.getArgOperand(I)->getType()->isPointerTy())
+        IsString = StringRef(readString(Operand[0])).contains("%s") || I > 0;
     for (auto [S, Leaf] : zip(out(), leafTypes(T)))
       S = {.Bits = APInt(widthOf(Leaf, DL), 0),
            .Marks = Options.Part == Role::After ? uint8_t(0) : uint8_t(Chosen)};
@@ -68,13 +87,14 @@ void Machine::library(const CallBase &Call, CallKind Kind) {
     bool Wraps = false;
     APInt Size =
         Zeroed ? First.Bits.umul_ov(Arguments[1][0].Bits, Wraps) : First.Bits;
-    out()[0] =
-        Wraps ? Scalar{.Bits = APInt(widthOf(T, DL), 0)}
-              : allocate({.Size = Size.getLimitedValue(),
-                          .What = Object::Kind::Heap,
-                          .Initially = Zeroed ? Object::Fill::Zeros
-                                              : Object::Fill::Uninitialized},
-                         Align(16), T);
+    // A pass may remove the call, and take it to have succeeded.
+    if (Wraps)
+      return stop(Status::Doubtful, "there is no room for an allocation");
+    out()[0] = allocate({.Size = Size.getLimitedValue(),
+                         .What = Object::Kind::Heap,
+                         .Initially = Zeroed ? Object::Fill::Zeros
+                                             : Object::Fill::Uninitialized},
+                        Align(16), T);
     return;
   }
   case CallKind::Free: {
@@ -93,20 +113,9 @@ void Machine::library(const CallBase &Call, CallKind Kind) {
     undigest(O);
     return;
   }
-  case CallKind::Strlen: {
-    Scalar Next = First;
-    for (;; ++Next.Bits) {
-      ObjectId Id = access(Next, 1, Align(1), /*Write=*/false);
-      if (!charge(1))
-        return;
-      Scalar Letter =
-          peek(Id, Next.address(), Type::getInt8Ty(T->getContext()), 8);
-      if (!require(Letter, "a character") || Letter.Bits.isZero())
-        break;
-    }
-    out()[0] = {(Next.Bits - First.Bits).zextOrTrunc(widthOf(T, DL))};
+  case CallKind::Strlen:
+    out()[0] = {APInt(widthOf(T, DL), readString(First).size())};
     return;
-  }
   default:
     return compareBytes(Kind == CallKind::Memcmp);
   }

@@ -173,7 +173,9 @@ void Lockstep::compareArgument(const CallBase &Call, unsigned Index) {
         Before.layout().getTypeStoreSize(Call.getParamByValType(Index)),
         twinOf(A[0], B[0]));
   } else if (Plain && Old.Mem.isLocal(A[0].Object) &&
-             Call.doesNotCapture(Index) && !isModSet(Rights.through(Index))) {
+             Call.doesNotCapture(Index) && !isModSet(Rights.through(Index)) &&
+             (!Old.Mem[A[0].Object].Escaped || !isModSet(Rights.elsewhere()) ||
+              Call.paramHasAttr(Index, Attribute::NoAlias))) {
     // Any object with the same contents will do, and it becomes no twin.
     const Object &O = Old.Mem[A[0].Object];
     if (Reads && O.Alive && !O.Dormant && O.holds(A[0].address(), 0))

@@ -268,6 +268,7 @@ private:
   // Frames.cpp
   void call(const Op &O);
   void enter(const llvm::Function &F, llvm::ArrayRef<OwnedRow> Actuals);
+  void checkReturned(const Frame &F, Row Returned);
   void leave(OwnedRow Returned);
   void checkTailCall(const llvm::CallBase &Call);
   void endCall();
@@ -285,9 +286,12 @@ private:
   void copy(const Scalar &To, const Scalar &From, uint64_t Size);
   void library(const llvm::CallBase &Call, CallKind Kind);
   void compareBytes(bool Ordered);
+  std::string readString(Scalar Pointer);
 
   // OpaqueCalls.cpp
   void opaque(const llvm::CallBase &Call);
+  void grant(const llvm::CallBase &Call);
+  void checkEnclosingCalls(const llvm::CallBase &Call);
   void digest(uint64_t Address, const Byte &New);
   void undigest(const Object &Freed);
   void escape(ObjectId Id, Tag Basis);
@@ -295,8 +299,7 @@ private:
   void publishStored(const llvm::CallBase &Call);
   Witness::Call identify(const llvm::CallBase &Call, uint64_t &Key,
                          uint8_t &Marks);
-  void addWrite(const llvm::CallBase &Call, uint64_t Address, const Byte &B,
-                CallEffect &Effect);
+  void addWrite(uint64_t Address, const Byte &B, CallEffect &Effect);
 
   const Program &P;
   const llvm::DataLayout &DL;
@@ -320,6 +323,7 @@ private:
   /// The call in progress, with its arguments as its attributes left them.
   const llvm::Function *Callee = nullptr;
   llvm::SmallVector<OwnedRow, 4> Arguments;
+  CommonRights Granted;
   uint64_t OrderedCalls = 0;
   /// A hash of how the memory that every call can reach differs from what it
   /// was on entry, and the bytes there that are not well defined.

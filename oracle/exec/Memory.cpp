@@ -48,9 +48,13 @@ ObjectId Memory::allocate(Object O, Align Alignment, AddressRange Range) {
   return NoObject;
 }
 
-bool Memory::isMergeable(ObjectId Id) const {
+bool Memory::isConstant(ObjectId Id) const {
   return Id != AnyObject && Objects[Id].ReadOnly && Objects[Id].Global &&
-         Objects[Id].Global->hasAtLeastLocalUnnamedAddr();
+         !Objects[Id].Global->isDeclaration();
+}
+
+bool Memory::isMergeable(ObjectId Id) const {
+  return isConstant(Id) && Objects[Id].Global->hasAtLeastLocalUnnamedAddr();
 }
 
 ObjectId Memory::objectAt(uint64_t Address, uint64_t Bytes) const {

@@ -76,6 +76,8 @@ public:
   bool isLocal(ObjectId Id) const {
     return Id != AnyObject && Objects[Id].Local;
   }
+  /// Whether it is a constant global that the module defines.
+  bool isConstant(ObjectId Id) const;
   /// Whether it is a constant that a pass may merge with an equal one.
   bool isMergeable(ObjectId Id) const;
   /// Whether a pass may give it another address.

@@ -38,6 +38,9 @@ void Machine::masked(const IntrinsicInst &I) {
   Align Alignment = I.getParamAlign(Write).valueOrOne();
   bool Packed = I.getIntrinsicID() == Intrinsic::masked_expandload ||
                 I.getIntrinsicID() == Intrinsic::masked_compressstore;
+  if (Options.Part != Role::After && Contiguous &&
+      !isAligned(Alignment, Pointers[0].address()))
+    return undefined("its base is not aligned to " + Twine(Alignment.value()));
   uint64_t Done = 0;
   for (auto [Lane, Enabled] : enumerate(Arguments[Write + 1])) {
     // A poison lane of the mask may or may not be UB.

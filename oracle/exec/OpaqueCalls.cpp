@@ -49,11 +49,9 @@ void Machine::escape(ObjectId Id, Tag Basis) {
 }
 
 bool Machine::keepsArgument(unsigned Index) const {
-  if (!CallRights(cast<CallBase>(*where())).keeps(Index) ||
-      Arguments[Index][0].Marks)
-    return false;
-  const TagInfo &Basis = Promises[Arguments[Index][0].Basis];
-  return !Basis.Active || !Basis.Parameter->hasAttribute(Attribute::Captures);
+  return CallRights(cast<CallBase>(*where())).keeps(Index) &&
+         !Arguments[Index][0].Marks &&
+         Promises.mayCapture(Arguments[Index][0].Basis);
 }
 
 bool Machine::keeps(ObjectId Id) const {
@@ -89,7 +87,48 @@ void Machine::publishStored(const CallBase &Call) {
     ;
 }
 
+// On both sides of a pair, a callee does only what all the original's calls to
+// it allow.
+void Machine::grant(const CallBase &Call) {
+  Granted = CommonRights(Call);
+  const auto Common = P.Unordered.find({calleeKey(Callee), Call.arg_size()});
+  if (Options.Part == Role::Alone || Common == P.Unordered.end())
+    return;
+  if (CallRights(Call).ordered()) {
+    if (Options.Part == Role::After)
+      stop(Status::Doubtful, "it may have lost an attribute");
+    return;
+  }
+  const bool MayHalt = Granted.MayHalt;
+  Granted = Common->second;
+  Granted.MayHalt &= MayHalt;
+}
+
+// The calls that led here have made promises for this one too.
+void Machine::checkEnclosingCalls(const CallBase &Call) {
+  if (Options.Part == Role::After)
+    return;
+  const CallRights Rights(Call);
+  for (const Frame &F : ArrayRef(Frames).drop_front()) {
+    const CallRights Outer(cast<CallBase>(*F.Caller->Inst));
+    bool Exceeds =
+        (Rights.ordered() && (!Outer.ordered() || Outer.narrowed())) ||
+        (Rights.readsHiddenState() && !Outer.readsHiddenState()) ||
+        isModOrRefSet(Rights.elsewhere() & ~Outer.elsewhere());
+    for (auto [I, Operand] : enumerate(Arguments))
+      Exceeds |= isRefSet(Rights.through(I)) &&
+                 Operand[0].Object != AnyObject &&
+                 Operand[0].Object != NoObject &&
+                 !permitted({&Call, Operand[0].address(), 1, Operand[0].Object,
+                             Operand[0].Basis, /*Write=*/false});
+    if (Exceeds)
+      return stop(Status::Doubtful, "it may do more than its caller may");
+  }
+}
+
 void Machine::opaque(const CallBase &Call) {
+  grant(Call);
+  checkEnclosingCalls(Call);
   for (unsigned I = 0; I < Call.arg_size(); ++I)
     if (Call.getArgOperand(I)->getType()->isPointerTy())
       loosenInitialized(Call.getParamAttr(I, Attribute::Initializes),
@@ -110,12 +149,12 @@ Witness::Call Machine::identify(const CallBase &Call, uint64_t &Key,
   Key = xxh3_64bits(Id.Callee);
   if (Rights.ordered())
     Id.Ordinal = OrderedCalls;
-  if (Rights.ordered() || (Rights.readsHiddenState() && !Rights.narrowed()))
+  if (Rights.ordered() || (Granted.ReadsHiddenState && !Granted.Narrowed))
     Key = mix(Key, OrderedCalls);
   if (Rights.ordered())
     return Id;
 
-  if (P.CallsSeeMemory && isRefSet(Rights.elsewhere())) {
+  if (P.CallsSeeMemory && isRefSet(Granted.Elsewhere)) {
     Key = mix(Key, Digest);
     if (!Undigested.empty())
       Marks |= LooseMark;
@@ -123,11 +162,13 @@ Witness::Call Machine::identify(const CallBase &Call, uint64_t &Key,
   for (auto [I, Operand] : enumerate(Arguments)) {
     for (const Scalar &S : Operand) {
       // A pass may move the object, or hand the call a copy of it.
-      Witness::Datum D{S.poison() || Mem.isMovable(S.Object)
+      Witness::Datum D{S.poison() || Mem.isLocal(S.Object)
                            ? APInt(S.Bits.getBitWidth(), 0)
                            : S.Bits};
-      if (!Call.getArgOperand(I)->getType()->isPointerTy() ||
-          !Call.doesNotCapture(I)) {
+      // Any constant may come to stand in for an equal one.
+      if (!S.poison() && Mem.isConstant(S.Object))
+        D.Bits = S.Bits - Mem[S.Object].Base;
+      if (Granted.Parameters[I].SeesValue) {
         Key = mix(Key, D.Bits.getLimitedValue());
         Id.Arguments.push_back(D);
         if (Mem.isLocal(S.Object))
@@ -136,7 +177,8 @@ Witness::Call Machine::identify(const CallBase &Call, uint64_t &Key,
       if (S.Marks)
         Marks |= LooseMark;
     }
-    if (!isRefSet(Rights.through(I)) || Rights.narrowed() || Operand[0].Marks)
+    if (!isRefSet(Granted.Parameters[I].Through) || Granted.Narrowed ||
+        Operand[0].Marks)
       continue;
     const Scalar &Pointer = Operand[0];
     ObjectId Target = resolve(Pointer, 1);
@@ -153,21 +195,19 @@ Witness::Call Machine::identify(const CallBase &Call, uint64_t &Key,
   return Id;
 }
 
-void Machine::addWrite(const CallBase &Call, uint64_t Address, const Byte &B,
-                       CallEffect &Effect) {
-  CallRights Rights(Call);
+void Machine::addWrite(uint64_t Address, const Byte &B, CallEffect &Effect) {
   ObjectId Id = Mem.objectAt(Address, 1);
   // While objects grow, only a later run can tell where the byte belongs.
-  if (Id == NoObject && Options.Growing && isModSet(Rights.elsewhere()))
+  if (Id == NoObject && Options.Growing && isModSet(Granted.Elsewhere))
     Mem.set(Address, B);
   const Object &O = Mem[Id];
   if (!O.Alive || O.Dormant || O.ReadOnly)
     return;
   for (auto [I, Operand] : enumerate(Arguments))
-    if (isModSet(Rights.through(I)) && Operand[0].Object == Id &&
+    if (isModSet(Granted.Parameters[I].Through) && Operand[0].Object == Id &&
         !Operand[0].Marks)
       return Effect.Writes.push_back({Id, Address, B, I});
-  if (O.Escaped && isModSet(Rights.elsewhere()))
+  if (O.Escaped && isModSet(Granted.Elsewhere))
     Effect.Writes.push_back({Id, Address, B, std::nullopt});
 }
 
@@ -184,12 +224,12 @@ CallEffect Machine::effect() {
   const Witness::Call &Plan = Listed == Input.Calls.end() ? Id : *Listed;
 
   CallEffect Effect;
-  Effect.Returns = !Rights.mayHalt() || (Plan.Returns && !Call.doesNotReturn());
+  Effect.Returns = !Granted.MayHalt || (Plan.Returns && !Call.doesNotReturn());
   // What depends on a free choice cannot be made to happen on both sides. With
   // other bits, this could be any of the callee's listed calls.
   auto Acts = [&](const Witness::Call &C) {
     return C.Callee == Id.Callee &&
-           ((!C.Returns && Rights.mayHalt()) ||
+           ((!C.Returns && Granted.MayHalt) ||
             (!C.Writes.empty() && !Call.onlyReadsMemory()));
   };
   if (Marks && (!Effect.Returns || any_of(Input.Calls, Acts)))
@@ -198,7 +238,7 @@ CallEffect Machine::effect() {
   for (const Witness::Cell &C : Plan.Writes) {
     unsigned Bytes = C.Content.Bits.getBitWidth() / 8;
     for (unsigned I = 0; I < Bytes; ++I)
-      addWrite(Call, C.Address + I,
+      addWrite(C.Address + I,
                {.Bits = uint8_t(C.Content.Bits.extractBitsAsZExtValue(
                     8, 8 * (DL.isBigEndian() ? Bytes - 1 - I : I))),
                 .Marks = C.Content.Poison ? uint8_t(Poison) : uint8_t(0),
@@ -214,10 +254,10 @@ CallEffect Machine::effect() {
              [&](const ForeignWrite &W) { return Mem[W.Object].Local; });
   if (!Rights.ordered() && Listed == Input.Calls.end() && Input.Seed % 2)
     for (auto [I, Operand] : enumerate(Arguments))
-      if (isModSet(Rights.through(I)) && !Rights.narrowed() &&
+      if (isModSet(Granted.Parameters[I].Through) && !Granted.Narrowed &&
           require(Operand[0], "a pointer that is written through") &&
           resolve(Operand[0], 1) != NoObject)
-        addWrite(Call, Operand[0].address(),
+        addWrite(Operand[0].address(),
                  {.Bits = uint8_t(mix(Input.Seed, Key)), .Marks = Marks},
                  Effect);
 

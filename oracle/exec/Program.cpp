@@ -65,8 +65,10 @@ public:
     }
     P.CallsSeeMemory = Original ? Original->CallsSeeMemory
                                 : HasReadingCall && !P.MakesPromises;
-    if (Original)
+    if (Original) {
+      P.Unordered = Original->Unordered;
       shareFacts(*Original);
+    }
     return Refused.empty() ? Error::success() : createStringError(Refused);
   }
 
@@ -184,8 +186,12 @@ private:
     if (!Refused.empty())
       return;
 
-    if (CallRights Rights(Call); O.Call == CallKind::Opaque)
-      HasReadingCall |= !Rights.ordered() && isRefSet(Rights.elsewhere());
+    if (O.Call == CallKind::Opaque && !CallRights(Call).ordered()) {
+      const CommonRights Own(Call);
+      HasReadingCall |= isRefSet(Own.Elsewhere);
+      P.Unordered.try_emplace({calleeKey(Callee), Call.arg_size()}, Own)
+          .first->second.intersect(Own);
+    }
     for (unsigned I = 0; I < Call.arg_size(); ++I) {
       O.Notes.push_back(Annotations::ofArgument(Call, I));
       P.MakesPromises |= O.Call == CallKind::Defined &&

@@ -76,6 +76,8 @@ public:
   /// Whether a call that is not ordered depends on all the memory that it may
   /// read. It does not if a promise might keep some of that from it.
   bool CallsSeeMemory = false;
+  /// By callee and number of arguments, for the original's unordered calls.
+  std::map<std::pair<std::string, unsigned>, CommonRights> Unordered;
   size_t Instructions = 0;
 
 private:

@@ -18,6 +18,8 @@ void Annotations::add(AttributeSet Set, const DataLayout &DL) {
   NoUndef |= Set.hasAttribute(Attribute::NoUndef);
   NoFPClass |= Set.getNoFPClass();
   Alignment = std::max(Alignment, Set.getAlignment().valueOrOne());
+  if (Type *T = Set.getStructRetType(); T && !Set.getAlignment())
+    Alignment = std::max(Alignment, DL.getABITypeAlign(T));
   if (Set.hasAttribute(Attribute::Range))
     Ranges.push_back({Set.getAttribute(Attribute::Range).getRange()});
   Dereferenceable = std::max(Dereferenceable, Set.getDereferenceableBytes());
@@ -89,7 +91,7 @@ Annotations Annotations::ofArgument(const CallBase &Call, unsigned Index) {
   Result.add(Call.getParamAttributes(Index), DL);
   if (const Function *Callee = Call.getCalledFunction())
     Result.add(Callee->getAttributes().getParamAttrs(Index), DL);
-  // On these, `align` speaks of the copy, or of the lanes that are accessed.
+  // On these, `align` is checked where the copy or the access is made.
   Intrinsic::ID ID = Call.getIntrinsicID();
   if (Call.isByValArgument(Index) || ID == Intrinsic::masked_load ||
       ID == Intrinsic::masked_store || ID == Intrinsic::masked_gather ||

@@ -115,6 +115,29 @@ bool CallRights::keeps(unsigned Argument) const {
 
 bool CallRights::narrowed() const { return bool(Call.getAAMetadata()); }
 
+CommonRights::CommonRights(const CallBase &Call) {
+  const CallRights Rights(Call);
+  MayHalt = Rights.mayHalt();
+  ReadsHiddenState = Rights.readsHiddenState();
+  Narrowed = Rights.narrowed();
+  Elsewhere = Rights.elsewhere();
+  for (auto [I, Operand] : enumerate(Call.args()))
+    Parameters.push_back(
+        {Rights.through(I),
+         !Operand->getType()->isPointerTy() || !Call.doesNotCapture(I)});
+}
+
+void CommonRights::intersect(const CommonRights &Other) {
+  MayHalt &= Other.MayHalt;
+  ReadsHiddenState &= Other.ReadsHiddenState;
+  Narrowed |= Other.Narrowed;
+  Elsewhere &= Other.Elsewhere;
+  for (auto [Own, Theirs] : zip(Parameters, Other.Parameters)) {
+    Own.Through &= Theirs.Through;
+    Own.SeesValue &= Theirs.SeesValue;
+  }
+}
+
 std::string calleeKey(const Function *Callee) {
   return Callee ? globalKey(*Callee) : "(indirect)";
 }

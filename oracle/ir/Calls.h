@@ -57,6 +57,26 @@ private:
   llvm::MemoryEffects Effects;
 };
 
+/// What all of several calls to one callee may do. The attributes of a single
+/// call are no part of the callee: a pass may drop them, or add true ones.
+struct CommonRights {
+  struct Parameter {
+    llvm::ModRefInfo Through;
+    /// Whether the call may depend on the operand itself.
+    bool SeesValue;
+  };
+
+  CommonRights() = default;
+  explicit CommonRights(const llvm::CallBase &Call);
+  void intersect(const CommonRights &Other);
+
+  bool MayHalt = false;
+  bool ReadsHiddenState = false;
+  bool Narrowed = false;
+  llvm::ModRefInfo Elsewhere = llvm::ModRefInfo::NoModRef;
+  llvm::SmallVector<Parameter, 4> Parameters;
+};
+
 /// The name by which a witness knows the callee of an opaque call.
 std::string calleeKey(const llvm::Function *Callee);
 

@@ -78,6 +78,25 @@ define void @tgt_address_wrong() {
   ret void
 }
 
+; And here it can write the object through that address.
+; CHECK-LABEL: @src_written_wrong: pair: unsound
+define void @src_written_wrong() {
+  %x = alloca i8
+  call void @take(ptr %x)
+  store i8 1, ptr %x
+  call void @take(ptr readonly captures(none) %x)
+  ret void
+}
+define void @tgt_written_wrong() {
+  %x = alloca i8
+  %y = alloca i8
+  call void @take(ptr %x)
+  store i8 1, ptr %y
+  store i8 1, ptr %x
+  call void @take(ptr readonly captures(none) %y)
+  ret void
+}
+
 ; CHECK-LABEL: @src_distance_wrong: pair: unsound
 define void @src_distance_wrong() {
   %x = alloca [4 x i8]

@@ -3,6 +3,7 @@
 
 @one = private unnamed_addr constant i32 1
 @also_one = private unnamed_addr constant i32 1
+@named_one = constant i32 1
 @two = private unnamed_addr constant i32 2
 
 declare void @idle() nounwind willreturn memory(none)
@@ -47,6 +48,21 @@ define void @tgt_from_integer_wrong() {
   ret void
 }
 
+; What a callee may write, so may its caller.
+define void @may_write(ptr writable dereferenceable(1) %p) {
+  ret void
+}
+; CHECK-LABEL: @src_writable: pair: tested
+define void @src_writable(ptr %p) {
+  call void @may_write(ptr %p)
+  ret void
+}
+define void @tgt_writable(ptr %p) {
+  %v = load i8, ptr %p
+  store i8 %v, ptr %p
+  ret void
+}
+
 ; CHECK-LABEL: @src_volatile_copy: pair: tested
 define void @src_volatile_copy(ptr %p) {
   %x = alloca i8
@@ -84,6 +100,26 @@ define i8 @src_merged() {
 define i8 @tgt_merged() {
   %seen = load volatile i32, ptr @also_one
   %v = call i8 @hash(ptr @also_one)
+  ret i8 %v
+}
+
+; CHECK-LABEL: @src_merged_into_named: pair: unknown
+define i8 @src_merged_into_named() {
+  %v = call i8 @hash(ptr @one)
+  ret i8 %v
+}
+define i8 @tgt_merged_into_named() {
+  %v = call i8 @hash(ptr @named_one)
+  ret i8 %v
+}
+
+; CHECK-LABEL: @src_merged_offset_wrong: pair: unsound
+define i8 @src_merged_offset_wrong() {
+  %v = call i8 @hash(ptr getelementptr (i8, ptr @one, i64 1))
+  ret i8 %v
+}
+define i8 @tgt_merged_offset_wrong() {
+  %v = call i8 @hash(ptr getelementptr (i8, ptr @one, i64 2))
   ret i8 %v
 }
 
