@@ -19,7 +19,42 @@ static Function *declare(Builder &B, const Twine &Name, FunctionType *Ty,
   return F;
 }
 
+/// Calls a function that may do anything, and limits only what this call does
+/// with \p Ptr and keeps of it.
+static void lend(Builder &B, Value *Ptr) {
+  auto *Ty = FunctionType::get(B.getVoidTy(), B.PtrTy, false);
+  CallInst *Call = B.CreateCall(declare(B, "borrow", Ty,
+                                        [&](Function &New) {
+                                          if (B.Rng.oneIn(2))
+                                            New.setWillReturn();
+                                        }),
+                                Ptr);
+  if (!B.Rng.oneIn(4))
+    Call->addParamAttr(0,
+                       B.Rng.pick({Attribute::ReadOnly, Attribute::ReadOnly,
+                                   Attribute::WriteOnly, Attribute::ReadNone}));
+  if (B.Rng.oneIn(2))
+    Call->addParamAttr(
+        0, Attribute::getWithCaptureInfo(
+               B.getContext(),
+               B.Rng.pick({CaptureComponents::None, CaptureComponents::Address,
+                           CaptureComponents::Provenance})));
+  if (B.Rng.oneIn(4))
+    Call->setMemoryEffects(MemoryEffects::inaccessibleOrArgMemOnly());
+}
+
+static void passByValue(Builder &B, Value *Ptr, uint64_t Size) {
+  AttrBuilder Copy(B.getContext());
+  Copy.addByValAttr(ArrayType::get(B.getInt8Ty(), Size)).addAlignmentAttr(1);
+  Function *F = declare(B, "take_copy" + Twine(Size),
+                        FunctionType::get(B.getVoidTy(), B.PtrTy, false),
+                        [&](Function &New) { New.addParamAttrs(0, Copy); });
+  B.CreateCall(F, Ptr)->addParamAttrs(0, Copy);
+}
+
 void bufferCall(Builder &B, Value *Ptr, uint64_t Size, bool Writes) {
+  if (B.Rng.oneIn(4))
+    return Writes || B.Rng.oneIn(2) ? lend(B, Ptr) : passByValue(B, Ptr, Size);
   auto *Ty = FunctionType::get(B.getVoidTy(), B.PtrTy, false);
   Function *F =
       declare(B, Writes ? "fill_buffer" : "use_buffer", Ty, [&](Function &New) {
@@ -40,6 +75,8 @@ void bufferCall(Builder &B, Value *Ptr, uint64_t Size, bool Writes) {
 }
 
 void opaqueCall(Builder &B, bool UseMemory) {
+  if (UseMemory && B.Rng.oneIn(5))
+    return lend(B, address(B));
   struct Callee {
     StringRef Name;
     MemoryEffects Effects;

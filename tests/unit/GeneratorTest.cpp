@@ -266,10 +266,10 @@ TEST(Generator, OtherShapesHaveTheirIngredients) {
                      "%away", "%kept = select", "lifetime.start", "volatile",
                      "^side:"},
                     300);
-  expectIngredients(
-      "copy-chain",
-      {"@fill_buffer", "@use_buffer", "writable", "load \\[", "lifetime.end"},
-      200);
+  expectIngredients("copy-chain",
+                    {"@fill_buffer", "@use_buffer", "@borrow.ptr readonly",
+                     "byval", "writable", "load \\[", "lifetime.end"},
+                    200);
   expectIngredients("select-tree",
                     {"amdgcn", "select .*addrspace.1. %fork", "shl ", "mul ",
                      "zext ", "sext "},
