@@ -97,7 +97,8 @@ static void invariantAccess(Builder &B) {
 static void arrayLoop(Builder &B, int64_t MostCopies, Action Special) {
   auto Inner = [&] {
     countedLoop(B, [&] {
-      const int64_t Copies = B.Rng.oneIn(8) ? 0 : B.Rng.between(1, MostCopies);
+      const int64_t Copies =
+          MostCopies == 0 || B.Rng.oneIn(8) ? 0 : B.Rng.between(1, MostCopies);
       const int64_t Position = B.Rng.between(0, Copies);
       const int64_t Extra = B.Rng.between(0, Copies + 1);
       for (int64_t I = 0; I <= Copies + 1; ++I) {
@@ -155,6 +156,11 @@ void buildCarriedLoop(Module &M, Random &Rng, const Favourites &Liked) {
              {Ingredient::NoAlias, 70},
              {Ingredient::EarlyStore, 15},
              {Ingredient::PureCall, 10},
+             {Ingredient::Guard, 6},
+             {Ingredient::NarrowCounter, 6},
+             {Ingredient::NonAffine, 1},
+             {Ingredient::Gather, 1},
+             {Ingredient::Scale, 10},
              {Ingredient::HugeTripCount, 6},
              {Ingredient::SharedBase, 10},
              {Ingredient::Neighbour, 10},
@@ -190,7 +196,7 @@ void buildFillLoop(Module &M, Random &Rng, const Favourites &Liked) {
              {Ingredient::Scale, 6},
              {Ingredient::NegativeStride, 25},
              {Ingredient::LoopHints, 0}});
-  arrayLoop(B, 1, [&] {
+  arrayLoop(B, Rng.below(2), [&] {
     if (Rng.oneIn(2))
       return recurrence(B, Rng.pick({-2, -1, 1, 2}));
     Value *Ptr = freshAddress(B);
