@@ -9,8 +9,6 @@ using namespace llvm;
 
 namespace ptrfuzz {
 
-/// The least bound with which `bounded` counts as decided.
-static constexpr unsigned DecidedBound = 4;
 /// libFuzzer's -mutate_depth.
 static constexpr unsigned MutationDepth = 5;
 
@@ -43,7 +41,7 @@ void Row::measure(Oracle &O, Subject &S, const std::string &Text) {
   SolverSeconds += J.SolverSeconds;
   ++Counts[J.Result];
   Decided += J.Result == Verdict::Proved || J.Result == Verdict::Unsound ||
-             (J.Result == Verdict::Bounded && J.Bound >= DecidedBound);
+             (J.Result == Verdict::Bounded && J.Bound >= O.Options.Unroll);
   Disagreements += !J.Disagreement.empty();
 }
 
