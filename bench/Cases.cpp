@@ -1,5 +1,6 @@
 #include "bench/Cases.h"
 #include "store/ProgramFile.h"
+#include "store/ProgramFolder.h"
 #include "triage/Examine.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Path.h"

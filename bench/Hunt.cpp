@@ -115,7 +115,7 @@ Error Hunt::runOne(const Variant &V, unsigned Repeat) const {
 
 /// The signatures of one known bug count once.
 std::string Hunt::bugOf(const std::string &Signature) const {
-  const KnownBug *Entry = Known.find(Signature, Release);
+  const KnownBug *Entry = Known.find(Signature, {.LLVMVersion = Release});
   return Entry ? Entry->Title : Signature;
 }
 

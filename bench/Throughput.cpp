@@ -2,6 +2,7 @@
 #include "fuzz/Campaign.h"
 #include "native/Run.h"
 #include "store/ProgramFile.h"
+#include "store/ProgramFolder.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;

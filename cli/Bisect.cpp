@@ -1,4 +1,5 @@
 #include "cli/Command.h"
+#include "cli/CompilerFlags.h"
 #include "fuzz/Survey.h"
 #include "native/Attempt.h"
 #include "store/WorkFolder.h"
@@ -42,15 +43,24 @@ class BisectCommand : public Command {
   bool takesCompilerFlags() const override { return true; }
   ExitStatus statusOfError() const override { return ExitStatus::StopBisect; }
 
+  /// Flags that cannot work stop the search, and do not skip each commit.
+  Error readProgram(SubjectOptions Named) {
+    if (Error E = readFile(Request.Files[0]).takeError())
+      return E;
+    if (Error E = readCompilerFlags(CompilerFlags, Request.Files)
+                      .moveInto(Request.Clang))
+      return E;
+    return Request.Clang.applyTo(Named);
+  }
+
   Error read(ArrayRef<std::string> Paths) {
     SubjectOptions Named = Request.Chosen.Subjects;
     if (Paths.size() != 1 || std::exchange(Named.Opt, "").empty())
       return createStringError(
           "bisect needs --opt, and one file or the folder of a finding or bug");
     Request.Files = Paths;
-    Request.ClangFlags = CompilerFlags.value_or(std::vector<std::string>());
     if (!sys::fs::is_directory(Paths[0]))
-      return readFile(Paths[0]).takeError();
+      return readProgram(Named);
     if (!Named.arguments().empty() || !Cause.empty() || CompilerFlags)
       return createStringError(
           Paths[0] + ": a folder has its own subject, cause and program");
@@ -122,11 +132,12 @@ class BisectCommand : public Command {
       if (!Row.Cause.empty() &&
           (Cause.empty() || symptomOf(Row.Cause) == symptomOf(Cause)))
         return Outcome{true, Row.text()};
-      // With no witness to replay, concrete runs alone clear nothing.
-      const bool Cleared =
-          is_contained({nameOf(Verdict::Proved), nameOf(Verdict::Bounded),
-                        nameOf(Verdict::NoClaim)},
-                       Row.Result);
+      // With no witness to replay, concrete runs alone clear nothing. A claim
+      // that opt leaves out cannot be the bug that it has shown.
+      const bool Cleared = is_contained(
+          {nameOf(Verdict::Proved), nameOf(Verdict::Bounded),
+           nameOf(Verdict::NoClaim)},
+          Row.ResultOfRest.empty() ? Row.Result : Row.ResultOfRest);
       if (!Cleared)
         Result = {.Why = Row.text()};
       else if (&Row == &All->Rows.front())

@@ -55,6 +55,8 @@ bool CampaignView::onProgress(const Stats &SoFar) {
 
 void CampaignView::onFinding(const Signature &Kind,
                              const std::string &Example) {
+  if (Example.empty())
+    return;
   Examples[{Kind.Subject, Kind.Cause}].insert(Example);
   if (!Announced.insert(Kind).second)
     return;
@@ -67,9 +69,16 @@ void CampaignView::onFinding(const Signature &Kind,
   outs().flush();
 }
 
+static std::string causeOf(const Signature &Kind) {
+  return Kind.Subject + ": " + Kind.Cause;
+}
+
 void CampaignView::onBug(const Signature &Kind, const std::string &Bug,
                          bool Known, const std::string &Example) {
-  OnlyKnown.try_emplace(Kind, true).first->second &= Known;
+  if (!Known) {
+    NewBugs[Bug].insert(Example);
+    Explained.insert(causeOf(Kind));
+  }
   if (!AnnouncedBugs.insert(Bug).second)
     return;
   clearProgress();
@@ -80,14 +89,9 @@ void CampaignView::onBug(const Signature &Kind, const std::string &Bug,
   outs().flush();
 }
 
-bool CampaignView::isKnown(const Signature &Kind) const {
-  auto Entry = OnlyKnown.find(Kind);
-  return Entry != OnlyKnown.end() && Entry->second;
-}
-
-bool CampaignView::sawNewFinding() const {
-  return !all_of(Announced,
-                 [&](const Signature &Kind) { return isKnown(Kind); });
+void CampaignView::onNewFinding(const Signature &Kind,
+                                const std::string &Example) {
+  NewFindings[causeOf(Kind)].insert(Example);
 }
 
 void CampaignView::onInternalError(StringRef Problem,
@@ -100,7 +104,8 @@ void CampaignView::onInternalError(StringRef Problem,
 }
 
 /// Prints the command for the smallest example.
-void CampaignView::printCause(const std::set<std::string> &Folders) const {
+void CampaignView::printCommand(const std::set<std::string> &Folders,
+                                bool WithPath) const {
   auto Size = [](const std::string &Folder) {
     uint64_t Bytes = 0;
     return sys::fs::file_size(WorkFolder::programPath(Folder), Bytes)
@@ -113,21 +118,78 @@ void CampaignView::printCause(const std::set<std::string> &Folders) const {
     printError(R.takeError());
     return;
   }
+  if (WithPath)
+    outs() << "    reproducer: " << WorkFolder::programPath(Smallest) << '\n';
   std::vector<std::string> Words = {Invocation};
   append_range(Words, R->checkArguments(WorkFolder::programPath(Smallest)));
   outs() << "    " << shellCommand(Words) << '\n';
 }
 
-void CampaignView::printSummary(const Stats &Total) {
-  clearProgress();
-  outs() << formatv("\n{0} in {1:f1} s ({2:f0} a second), {3} in the corpus\n",
-                    counted(Total.Programs, "program"), Total.Seconds,
-                    rateOf(Total), Work.corpusSize());
-  for (const auto &[Name, Counts] : Total.Verdicts)
-    outs() << "  " << Name << ": " << describe(Counts) << '\n';
+void CampaignView::printNew() const {
+  for (const auto &[Bug, Folders] : NewBugs) {
+    outs() << "  " << Bug << '\n';
+    printCommand(Folders, /*WithPath=*/true);
+  }
+  for (const auto &[Cause, Folders] : NewFindings) {
+    if (Explained.contains(Cause))
+      continue;
+    outs() << "  " << Cause << " (not reduced)\n";
+    printCommand(Folders, /*WithPath=*/true);
+  }
+}
+
+static void printTested(const Stats &Total, size_t CorpusSize) {
+  outs() << formatv(
+      "Tested {0} in {1:f1} s ({2:f0} a second), {3} in the corpus\n",
+      counted(Total.Programs, "program"), Total.Seconds, rateOf(Total),
+      CorpusSize);
+  for (const auto &[Name, Counts] : Total.Verdicts) {
+    const Evidence Seen(Counts);
+    outs() << formatv("  {0}: acted on {1} of {2}", Name, Seen.Acted,
+                      counted(Seen.Programs, "program"));
+    if (Seen.Acted)
+      outs() << formatv(", {0}% decided ({1})", 100 * Seen.Decided / Seen.Acted,
+                        describe(Counts));
+    outs() << '\n';
+  }
+  printDropped(outs(), Total.Dropped);
+}
+
+void CampaignView::printOld(const Stats &Total, StringRef Reference) const {
   if (Total.InBaseline)
     outs() << "Not reported: " << counted(Total.InBaseline, "failure")
-           << " that the baseline has too\n";
+           << " that " << Reference << " has too, on the same witness\n";
+  if (!Total.KnownBugs.empty())
+    outs() << "Known bugs, which do not fail the run:\n";
+  for (const std::string &Bug : make_first_range(Total.KnownBugs))
+    outs() << "  " << Bug << '\n';
+}
+
+Outcome CampaignView::printSummary(const Stats &Total,
+                                   ArrayRef<std::string> Problems,
+                                   StringRef Reference) {
+  clearProgress();
+  const bool AnyNew = !NewBugs.empty() || !NewFindings.empty();
+  const Outcome Result = outcomeOf(AnyNew, !Problems.empty());
+  outs() << '\n';
+  if (AnyNew) {
+    WithColor(outs(), raw_ostream::RED, /*Bold=*/true) << "FAILED. ";
+    outs() << "These failures are new:\n";
+    printNew();
+  } else if (Result == Outcome::Passed) {
+    WithColor(outs(), raw_ostream::GREEN, /*Bold=*/true) << "PASSED. ";
+    outs() << "Each subject was tested, and nothing is new.\n";
+  }
+  if (!Problems.empty()) {
+    WithColor(outs(), raw_ostream::YELLOW, /*Bold=*/true) << "NO EVIDENCE. ";
+    outs() << (AnyNew ? "Besides, the test is not whole:\n"
+                      : "Nothing new was found, but the test is not whole:\n");
+  }
+  for (const std::string &Problem : Problems)
+    outs() << "  " << Problem << '\n';
+
+  printTested(Total, Work.corpusSize());
+  printOld(Total, Reference);
   if (Total.Disagreements || Total.InternalErrors)
     outs() << "Bugs in ptrfuzz itself: "
            << counted(Total.Disagreements, "disagreement") << " and "
@@ -135,7 +197,7 @@ void CampaignView::printSummary(const Stats &Total) {
            << Work.shelfPath(WorkFolder::Shelf::Internal) << '\n';
   if (Examples.empty()) {
     outs() << "No findings.\n";
-    return;
+    return Result;
   }
 
   std::map<Signature, uint64_t> Counts;
@@ -143,22 +205,11 @@ void CampaignView::printSummary(const Stats &Total) {
     Counts[{Kind.Subject, Kind.Cause}] += Count;
   outs() << "Findings by cause, each with a command that reproduces one:\n";
   for (const auto &[Cause, Folders] : Examples) {
-    outs() << "  " << Cause.Subject << ": " << Cause.Cause << ": "
+    outs() << "  " << causeOf(Cause) << ": "
            << counted(Counts[Cause], "finding") << '\n';
-    printCause(Folders);
+    printCommand(Folders, /*WithPath=*/false);
   }
-  uint64_t Known = 0;
-  for (const auto &[Kind, Count] : Total.Findings)
-    Known += isKnown(Kind) ? Count : 0;
-  if (!Total.KnownBugs.empty())
-    outs() << "Known bugs, which do not fail the run, account for "
-           << counted(Known, "finding") << ":\n";
-  for (const std::string &Bug : make_first_range(Total.KnownBugs))
-    outs() << "  " << Bug << '\n';
-  if (!Total.NewBugs.empty())
-    outs() << "Bugs that are not known:\n";
-  for (const std::string &Bug : make_first_range(Total.NewBugs))
-    outs() << "  " << Bug << '\n';
+  return Result;
 }
 
 } // namespace ptrfuzz

@@ -5,6 +5,7 @@
 
 #include "fuzz/Campaign.h"
 
+#include "triage/Outcome.h"
 #include <set>
 
 namespace ptrfuzz {
@@ -23,15 +24,18 @@ public:
   void onBug(const Signature &Kind, const std::string &Bug, bool Known,
              const std::string &Example) override;
 
-  /// Whether there was a finding that is not taken for a known bug.
-  bool sawNewFinding() const;
-  void printSummary(const Stats &Total);
+  void onNewFinding(const Signature &Kind, const std::string &Example) override;
+
+  /// \p Problems are why the run is no evidence. \p Reference is the name of
+  /// the build that old failures were shown in.
+  Outcome printSummary(const Stats &Total, llvm::ArrayRef<std::string> Problems,
+                       llvm::StringRef Reference);
 
 private:
   void clearProgress();
-
-  bool isKnown(const Signature &Kind) const;
-  void printCause(const std::set<std::string> &Folders) const;
+  void printNew() const;
+  void printOld(const Stats &Total, llvm::StringRef Reference) const;
+  void printCommand(const std::set<std::string> &Folders, bool WithPath) const;
 
   const WorkFolder &Work;
   std::string Invocation;
@@ -40,8 +44,11 @@ private:
   double LastProgress = 0;
   std::set<Signature> Announced;
   std::set<std::string> AnnouncedBugs;
-  /// For each kind that has been reduced, whether that only gave known bugs.
-  std::map<Signature, bool> OnlyKnown;
+  /// Examples by signature, and by subject and cause for findings that were not
+  /// reduced.
+  std::map<std::string, std::set<std::string>> NewBugs, NewFindings;
+  /// The subjects and causes of the findings that NewBugs come from.
+  std::set<std::string> Explained;
   std::set<std::string> InternalExamples;
   /// By subject and cause.
   std::map<Signature, std::set<std::string>> Examples;

@@ -1,6 +1,7 @@
 #include "cli/Command.h"
+#include "cli/CompilerFlags.h"
 #include "fuzz/Checker.h"
-#include "native/Compilers.h"
+#include "store/ProgramFolder.h"
 #include "store/Stats.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/WithColor.h"
@@ -43,6 +44,13 @@ static void printResult(raw_ostream &OS, const json::Object &Result) {
   if (StringRef Detail = textOf(Result, "detail").trim(); !Detail.empty())
     OS << " (" << Detail << ")";
   OS << '\n';
+
+  if (const json::Array *Names = Result.getArray("dropped")) {
+    Dropped Gone;
+    for (const json::Value &Name : *Names)
+      Gone.emplace(Name.getAsString().value_or(""));
+    printDropped(OS << "  ", Gone);
+  }
 
   std::vector<Finding> Findings;
   json::Path::Root Root;
@@ -102,26 +110,23 @@ class CheckCommand : public Command, CheckListener {
 
   Expected<ExitStatus> run(ArrayRef<std::string> Paths) override {
     // With no path before it, `--` only ends the options.
-    if (CompilerFlags && Paths.empty())
-      Paths = *CompilerFlags;
-    else if (CompilerFlags)
-      Request.ClangFlags = *CompilerFlags;
+    std::vector<std::string> AfterDashes;
+    if (CompilerFlags && Paths.empty()) {
+      AfterDashes.swap(*CompilerFlags);
+      Paths = AfterDashes;
+    }
     if (Error E = validate(Paths))
       return E;
     auto OnError = [&](Error E) { onBadInput(std::move(E)); };
     for (const std::string &Path : Paths)
-      append_range(
-          Request.Files,
-          Request.After.empty()
-              ? listProgramFiles(Path, OnError, CompilerFlags.has_value())
-              : std::vector{Path});
-    if (any_of(Request.Files, isSourceFile)) {
-      if (Error E = findClang().takeError())
-        return E;
-    } else if (!Request.ClangFlags.empty()) {
-      return createStringError("the words after -- are flags for clang, but "
-                               "there is no C or C++ file");
-    }
+      append_range(Request.Files,
+                   Request.After.empty()
+                       ? listProgramFiles(Path, OnError, printWarning)
+                       : std::vector{Path});
+    std::vector<std::string> All = Request.Files;
+    All.push_back(Request.After);
+    if (Error E = readCompilerFlags(CompilerFlags, All).moveInto(Request.Clang))
+      return E;
     if (Error E = checkFiles(Request, *this, errs()))
       return E;
     if (!JSON && !Request.EmitClaims && !Verdicts.empty())

@@ -5,7 +5,9 @@
 
 #include "native/CommandLine.h"
 
+#include "triage/Outcome.h"
 #include <memory>
+#include <set>
 
 namespace ptrfuzz {
 
@@ -19,6 +21,10 @@ enum class ExitStatus : uint8_t {
   CannotTell = 125,
   StopBisect = 128,
 };
+
+inline ExitStatus statusOf(Outcome Result) {
+  return static_cast<ExitStatus>(Result);
+}
 
 struct FlagGroup {
   llvm::StringRef Title;
@@ -74,6 +80,10 @@ std::unique_ptr<Command> createInterestingCommand();
 std::unique_ptr<Command> createTriageCommand();
 
 void printError(llvm::Error E);
+void printWarning(llvm::StringRef Text);
+
+/// Says what programs have lost to an older `opt`, if anything.
+void printDropped(llvm::raw_ostream &OS, const std::set<std::string> &Names);
 
 /// Such as "1 program" or "2 programs".
 std::string counted(uint64_t Count, llvm::StringRef Noun);

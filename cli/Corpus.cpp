@@ -1,4 +1,5 @@
 #include "cli/Command.h"
+#include "cli/CompilerFlags.h"
 #include "fuzz/Harness.h"
 #include "fuzz/Minimize.h"
 #include "fuzz/Seeds.h"
@@ -14,8 +15,8 @@ class CorpusCommand : public Command {
   Settings Chosen = fuzzingSettings();
   std::string Root = WorkFolder::DefaultPath;
   unsigned MaxFileMegabytes = DefaultMaxFileMegabytes;
-  MinimizeOptions Options{.Jobs =
-                              hardware_concurrency().compute_thread_count()};
+  MinimizeOptions Options{.Jobs = hardware_concurrency().compute_thread_count(),
+                          .OnLeftOut = printWarning};
   uint64_t Skipped = 0;
 
   std::vector<FlagGroup> flags() override {
@@ -41,31 +42,40 @@ class CorpusCommand : public Command {
   Error importFrom(ArrayRef<std::string> Paths) {
     if (Paths.empty())
       return createStringError("corpus import needs a file or a folder");
-    std::vector<std::unique_ptr<Subject>> Subjects;
-    if (Error E = createFuzzingSubjects(Chosen.subjects()).moveInto(Subjects))
-      return E;
-    WorkFolder Work(Root);
-    if (Error E = Work.create())
-      return E;
-    auto Skip = [&](Error E) { skip(std::move(E)); };
-    SeedRequest Request{.MaxFileMegabytes = MaxFileMegabytes,
-                        .ClangFlags =
-                            CompilerFlags.value_or(std::vector<std::string>()),
-                        .Subjects = Subjects,
-                        .Allowed = Limits()};
-    uint64_t Findings = 0;
+    std::vector<WorkFolder> Others;
+    std::vector<std::string> Places;
     for (const std::string &Path : Paths) {
       WorkFolder Other(Path);
       if (!Other.exists()) {
-        Request.Paths.push_back(Path);
+        Places.push_back(Path);
         continue;
       }
+      if (Other.corpusSize())
+        Places.push_back(Other.corpusPath());
+      Others.push_back(std::move(Other));
+    }
+    auto Skip = [&](Error E) { skip(std::move(E)); };
+    SeedRequest Request{.Files = listSeedFiles(Places, Skip, printWarning),
+                        .MaxFileMegabytes = MaxFileMegabytes};
+    if (Error E = readCompilerFlags(CompilerFlags, Request.Files)
+                      .moveInto(Request.Clang))
+      return E;
+    SubjectOptions Wanted = Chosen.subjects();
+    if (Error E = Request.Clang.applyTo(Wanted))
+      return E;
+    std::vector<std::unique_ptr<Subject>> Subjects;
+    if (Error E = createFuzzingSubjects(Wanted).moveInto(Subjects))
+      return E;
+    Request.Subjects = Subjects;
+    WorkFolder Work(Root);
+    if (Error E = Work.create())
+      return E;
+    uint64_t Findings = 0;
+    for (const WorkFolder &Other : Others) {
       Expected<uint64_t> Copied = Work.copyFindings(Other, Skip);
       if (!Copied)
         return Copied.takeError();
       Findings += *Copied;
-      if (Other.corpusSize())
-        Request.Paths.push_back(Other.corpusPath());
     }
     Expected<SeedCounts> Counts = addSeeds(Work, Request, Skip);
     if (!Counts)

@@ -1,6 +1,7 @@
 #include "cli/Command.h"
 #include "fuzz/Differ.h"
 #include "fuzz/Mutator.h"
+#include "store/ProgramFolder.h"
 #include "store/Stats.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -99,6 +100,7 @@ class DiffCommand : public Command, CheckListener {
       {"precision", "Changed in precision", printChange},
       {"contradictions", "Contradictions", printContradiction, false},
       {"undecided", "Not comparable", printFinding, false}};
+  Dropped Gone;
   bool Failed = false;
   bool BadInput = false;
 
@@ -161,9 +163,10 @@ class DiffCommand : public Command, CheckListener {
     if (Request.Shapes.empty())
       append_range(Request.Shapes, make_pointer_range(allShapes()));
     for (const std::string &Path : Paths)
-      append_range(Request.Files, listProgramFiles(Path, [&](Error E) {
-                     onBadInput(std::move(E));
-                   }));
+      append_range(Request.Files,
+                   listProgramFiles(
+                       Path, [&](Error E) { onBadInput(std::move(E)); },
+                       printWarning, /*WithSources=*/false));
     if (Error E = diffPrograms(Request, *this, errs()))
       return E;
     if (!Table.empty())
@@ -202,6 +205,9 @@ class DiffCommand : public Command, CheckListener {
       return;
     }
 
+    if (const json::Array *Names = Result.getArray("dropped"))
+      for (const json::Value &Name : *Names)
+        Gone.emplace(Name.getAsString().value_or(""));
     std::vector<VerdictCounts> &Rows = Table[textOf(Result, "subject").str()];
     Rows.resize(Sides.size());
     for (auto [Row, Side] : zip(Rows, Sides))
@@ -236,6 +242,7 @@ class DiffCommand : public Command, CheckListener {
         });
 
     outs() << "\nThe baseline is " << Request.Sides[0].Name << ".\n";
+    printDropped(outs(), Gone);
     for (const Section &S : Sections)
       if (S.Count || S.ShownIfEmpty)
         outs() << '\n' << S.Title << ": " << S.Count << '\n' << S.Text;

@@ -13,6 +13,7 @@
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Threading.h"
 
+#include "subject/Catalog.h"
 #include <unistd.h>
 
 using namespace llvm;
@@ -60,6 +61,8 @@ class FuzzCommand : public Command {
                              .Seed = sys::Process::GetRandomNumber()};
   std::vector<std::string> Seeds;
   unsigned MaxFileMegabytes = DefaultMaxFileMegabytes;
+  /// The known subjects that --all cannot test.
+  std::vector<StringRef> Lacking;
   bool BadSeeds = false;
 
   bool Shared = false;
@@ -118,7 +121,7 @@ class FuzzCommand : public Command {
           Flag::toggle("csmith", Options.Csmith,
                        "cut fresh programs from Csmith's; with --shape, half"),
           allFlag(Options.Chosen.Subjects.All), shapeFlag(Options.Shapes),
-          Options.Chosen.baselineFlag(), maxFileSizeFlag(MaxFileMegabytes)}},
+          maxFileSizeFlag(MaxFileMegabytes)}},
         {"known bugs", Options.Known.flags()},
         {SubjectTitle, Options.Chosen.subjectFlags()},
         {"oracle and limits", Options.Chosen.oracleFlags()}};
@@ -138,15 +141,22 @@ class FuzzCommand : public Command {
                 ArrayRef<std::unique_ptr<Subject>> Subjects) {
     if (Error E = Work.create())
       return E;
-    Expected<SeedCounts> Added = addSeeds(Work,
-                                          {.Paths = Seeds,
-                                           .MaxFileMegabytes = MaxFileMegabytes,
-                                           .Subjects = Subjects,
-                                           .Again = true},
-                                          [&](Error E) {
-                                            BadSeeds = true;
-                                            printError(std::move(E));
-                                          });
+    // Each finding keeps its own baseline.
+    KnownBugOptions Lists = Options.Known;
+    Lists.Baseline.clear();
+    if (Error E = Work.saveOptions({Lists, Lists}))
+      return E;
+    auto OnBadSeed = [&](Error E) {
+      BadSeeds = true;
+      printError(std::move(E));
+    };
+    Expected<SeedCounts> Added =
+        addSeeds(Work,
+                 {.Files = listSeedFiles(Seeds, OnBadSeed, printWarning),
+                  .MaxFileMegabytes = MaxFileMegabytes,
+                  .Subjects = Subjects,
+                  .Again = true},
+                 OnBadSeed);
     if (Added && Added->Added + Added->Known == 0 && !Seeds.empty())
       return createStringError("--seeds gave no program");
     if (Added && (Slurm.Tasks || (Shared && !Seeds.empty())))
@@ -225,6 +235,9 @@ class FuzzCommand : public Command {
            << " with " << counted(Options.Jobs, "job") << " and seed "
            << Options.Seed << ", from " << counted(CorpusSize, "program")
            << " in " << Where << '\n';
+    if (!Lacking.empty())
+      outs() << "Left out, since this opt lacks them: " << join(Lacking, ", ")
+             << '\n';
     outs().flush();
   }
 
@@ -240,10 +253,20 @@ class FuzzCommand : public Command {
     if (Error E =
             createFuzzingSubjects(Options.Chosen.subjects()).moveInto(Subjects))
       return E;
-    if (Error E = Baseline::create(Options.Chosen).takeError())
+    if (Options.Chosen.Subjects.All) {
+      for (const KnownSubject &Row : knownSubjects())
+        if (none_of(Subjects, [&](auto &S) { return S->name() == Row.Name; }))
+          Lacking.push_back(Row.Name);
+      if (!Options.Csmith)
+        keepAimedAt(Subjects, Options.Shapes);
+      if (Subjects.empty())
+        return createStringError(
+            "this opt lacks every subject of that --shape");
+    }
+    if (Error E = References::create(Options.Known.referenceFor(), Subjects,
+                                     Options.Chosen.Subjects.All)
+                      .takeError())
       return E;
-    // The baseline tells what is old, and more exactly than a signature.
-    Options.Known.WithoutShipped |= !Options.Chosen.Baseline.empty();
     if (Error E = KnownBugs::load(Options.Known).takeError())
       return E;
     if (Error E = findTarget().moveInto(Options.TargetPath))
@@ -263,16 +286,22 @@ class FuzzCommand : public Command {
     Stats Total;
     Error Failure = Shared ? runTask(Subjects, View, Work, Total)
                            : runCampaign(Options, Subjects, View, Total);
-    View.printSummary(Total);
+    std::vector<std::string> Problems = describe(Total.gaps());
+    if (Failure) {
+      const std::string Why = toString(std::move(Failure));
+      printError(createStringError(Why));
+      if (none_of(Problems, [&](StringRef Line) { return Line.contains(Why); }))
+        Problems.push_back(Why);
+    }
+    if (BadSeeds)
+      Problems.emplace_back("some of the seeds could not be read");
+    const Outcome Result = View.printSummary(
+        Total, Problems,
+        Options.Known.referenceFor().nameFor(Subjects.front()->options()));
     if (Shared)
       outs() << "This task's programs reach the corpus with `" << Invocation
              << " merge`.\n";
-    bool Failed = static_cast<bool>(Failure);
-    if (Failed)
-      printError(std::move(Failure));
-    if (View.sawNewFinding() && !Failed)
-      return ExitStatus::Found;
-    return Failed || BadSeeds ? ExitStatus::BadInput : ExitStatus::Success;
+    return statusOf(Result);
   }
 };
 

@@ -1,4 +1,5 @@
 #include "cli/Command.h"
+#include "cli/CompilerFlags.h"
 #include "fuzz/Survey.h"
 #include "native/Compilers.h"
 #include "native/Files.h"
@@ -117,10 +118,13 @@ class InterestingCommand : public Command {
                       ? readFolder(Paths[0])
                       : readFile(Paths[0]).takeError())
       return E;
+    if (Error E = readCompilerFlags(CompilerFlags, Request.Files)
+                      .moveInto(Request.Clang))
+      return E;
     // A reducer is quick to bring these in, and clang's IR would hide them.
-    Request.ClangFlags = {"-Werror=uninitialized", "-Werror=return-type"};
-    if (CompilerFlags)
-      append_range(Request.ClangFlags, *CompilerFlags);
+    Request.Clang.Flags.insert(
+        Request.Clang.Flags.begin(),
+        {"-Werror=uninitialized", "-Werror=return-type"});
     Expected<Survey> All = survey(Request, Seconds);
     if (!All)
       return All.takeError();

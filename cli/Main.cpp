@@ -3,6 +3,7 @@
 #include "llvm/Support/Format.h"
 #include "llvm/Support/WithColor.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include <z3.h>
 
 using namespace llvm;
@@ -61,6 +62,18 @@ void ptrfuzz::printError(Error E) {
   WithColor::error(errs(), "ptrfuzz") << toString(std::move(E)) << '\n';
 }
 
+void ptrfuzz::printWarning(StringRef Text) {
+  outs().flush();
+  WithColor::warning(errs(), "ptrfuzz") << Text << '\n';
+}
+
+void ptrfuzz::printDropped(raw_ostream &OS,
+                           const std::set<std::string> &Names) {
+  if (!Names.empty())
+    OS << "Dropped before the test, so that an older opt can read the rest: "
+       << join(Names, ", ") << '\n';
+}
+
 std::string ptrfuzz::counted(uint64_t Count, StringRef Noun) {
   return (Twine(Count) + " " + Noun + (Count == 1 ? "" : "s")).str();
 }
@@ -72,8 +85,9 @@ static void printOverview(raw_ostream &OS) {
   for (const Subcommand &S : Subcommands)
     OS << "  " << left_justify(S.Name, 13) << S.Summary << '\n';
   OS << "\n`ptrfuzz COMMAND --help` lists a command's options, and `ptrfuzz "
-        "--version` the\nversions in use. Exit status: 1 a finding, else 2 bad "
-        "usage or input, else 0.\n";
+        "--version` the\nversions in use. Exit status: 1 a new finding, else 2 "
+        "bad "
+        "usage, bad input or a run\nthat tested nothing, else 0.\n";
 }
 
 static Expected<ExitStatus> run(const Subcommand &S, StringRef Invocation,

@@ -10,26 +10,17 @@ using namespace llvm;
 
 namespace ptrfuzz {
 
+/// Whether a finding is in no bug yet. A campaign reduces, but does not group.
 static bool awaitsTriage(const WorkFolder &Work) {
+  StringSet<> Grouped;
+  for (const Bug &B : Work.loadBugs(consumeError))
+    Grouped.insert_range(B.Findings);
   return any_of(Work.listFindings(), [&](StringRef Folder) {
-    return !expectedToOptional(
-                Work.loadExamination(sys::path::filename(Folder)))
-                .value_or(std::nullopt);
+    return !Grouped.contains(sys::path::filename(Folder));
   });
 }
 
 namespace {
-
-/// Triage and the report read the same files, and would both name a bad one.
-struct ReportView : TriageView {
-  void onBadInput(Error E) override {
-    std::string Message = toString(std::move(E));
-    if (Said.insert(Message).second)
-      TriageView::onBadInput(createStringError(Message));
-  }
-
-  StringSet<> Said;
-};
 
 class ReportCommand : public Command {
   TriageOptions Options = {.Jobs =
@@ -45,8 +36,7 @@ class ReportCommand : public Command {
              {Flag::text("work", "DIR", Root, "the work folder"),
               Flag::text("o", "DIR", Folder,
                          "where to write, if not report/ in the work folder")}},
-            {"for triage, which runs first if a finding has not had it",
-             ForTriage}};
+            {"for triage, which runs first", ForTriage}};
   }
 
   Expected<ExitStatus> run(ArrayRef<std::string> Words) override {
@@ -61,25 +51,27 @@ class ReportCommand : public Command {
     if (Folder.empty())
       Folder = Root + "/report";
 
-    ReportView View;
-    if (awaitsTriage(Work) || !Options.Known.arguments().empty()) {
-      if (Error E = Work.create())
-        return E;
-      if (Error E = triage(Work, Options, View).takeError())
-        return E;
-      View.clearProgress();
-    }
-    Expected<std::vector<Bug>> Bugs = writeReport(
-        Work, Folder, [&](Error E) { View.onBadInput(std::move(E)); });
+    if (Error E = adoptOptions(Work, Options.Known, /*AsLatest=*/true))
+      return E;
+    TriageView View;
+    Options.Quick = !awaitsTriage(Work);
+    Expected<std::vector<Bug>> Bugs = triage(Work, Options, View);
     if (!Bugs)
       return Bugs.takeError();
-    size_t New = count_if(*Bugs, [](const Bug &B) { return !B.Known; });
-    outs() << "Wrote " << counted(Bugs->size(), "bug") << " (" << New
-           << " new, " << Bugs->size() - New << " known) to " << Folder
+    View.clearProgress();
+    Expected<report::Run> Whole =
+        writeReport(Work, Folder, View.BadInputs,
+                    [&](Error E) { View.onBadInput(std::move(E)); });
+    if (!Whole)
+      return Whole.takeError();
+    for (const std::string &Problem : Whole->problems())
+      if (!is_contained(View.BadInputs, Problem))
+        printError(createStringError("no evidence: " + Problem));
+    const size_t Count = Whole->Entries.size();
+    outs() << "Wrote " << counted(Count, "bug") << " (" << Whole->newCount()
+           << " new, " << Count - Whole->newCount() << " known) to " << Folder
            << "\nOpen " << Folder << "/index.html\n";
-    if (New)
-      return ExitStatus::Found;
-    return View.BadInputs ? ExitStatus::BadInput : ExitStatus::Success;
+    return statusOf(Whole->outcome());
   }
 };
 

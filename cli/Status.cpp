@@ -107,6 +107,8 @@ static void printText(const WorkFolder &Work, const Stats &Total,
                     counted(Work.listFindings().size(), "example"));
   for (const auto &[Name, Counts] : Total.Verdicts)
     outs() << "  " << Name << ": " << describe(Counts) << '\n';
+  for (const std::string &Line : describe(Total.Untested))
+    outs() << "No evidence: " << Line << '\n';
   printBugs("new bug", Total.NewBugs);
   printBugs("known bug", Total.KnownBugs);
   if (Total.Disagreements || Total.InternalErrors)

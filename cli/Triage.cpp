@@ -48,7 +48,7 @@ class TriageCommand : public Command {
                         const FindingsByFile &Loose) {
     json::Object O = toJSON(B);
     O["severity"] = nameOf(severityOf(B));
-    O["path"] = json::fixUTF8(Work.bugPath(B.Example.Kind));
+    O["path"] = json::fixUTF8(Work.bugPath(B));
     O["files"] = filesWith(B, Loose);
     outs() << json::Value(std::move(O)) << '\n';
   }
@@ -59,13 +59,14 @@ class TriageCommand : public Command {
         !sys::fs::is_directory(Work.shelfPath(WorkFolder::Shelf::Findings)))
       return createStringError(
           "'" + Root + "' is no work folder; give --work, or files to triage");
-    if (Error E = KnownBugs::load(Options.Known).takeError())
+    if (Error E = adoptOptions(Work, Options.Known, /*AsLatest=*/false))
       return E;
-    if (Error E = Work.create())
-      return E;
+    Expected<Stats> Totals = Work.loadStats();
+    if (!Totals)
+      return Totals.takeError();
     TriageView View;
     FindingsByFile Loose;
-    if (Error E = addArtifacts(Work, Artifacts, Chosen, Options.Jobs, View)
+    if (Error E = addArtifacts(Work, Artifacts, Chosen, Options, View)
                       .moveInto(Loose))
       return E;
     for (const auto &[File, Ids] : Loose)
@@ -81,9 +82,14 @@ class TriageCommand : public Command {
         printJSON(B, Work, Loose);
     else
       View.printBugs(*Bugs, Work);
-    if (any_of(*Bugs, [](const Bug &B) { return !B.Known; }))
-      return ExitStatus::Found;
-    return View.BadInputs ? ExitStatus::BadInput : ExitStatus::Success;
+    std::vector<std::string> Problems = describe(Totals->gaps());
+    if (Artifacts.empty() && Bugs->empty() && Totals->Verdicts.empty())
+      Problems.emplace_back(NothingTested);
+    for (const std::string &Problem : Problems)
+      printError(createStringError("no evidence: " + Problem));
+    return statusOf(
+        outcomeOf(any_of(*Bugs, [](const Bug &B) { return !B.Known; }),
+                  !Problems.empty() || !View.BadInputs.empty()));
   }
 };
 

@@ -2,6 +2,7 @@
 #include "cli/Command.h"
 #include "triage/Severity.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/InterleavedRange.h"
 #include "llvm/Support/Process.h"
@@ -11,6 +12,30 @@ using namespace llvm;
 using namespace std::chrono_literals;
 
 namespace ptrfuzz {
+
+Error adoptOptions(const WorkFolder &Work, KnownBugOptions &Given,
+                   bool AsLatest) {
+  Expected<WorkFolder::LastOptions> Last = Work.loadOptions();
+  if (!Last)
+    return Last.takeError();
+  const KnownBugOptions &Earlier = AsLatest ? Last->Latest : Last->OfCampaign;
+  if (Given.Baseline.empty())
+    Given.Baseline = Earlier.Baseline;
+  if (!Given.choosesLists()) {
+    Given.WithoutShipped = Earlier.WithoutShipped;
+    // A folder may have moved. Without a list, more is new and nothing is lost.
+    for (const std::string &File : Earlier.Files)
+      if (sys::fs::exists(File))
+        Given.Files.push_back(File);
+      else
+        printWarning(File + ": this list of known bugs is gone");
+  }
+  if (Error E = KnownBugs::load(Given).takeError())
+    return E;
+  if (Error E = Work.create())
+    return E;
+  return Work.saveOptions({Last->OfCampaign, Given});
+}
 
 void TriageView::clearProgress() {
   if (std::exchange(ProgressShown, false))
@@ -29,10 +54,15 @@ void TriageView::onProgress(StringRef Step, size_t Done, size_t Total) {
 }
 
 void TriageView::onBadInput(Error E) {
-  ++BadInputs;
+  const std::string Message = toString(std::move(E));
+  if (is_contained(BadInputs, Message))
+    return;
+  BadInputs.push_back(Message);
   clearProgress();
-  printError(std::move(E));
+  printError(createStringError(Message));
 }
+
+void TriageView::onLeftOut(StringRef What) { printWarning(What); }
 
 void TriageView::onSkipped(StringRef Folder, StringRef Why) {
   ++Skipped;
@@ -45,10 +75,15 @@ static void printBug(const Bug &B, const WorkFolder &Work) {
             /*Bold=*/true)
       << (B.Known ? "known: " : "bug: ");
   outs() << B.Example.Kind.text() << '\n';
-  if (B.Known)
-    outs() << "  "
-           << (B.Known->Title.empty() ? B.Known->Reason : B.Known->Title)
-           << '\n';
+  if (!B.Example.OldIn.empty())
+    outs() << "  " << B.Known->Reason << '\n';
+  if (B.isIdentified())
+    outs() << "  " << B.Nearest->Title << '\n';
+  else if (B.Nearest)
+    outs() << formatv("  resembles, at a distance of {0:f2}: {1}\n",
+                      B.Nearest->Distance, B.Nearest->Title);
+  else
+    outs() << "  resembles no known bug\n";
   outs() << formatv("  {0}; {1} in {2}; {3}\n", nameOf(severityOf(B)),
                     counted(B.Findings.size(), "finding"),
                     join(B.Subjects, ", "),
@@ -59,8 +94,7 @@ static void printBug(const Bug &B, const WorkFolder &Work) {
     outs() << (B.Native->Confirmed ? "  confirmed natively: "
                                    : "  not confirmed natively: ")
            << B.Native->Summary << '\n';
-  outs() << "  " << WorkFolder::programPath(Work.bugPath(B.Example.Kind))
-         << "\n\n";
+  outs() << "  " << WorkFolder::programPath(Work.bugPath(B)) << "\n\n";
 }
 
 void TriageView::printBugs(ArrayRef<Bug> Bugs, const WorkFolder &Work) {
@@ -70,8 +104,8 @@ void TriageView::printBugs(ArrayRef<Bug> Bugs, const WorkFolder &Work) {
   outs() << counted(Bugs.size(), "bug") << ", "
          << count_if(Bugs, [](const Bug &B) { return B.Known.has_value(); })
          << " known";
-  if (Skipped + BadInputs)
-    outs() << "; " << Skipped + BadInputs << " skipped";
+  if (const uint64_t Count = Skipped + BadInputs.size())
+    outs() << "; " << Count << " skipped";
   outs() << '\n';
 }
 

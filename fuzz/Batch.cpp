@@ -12,9 +12,7 @@ size_t batchSizeOf(ArrayRef<std::unique_ptr<Subject>> Subjects) {
 }
 
 Exchange::Exchange(const Function &F, const Subject &S)
-    : Program(&extractProgram(F, Owner)) {
-  S.adapt(*Owner);
-}
+    : Program(&extractProgram(F, Owner)), Gone(S.adapt(*Owner)) {}
 
 void Batch::add(const Function &F, Subject &S) {
   if (S.batchSize() == 1)
@@ -23,7 +21,7 @@ void Batch::add(const Function &F, Subject &S) {
     Waiting[&S].push_back(&Entry->second);
 }
 
-void Batch::run() {
+void Batch::runWith(Runner Run) {
   for (auto &[S, All] : Waiting.takeVector())
     for (ArrayRef<Exchange *> Rest = All; !Rest.empty();) {
       ArrayRef<Exchange *> Now = Rest.take_front(S->batchSize());
@@ -31,9 +29,39 @@ void Batch::run() {
       std::vector<const Function *> Programs;
       for (const Exchange *E : Now)
         Programs.push_back(E->Program);
-      for (auto [E, Said] : zip(Now, S->runAll(Programs)))
+      for (auto [E, Said] : zip(Now, Run(*S, Programs)))
         E->Said = std::move(Said);
     }
+}
+
+void Batch::run() {
+  runWith([](Subject &S, ArrayRef<const Function *> Programs) {
+    return S.runAll(Programs);
+  });
+}
+
+const Function *
+Batch::runUntilHang(function_ref<void(const Subject &)> OnOverdue) {
+  auto Hung = [](const Answer &A) { return A.Death == Ending::Kind::Hung; };
+  bool Over = false;
+  runWith([&](Subject &S, ArrayRef<const Function *> Programs) {
+    std::vector<Answer> Answers(Programs.size());
+    for (Answer &A : Answers)
+      A.What = Answer::Kind::Skipped;
+    if (!Over)
+      Answers = S.runUntilHang(Programs, [&] { OnOverdue(S); });
+    Over |= any_of(Answers, [&](const Answer &A) {
+      return Hung(A) || A.What == Answer::Kind::Broken;
+    });
+    return Answers;
+  });
+  std::erase_if(Exchanges, [](const auto &Entry) {
+    return Entry.second.Said.What == Answer::Kind::Skipped;
+  });
+  for (const auto &[Key, Each] : Exchanges)
+    if (Hung(Each.Said))
+      return Key.first;
+  return nullptr;
 }
 
 Exchange Batch::take(const Function &F, Subject &S,

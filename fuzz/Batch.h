@@ -21,6 +21,7 @@ struct Exchange {
 
   std::unique_ptr<llvm::Module> Owner;
   const llvm::Function *Program;
+  Dropped Gone;
   Answer Said;
 };
 
@@ -30,6 +31,12 @@ public:
   void add(const llvm::Function &F, Subject &S);
   /// Runs the subjects on what has been added since the last time.
   void run();
+
+  /// The same, but it ends at the first program on which a subject hangs, and
+  /// returns that. What was not answered by then is taken out of the batch.
+  const llvm::Function *
+  runUntilHang(llvm::function_ref<void(const Subject &)> OnOverdue);
+
   bool has(const llvm::Function &F, const Subject &S) const {
     return Exchanges.contains({&F, &S});
   }
@@ -46,6 +53,10 @@ private:
   std::map<std::pair<const llvm::Function *, const Subject *>, Exchange>
       Exchanges;
   llvm::MapVector<Subject *, std::vector<Exchange *>> Waiting;
+
+  using Runner = llvm::function_ref<std::vector<Answer>(
+      Subject &, llvm::ArrayRef<const llvm::Function *>)>;
+  void runWith(Runner Run);
 };
 
 } // namespace ptrfuzz

@@ -7,6 +7,7 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
+#include "fuzz/Tally.h"
 #include <csignal>
 #include <sys/personality.h>
 #include <thread>
@@ -45,6 +46,13 @@ struct Job {
   std::string Function;
   Subject *Under = nullptr;
   Signature LastFinding;
+  /// While that is being reduced: its example, and whether a list may have it.
+  std::string Pending;
+  bool Listed = false;
+  /// The subject whose tool may be hanging.
+  std::string Overdue;
+  /// Why the worker has given up.
+  std::string Problem;
 };
 
 class Campaign {
@@ -53,20 +61,26 @@ public:
            ArrayRef<std::unique_ptr<Subject>> Subjects,
            CampaignListener &Listener, Stats &Total)
       : Options(Options), Subjects(Subjects), Listener(Listener), Total(Total),
-        Work(Options.Work) {}
+        Work(Options.Work),
+        Answers(Subjects,
+                [this](function_ref<void(Stats &)> Change) { count(Change); }) {
+  }
 
   Error run();
 
 private:
   Error supervise();
+  void windDown(function_ref<void(Error)> OnError);
+  bool decidesOutcome(const Job &J) const;
+  void noteNew(const Signature &Kind, const std::string &Example);
   Error start(Job &J);
   Error pollJobs(bool Restart);
   Error receive(Job &J, const json::Object &Message);
-  Error recover(Job &J, const Ending &End);
+  Error recover(Job &J, const Ending &End, bool Restart);
   void countBug(const Signature &Kind, const std::string &Bug, bool Known,
                 const std::string &Path);
   std::optional<std::vector<std::string>> stackAlone(const Job &J) const;
-  bool baselineDies(const Job &J) const;
+  Expected<bool> referenceDies(const Job &J, const Answer &Death);
   Error saveDeath(const Job &J, const Ending &End);
   bool anyRunning() const;
   Error saveProgress();
@@ -83,7 +97,12 @@ private:
   Stats &Total;
   Stats Unsaved;
   WorkFolder Work;
+  Tally Answers;
   KnownBugs Known;
+  References Others;
+  bool SawNew = false;
+  /// Whether the listener or an error has ended the campaign.
+  bool Stopped = false;
   std::vector<Job> Jobs;
   std::unique_ptr<Journal> Shared;
   /// Of all jobs. A new worker starts from it.
@@ -139,8 +158,6 @@ Error Campaign::start(Job &J) {
   append_range(Command, Options.Known.arguments());
   for (const Shape *S : Options.Shapes)
     Command.push_back("--shape=" + S->Name.str());
-  if (!Options.Chosen.Baseline.empty())
-    Command.push_back("--baseline=" + Options.Chosen.Baseline);
   if (Options.Csmith)
     Command.emplace_back("--csmith");
   J.StintLeft = std::min(J.ProgramsLeft, ProgramsInStint);
@@ -151,6 +168,7 @@ Error Campaign::start(Job &J) {
 
   J.Doing = Phase::Preparing;
   J.Program.clear();
+  J.Overdue.clear();
   // What some passes do depends on the addresses of their objects.
   const int Usual = personality(0xffffffff);
   personality(Usual | ADDR_NO_RANDOMIZE);
@@ -163,7 +181,13 @@ Error Campaign::start(Job &J) {
 void Campaign::countBug(const Signature &Kind, const std::string &Bug,
                         bool Known, const std::string &Path) {
   count([&](Stats &S) { ++(Known ? S.KnownBugs : S.NewBugs)[Bug]; });
+  SawNew |= !Known;
   Listener.onBug(Kind, Bug, Known, Path);
+}
+
+void Campaign::noteNew(const Signature &Kind, const std::string &Example) {
+  SawNew = true;
+  Listener.onNewFinding(Kind, Example);
 }
 
 /// Harness::Listener lists the messages.
@@ -171,6 +195,9 @@ Error Campaign::receive(Job &J, const json::Object &Message) {
   J.Doing = phaseIn(Message).value_or(Phase::Preparing);
   J.Process->Allowed = limitsFor(J.Doing, Options.Chosen);
   std::string Path = Message.getString("path").value_or("").str();
+  Answers.hear(Message);
+  if (Message.get("overdue"))
+    J.Overdue = Message.getString("of").value_or("");
   if (std::optional<StringRef> Text = Message.getString("program")) {
     J.Program = *Text;
     J.Under = nullptr;
@@ -193,8 +220,8 @@ Error Campaign::receive(Job &J, const json::Object &Message) {
   } else if (std::optional<int64_t> Index = Message.getInteger("subject")) {
     J.Under = Subjects[*Index].get();
     J.Function = Message.getString("function").value_or("");
-  } else if (std::optional<StringRef> Name = Message.getString("verdict")) {
-    count([&](Stats &S) { ++S.Verdicts[J.Under->name()][Name->str()]; });
+  } else if (std::optional<StringRef> Problem = Message.getString("error")) {
+    J.Problem = *Problem;
   } else if (const json::Value *Found = Message.get("finding")) {
     Signature Kind;
     json::Path::Root Root;
@@ -202,13 +229,18 @@ Error Campaign::receive(Job &J, const json::Object &Message) {
     count([&](Stats &S) { S.addFinding(Kind); });
     Listener.onFinding(Kind, Path);
     J.LastFinding = Kind;
+    J.Overdue.clear();
+    J.Listed = Message.getBoolean("listed") == true;
+    if (J.Doing == Phase::Reducing)
+      J.Pending = Path;
+    else if (!J.Listed)
+      noteNew(Kind, Path);
   } else if (Message.get("known")) {
+    J.Pending.clear();
     for (const StringRef Key : {"new", "known"})
       for (const json::Value &Bug : *Message.getArray(Key))
         countBug(J.LastFinding, Bug.getAsString().value_or("").str(),
                  Key == "known", Path);
-  } else if (Message.get("in_baseline")) {
-    count([](Stats &S) { ++S.InBaseline; });
   } else if (std::optional<StringRef> Why = Message.getString("disagreement")) {
     count([](Stats &S) { ++S.Disagreements; });
     Listener.onInternalError(
@@ -243,21 +275,18 @@ Campaign::stackAlone(const Job &J) const {
   return topFrames(Output);
 }
 
-/// Whether the baseline, if there is one, dies of the program too.
-bool Campaign::baselineDies(const Job &J) const {
-  std::unique_ptr<Baseline> Old =
-      expectedToOptional(Baseline::create(Options.Chosen)).value_or(nullptr);
-  if (!Old)
-    return false;
+/// Whether the reference, if there is one, dies of the program in the same way.
+Expected<bool> Campaign::referenceDies(const Job &J, const Answer &Death) {
+  Expected<Reference *> Other = Others.of(*J.Under);
+  if (!Other || !*Other)
+    return Other ? Expected<bool>(false) : Other.takeError();
   LLVMContext Context;
   std::unique_ptr<Module> M = cantFail(parseProgram(J.Program, "", Context));
-  Old->adapt(*M);
-  return any_of(definedFunctions(*M), [&](const Function *F) {
-    std::unique_ptr<Module> Owner;
-    return functionName(*F) == J.Function &&
-           Old->shares(*J.Under, extractProgram(*F, Owner),
-                       Judgement::of(Verdict::Crash));
-  });
+  Others.adapt(*M);
+  for (const Function *F : definedFunctions(*M))
+    if (std::unique_ptr<Module> Owner; functionName(*F) == J.Function)
+      return (*Other)->sharesCrash(extractProgram(*F, Owner), Death);
+  return false;
 }
 
 Error Campaign::saveDeath(const Job &J, const Ending &End) {
@@ -268,7 +297,11 @@ Error Campaign::saveDeath(const Job &J, const Ending &End) {
   bool Legacy = !Stack;
   Judgement Outcome = blame(Legacy ? Phase::Preparing : J.Doing, End);
   bool Found = Outcome.Result == Verdict::Crash;
-  if (Found && baselineDies(J)) {
+  // If the reference has broken down, the last look at the tools says so.
+  if (Found &&
+      expectedToOptional(referenceDies(J, {.What = Answer::Kind::Died,
+                                           .Death = End.How,
+                                           .Stack = *Stack})) == true) {
     count([&](Stats &S) {
       ++S.Verdicts[J.Under->name()]["crash"];
       ++S.InBaseline;
@@ -277,6 +310,7 @@ Error Campaign::saveDeath(const Job &J, const Ending &End) {
   }
   Record R = recordFor(J.Under ? *J.Under : *Subjects.front(), Options.Chosen,
                        J.Function);
+  R.Baseline = Options.Known.Baseline;
   R.Kind.Cause = causeOf(End.How);
   bool HasStack = Found && !Stack->empty();
   R.Kind.Traits = HasStack ? join(*Stack, ", ") : End.Summary;
@@ -295,7 +329,10 @@ Error Campaign::saveDeath(const Job &J, const Ending &End) {
                       .moveInto(Path))
       return E;
   count([&](Stats &S) {
-    if (J.Doing != Phase::Preparing)
+    if (J.Doing == Phase::Comparing)
+      S.Untested[R.Kind.Subject] =
+          "a failure could not be held against the reference: " + Path;
+    else if (J.Doing != Phase::Preparing)
       ++S.Verdicts[R.Kind.Subject][R.Result];
     if (Found)
       S.addFinding(R.Kind);
@@ -308,15 +345,19 @@ Error Campaign::saveDeath(const Job &J, const Ending &End) {
     Listener.onInternalError(R.Detail, Path);
   if (HasStack) {
     BugSignature Bug = crashSignature(*Stack);
-    countBug(R.Kind, Bug.text(), Known.find(Bug.text(), R.LLVMVersion), Path);
+    countBug(R.Kind, Bug.text(), Known.find(Bug.text(), R), Path);
+  } else if (Found) {
+    noteNew(R.Kind, Path);
   }
   return Error::success();
 }
 
-Error Campaign::recover(Job &J, const Ending &End) {
+Error Campaign::recover(Job &J, const Ending &End, bool Restart) {
   constexpr unsigned MaxFalseStarts = 10;
-  if (End.How == Ending::Kind::Finished && J.StintLeft == 0)
-    return J.ProgramsLeft ? start(J) : Error::success();
+  if (End.How == Ending::Kind::Finished && (J.StintLeft == 0 || !Restart))
+    return Restart && J.ProgramsLeft ? start(J) : Error::success();
+  if (!J.Problem.empty())
+    return createStringError(J.Problem);
   if (Error E = checkUsage(J.Doing, End))
     return E;
   bool Explained = !J.Program.empty() && End.How != Ending::Kind::Killed;
@@ -337,7 +378,7 @@ Error Campaign::recover(Job &J, const Ending &End) {
                        Options.Chosen.Subjects.All ? J.Under->name() : ""},
                 .Cost = RestartCost});
   }
-  return J.ProgramsLeft ? start(J) : Error::success();
+  return Restart && J.ProgramsLeft ? start(J) : Error::success();
 }
 
 Error Campaign::pollJobs(bool Restart) {
@@ -362,9 +403,11 @@ Error Campaign::pollJobs(bool Restart) {
       return Failure;
     if (!End)
       continue;
-    if (Restart)
-      if (Error E = recover(J, *End))
-        return E;
+    J.Overdue.clear();
+    if (!J.Pending.empty())
+      noteNew(J.LastFinding, std::exchange(J.Pending, ""));
+    if (Error E = recover(J, *End, Restart))
+      return E;
   }
   return Error::success();
 }
@@ -397,8 +440,11 @@ Error Campaign::supervise() {
       if (Error E = start(J))
         return E;
   Clock::time_point Last = Clock::now();
-  while (anyRunning() && Listener.onProgress(Total) &&
+  while (anyRunning() &&
          (!Options.Seconds || Total.Seconds < Options.Seconds)) {
+    Stopped = !Listener.onProgress(Total);
+    if (Stopped)
+      break;
     if (Error E = pollJobs(/*Restart=*/true))
       return E;
     Clock::time_point Now = Clock::now();
@@ -415,12 +461,60 @@ Error Campaign::supervise() {
   return Error::success();
 }
 
+/// Whether the outcome may turn on what the worker is doing.
+bool Campaign::decidesOutcome(const Job &J) const {
+  if (!J.Process || SawNew)
+    return false;
+  if (J.Doing == Phase::Reducing)
+    return J.Listed;
+  return J.Doing == Phase::Comparing || !J.Overdue.empty() ||
+         (J.Doing == Phase::Subject && Options.Chosen.Allowed.Seconds);
+}
+
+/// Ends the workers. One that may have met a hang gets the time to be sure.
+void Campaign::windDown(function_ref<void(Error)> OnError) {
+  const Clock::time_point Start = Clock::now();
+  const auto Patience =
+      std::chrono::seconds(Options.Chosen.Allowed.Seconds) + 3s;
+  auto Awaited = [&](const Job &J) {
+    return decidesOutcome(J) && (J.Doing == Phase::Reducing ||
+                                 (!Stopped && Clock::now() - Start < Patience));
+  };
+  // On SIGUSR1 libFuzzer leaves between two programs, which would drop a hang
+  // that is still in its batch. A worker that takes longer is busy in the
+  // oracle.
+  for (auto Deadline = Start + 1s; anyRunning() && Clock::now() < Deadline;) {
+    for (Job &J : Jobs)
+      if (J.Process && J.Overdue.empty())
+        J.Process->signal(SIGUSR1);
+    OnError(pollJobs(/*Restart=*/false));
+    if (any_of(Jobs, Awaited))
+      Deadline = std::max(Deadline, Clock::now() + 200ms);
+  }
+  const std::chrono::duration<double> Passed = Clock::now() - Start;
+  count([&](Stats &S) { S.Seconds += Passed.count(); });
+  for (const Job &J : Jobs) {
+    if (!J.Pending.empty())
+      noteNew(J.LastFinding, J.Pending);
+    else if (decidesOutcome(J) && !Stopped)
+      count([&](Stats &S) {
+        S.Untested[J.Overdue.empty() ? J.Under->name() : J.Overdue] =
+            "the time ran out while it may have been hanging, or failing";
+      });
+  }
+  Jobs.clear();
+}
+
 Error Campaign::run() {
   // A limit on the size of files is then an error like a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
   if (Error E = Work.create())
     return E;
   if (Error E = KnownBugs::load(Options.Known).moveInto(Known))
+    return E;
+  if (Error E = References::create(Options.Known.referenceFor(), Subjects,
+                                   Options.Chosen.Subjects.All)
+                    .moveInto(Others))
     return E;
   if (Error E = Journal::create().moveInto(Shared))
     return E;
@@ -437,27 +531,30 @@ Error Campaign::run() {
   }
   Error Result = supervise();
 
-  // On SIGUSR1 libFuzzer leaves between two programs. A worker that takes
-  // longer is busy in the oracle.
-  for (Job &J : Jobs)
-    if (J.Process)
-      J.Process->signal(SIGUSR1);
-  for (auto Deadline = Clock::now() + 1s;
-       anyRunning() && Clock::now() < Deadline;) {
-    Result = joinErrors(std::move(Result), pollJobs(/*Restart=*/false));
-    // The exit status may turn on a reduction.
-    if (any_of(Jobs, [](const Job &J) {
-          return J.Process && J.Doing == Phase::Reducing;
-        }))
-      Deadline = Clock::now() + 200ms;
-  }
-  Jobs.clear();
-  Beat.Ended = true;
-  Error Saved = saveProgress();
+  Stopped |= static_cast<bool>(Result);
+  // The first error is the cause. Other workers only say the same again.
+  auto Keep = [&](Error E) {
+    if (Result)
+      consumeError(std::move(E));
+    else
+      Result = std::move(E);
+  };
+  windDown(Keep);
+  // A tool may have broken since it was last asked.
   if (!Result)
-    return Saved;
-  // On a full disk, it would only say the same again.
-  consumeError(std::move(Saved));
+    Keep(checkTools(Subjects, Others));
+  if (Result) {
+    const std::string Why = toString(std::move(Result));
+    Answers.noteBreakdown(Why);
+    Result = createStringError(Why);
+  }
+  Answers.finish(Total);
+  // The folder says of each subject what its latest campaign came to.
+  Gaps Found = Total.gaps();
+  for (const std::unique_ptr<Subject> &S : Subjects)
+    Unsaved.Untested[S->name()] = Found[S->name()];
+  Beat.Ended = true;
+  Keep(saveProgress());
   return Result;
 }
 

@@ -33,11 +33,15 @@ struct CampaignListener {
 
   /// Called many times a second. Returning false ends the campaign.
   virtual bool onProgress(const Stats &SoFar) = 0;
-  /// Called for every finding, with the folder of an example of its kind.
+  /// Called for every finding, with the folder of an example of its kind. There
+  /// is none for a finding that passes for known without being reduced.
   virtual void onFinding(const Signature &, const std::string &) {}
   /// A finding of that kind has been reduced to this bug.
   virtual void onBug(const Signature &, const std::string & /*Bug*/,
                      bool /*Known*/, const std::string & /*Example*/) {}
+  /// A finding of that kind is new, and has not been reduced.
+  virtual void onNewFinding(const Signature &,
+                            const std::string & /*Example*/) {}
   /// A bug in ptrfuzz, with the folder of an example if there is one.
   virtual void onInternalError(llvm::StringRef, const std::string &) {}
 };
@@ -46,7 +50,8 @@ struct CampaignListener {
 llvm::Expected<std::string> findTarget();
 
 /// \p Subjects are those of Options.Chosen. \p Total is what this run counted,
-/// even if it failed. It has been added to the work folder's stats.json.
+/// even if it failed, and its gaps() then have the reason. It has been added to
+/// the work folder's stats.json.
 llvm::Error runCampaign(const CampaignOptions &Options,
                         llvm::ArrayRef<std::unique_ptr<Subject>> Subjects,
                         CampaignListener &Listener, Stats &Total);

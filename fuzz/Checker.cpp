@@ -162,7 +162,7 @@ void Checker::work() {
 Expected<std::unique_ptr<Module>> Checker::load(const std::string &Path,
                                                 LLVMContext &Context) const {
   if (isSourceFile(Path))
-    return compileSource(Path, Request.ClangFlags, Request.MaxFileMegabytes,
+    return compileSource(Path, Request.Clang, Request.MaxFileMegabytes,
                          Context);
   return loadIR(Path, Context);
 }
@@ -187,7 +187,7 @@ Error Checker::checkFile(Oracle &O, uint64_t File, uint64_t FirstTask) {
     });
   } else if (isSourceFile(Path)) {
     sendPosition({File, FirstTask});
-    Staged = stagePrograms(*M, Request.ClangFlags, Subjects);
+    Staged = stagePrograms(*M, Request.Clang, Subjects);
     for (const StagedProgram &Each : Staged)
       Tasks.push_back({.Program = Each.Program, .Under = Each.Under});
     if (Tasks.empty())
@@ -228,15 +228,24 @@ Expected<json::Object> Checker::perform(Oracle &O, const Task &T) {
     sendToParent(phaseMessage(phaseOf(*T.Under)));
   });
   const Answer &Said = Now.Said;
+  if (Error E = Said.checkTool())
+    return E;
   sendToParent(phaseMessage(Phase::Oracle));
   if (Request.EmitClaims && (Said.What == Answer::Kind::Claims ||
                              Said.What == Answer::Kind::Rewritten))
     return json::Object{{"module", json::fixUTF8(printProgram(*Said.Owner))}};
-  json::Object Result = toJSON(judge(O, *Now.Program, Said));
+  const Judgement Written = judgeWritten(O, *Now.Program, Said);
+  json::Object Result = toJSON(allowForLeftOut(Written, Said));
+  if (!Said.LeftOut.empty()) {
+    Result["left_out"] = json::Array(Said.LeftOut);
+    Result["verdict_of_rest"] = nameOf(Written.Result);
+  }
   if (Said.What == Answer::Kind::Invalid)
     Result["cause"] = "invalid-ir";
   else if (Said.What == Answer::Kind::Died)
     Result["cause"] = causeOf(Said.Death);
+  if (!Now.Gone.empty())
+    Result["dropped"] = json::Array(Now.Gone);
   return Result;
 }
 
@@ -309,7 +318,11 @@ void Checker::recover(const Ending &End) {
 }
 
 Error Checker::run(raw_ostream &Log) {
-  if (Error E = createSubjects(Request.Chosen.subjects()).moveInto(Subjects))
+  SubjectOptions Wanted = Request.Chosen.subjects();
+  if (Error E = Request.After.empty() ? Request.Clang.applyTo(Wanted)
+                                      : Request.Clang.checkWithoutPasses())
+    return E;
+  if (Error E = createSubjects(Wanted).moveInto(Subjects))
     return E;
   if (Error E = holdStreams(Request.Files))
     return E;

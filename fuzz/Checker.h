@@ -10,6 +10,7 @@
 
 #include "store/ProgramFile.h"
 #include "store/Settings.h"
+#include "subject/ClangOptions.h"
 
 namespace ptrfuzz {
 
@@ -18,7 +19,7 @@ struct CheckRequest {
   /// If not empty, the one file is judged against this one.
   std::string After;
   /// For the files that are C or C++.
-  std::vector<std::string> ClangFlags;
+  ClangOptions Clang;
   /// With no subject named, a file's own markers or pairs are judged.
   Settings Chosen;
   unsigned MaxFileMegabytes = DefaultMaxFileMegabytes;

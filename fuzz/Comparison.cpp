@@ -77,7 +77,7 @@ Judgement Comparison::replay(size_t Side, const Answer &Said,
   SaveAndRestore Options(O.Options);
   O.Options.Inputs = 0;
   O.Options.SolverBudget = 0;
-  return judge(O, Program, Said);
+  return judgeWritten(O, Program, Said);
 }
 
 /// Each answer is judged alone, so that no other wrong answer is taken for it.
@@ -115,8 +115,10 @@ void Comparison::judgeSides() {
   for (auto [Side, Each] : enumerate(Opinions)) {
     size_t Same = Side;
     if (Known[Side] && Each.Said.What != Answer::Kind::Nothing)
-      Same =
-          Seen.try_emplace(printProgram(*Each.Said.Owner), Side).first->second;
+      Same = Seen.try_emplace(printProgram(*Each.Said.Owner) +
+                                  join(Each.Said.LeftOut, ""),
+                              Side)
+                 .first->second;
     Judgement J = Each.Failure   ? *Each.Failure
                   : Same != Side ? Verdicts[Same]
                                  : judgeSide(Side, Each.Said);

@@ -36,6 +36,7 @@ struct Program {
   std::unique_ptr<Module> Owner;
   const Function *Body = nullptr;
   std::string Name;
+  Dropped Gone;
 };
 
 class Differ : public Relay {
@@ -134,7 +135,7 @@ void Differ::collect(uint64_t Source, LLVMContext &Context,
     nameLoads(Copy);
     for (const auto &OfSide : Subjects)
       for (const std::unique_ptr<Subject> &S : OfSide)
-        S->adapt(*P.Owner);
+        P.Gone.merge(S->adapt(*P.Owner));
     P.Body = &Copy;
     Programs.push_back(std::move(P));
   }
@@ -164,10 +165,19 @@ void Differ::compareAll(Oracle &O, Batch &Ahead, ArrayRef<Program> Programs) {
         else
           Own.Said = Ahead.take(*P.Body, S, Announce).Said;
       }
+      const auto Broken = find_if(Opinions, [](const Opinion &Own) {
+        return Own.Said.What == Answer::Kind::Broken;
+      });
+      if (Broken != Opinions.end()) {
+        sendError(nameOfSource(Here.Source) + ": " + Broken->Said.Problem);
+        continue;
+      }
       json::Object Result = compare(O, *P.Body, Opinions, [&](size_t Side) {
         announce(Step::Side, Phase::Oracle, Here, Side);
       });
       Result["file"] = json::fixUTF8(nameOfSource(Here.Source));
+      if (!P.Gone.empty())
+        Result["dropped"] = json::Array(P.Gone);
       Result["function"] = P.Name;
       Result["subject"] = Subjects[0][Here.Subject]->name();
       sendResult(std::move(Result));

@@ -3,6 +3,7 @@
 #include "store/ProgramFile.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/SaveAndRestore.h"
 #include "llvm/Support/xxhash.h"
 
 using namespace llvm;
@@ -57,9 +58,9 @@ shapesForAll(ArrayRef<std::unique_ptr<Subject>> Subjects) {
 
 Harness::Harness(const Settings &Chosen,
                  std::vector<std::unique_ptr<Subject>> Subjects,
-                 std::unique_ptr<Baseline> Old, KnownBugs Known,
-                 WorkFolder &Work, Listener Tell)
-    : Chosen(Chosen), Subjects(std::move(Subjects)), Old(std::move(Old)),
+                 References Others, KnownBugs Known, WorkFolder &Work,
+                 Listener Tell)
+    : Chosen(Chosen), Subjects(std::move(Subjects)), Others(std::move(Others)),
       Bugs(std::move(Known)), Work(Work), Tell(std::move(Tell)),
       TheOracle(Chosen.Judging), Seen(1 << 20) {}
 
@@ -73,14 +74,20 @@ Error Harness::saveFinding(const Record &R, const std::string &Text) {
     Divert(WorkFolder::Shelf::Findings, R, Text);
     return Error::success();
   }
-  std::string Path;
-  if (Error E = Work.save(WorkFolder::Shelf::Findings, R, Text).moveInto(Path))
-    return E;
+  const bool Listed = Bugs.mayKnow(R);
   const bool Reduce = Bugs.affords(R, Text);
+  // One that only passes for known is not kept, or triage could find a new bug
+  // in a run that has passed.
+  std::string Path;
+  if (Reduce || !Listed)
+    if (Error E =
+            Work.save(WorkFolder::Shelf::Findings, R, Text).moveInto(Path))
+      return E;
   // It is safe by now, whatever the reduction does to this process.
   json::Object Message =
       phaseMessage(Reduce ? Phase::Reducing : Phase::Preparing);
   Message["finding"] = toJSON(R.Kind);
+  Message["listed"] = Listed;
   Message["path"] = json::fixUTF8(Path);
   Tell(std::move(Message));
   if (!Reduce)
@@ -108,25 +115,41 @@ Error Harness::saveFinding(const Record &R, const std::string &Text) {
   return Error::success();
 }
 
-Error Harness::save(const Judgement &J, Record R, const std::string &Text) {
+/// One for each failure in \p J. \p R has the rest.
+static std::vector<Record> recordsOf(const Judgement &J, Record R) {
   R.Result = nameOf(J.Result);
   R.Detail = J.Detail;
   if (J.Result == Verdict::Crash)
-    if (Error E = saveFinding(R, Text))
-      return E;
+    return {R};
+  std::vector<Record> All;
   for (const Finding &F : J.Findings) {
     R.Kind.Cause = F.Cause;
     R.Kind.Traits = F.Traits;
     R.Violation = F;
-    if (Error E = saveFinding(R, Text))
-      return E;
+    All.push_back(R);
   }
+  return All;
+}
+
+Error Harness::keepUndecided(const Judgement &J, const Record &R,
+                             const std::string &Text) {
+  for (const Record &Each : recordsOf(J, R))
+    if (Error E =
+            Work.keep(WorkFolder::Shelf::Findings, Each, Text).takeError())
+      return E;
+  return Error::success();
+}
+
+Error Harness::save(const Judgement &J, Record R, const std::string &Text) {
+  for (const Record &Each : recordsOf(J, R))
+    if (Error E = saveFinding(Each, Text))
+      return E;
   if (J.Disagreement.empty())
     return Error::success();
 
   R.Kind = {R.Kind.Subject, "disagreement"};
+  R.Result = nameOf(J.Result);
   R.Detail = J.Disagreement;
-  R.Violation.reset();
   if (Divert) {
     Divert(WorkFolder::Shelf::Internal, R, Text);
     return Error::success();
@@ -140,15 +163,16 @@ Error Harness::save(const Judgement &J, Record R, const std::string &Text) {
 }
 
 std::unique_ptr<Module> Harness::parse(const std::string &Text,
-                                       LLVMContext &Context) const {
+                                       LLVMContext &Context) {
   std::unique_ptr<Module> M;
   if (json::isUTF8(Text))
     M = expectedToOptional(parseProgram(Text, "", Context)).value_or(nullptr);
   if (!M)
     return M;
-  Subjects.front()->adapt(*M);
-  if (Old)
-    Old->adapt(*M);
+  for (const Dropped &Gone : {Subjects.front()->adapt(*M), Others.adapt(*M)})
+    for (const std::string &Name : Gone)
+      if (Announced.insert(Name).second)
+        Tell(json::Object{{"dropped", Name}});
   return M;
 }
 
@@ -178,15 +202,35 @@ std::map<Arm, double> Harness::armsFor(ArrayRef<const Shape *> Shapes) const {
   return Parts;
 }
 
-void Harness::prepare(ArrayRef<std::string> Texts) {
+const Function *Harness::runUntilHang(Batch &Programs) {
+  const Function *Hanging = Programs.runUntilHang([&](const Subject &S) {
+    Tell(json::Object{{"overdue", true}, {"of", S.name()}});
+  });
+  Time.book(Timesheet::Subjects);
+  if (!Hanging)
+    Tell(json::Object{{"overdue", false}});
+  return Hanging;
+}
+
+void Harness::prepare(std::vector<std::string> &Texts) {
   Ahead.reset();
   Ahead = batchOf(Texts, /*Scheduled=*/Plan);
+  const Function *Hanging = runUntilHang(*Ahead);
+  if (!Hanging)
+    return;
+  // The others would keep it waiting, and are soon made again.
+  for (const auto &[Text, M] : Ahead->Modules)
+    if (M.get() == Hanging->getParent())
+      Texts = {Text.str()};
 }
 
 void Harness::prepareEntries(ArrayRef<std::string> Texts) {
   Entries.reset();
-  if (batchSizeOf(Subjects) > 1)
-    Entries = batchOf(Texts, /*Scheduled=*/false);
+  if (batchSizeOf(Subjects) == 1)
+    return;
+  Entries = batchOf(Texts, /*Scheduled=*/false);
+  // What a hang leaves unanswered is asked in its turn.
+  runUntilHang(*Entries);
 }
 
 bool Harness::isDue(const Module &M, StringRef Text, size_t Index) const {
@@ -210,14 +254,32 @@ std::unique_ptr<Batch> Harness::batchOf(ArrayRef<std::string> Texts,
           Made->add(*F, *S);
   }
   Time.book(Timesheet::Parser);
-  Made->run();
-  Time.book(Timesheet::Subjects);
+
   return Made;
 }
 
-Error Harness::judgeOne(const Subject &S, const Exchange &Now,
-                        const Function &F, const std::string &Text,
+Expected<bool> Harness::isOld(const Subject &S, const Exchange &Now,
+                              Judgement &J) {
+  Tell(phaseMessage(Phase::Comparing));
+  Expected<Reference *> Other = Others.of(S);
+  if (!Other || !*Other)
+    return Other ? Expected<bool>(false) : Other.takeError();
+  if (J.Result == Verdict::Crash)
+    return (*Other)->sharesCrash(*Now.Program, Now.Said);
+  // Only where the builds differ on a failure is the oracle asked again. That
+  // is rare and suspect, and so worth all its inputs and Z3.
+  const SaveAndRestore Options(TheOracle.Options, Chosen.Judging);
+  TheOracle.Options.SolverRation = 0;
+  if (Error E = (*Other)
+                    ->newFindings(TheOracle, *Now.Program, Now.Said, J.Findings)
+                    .moveInto(J.Findings))
+    return E;
+  return J.Findings.empty();
+}
+
+Error Harness::judgeOne(size_t Index, const Exchange &Now, const Function &F,
                         std::vector<uint64_t> &Features) {
+  const Subject &S = *Subjects[Index];
   // Variants of a pass often do the same.
   const auto Earlier =
       Now.Said.Digest ? Passed.find(Now.Said.Digest) : Passed.end();
@@ -229,28 +291,20 @@ Error Harness::judgeOne(const Subject &S, const Exchange &Now,
     Passed[Now.Said.Digest] = J.Result;
   Time.book(Timesheet::Interpreter);
   Time.rebook(Timesheet::Interpreter, Timesheet::Solver, J.SolverSeconds);
-  Tell(json::Object{{"verdict", nameOf(J.Result)}});
+  json::Object Said{{"verdict", nameOf(J.Result)}, {"of", Index}};
+  if (Now.Said.What == Answer::Kind::Unreadable)
+    Said["unreadable"] = json::fixUTF8(Now.Said.Problem);
+  Tell(std::move(Said));
   Bugs.earn(S.name());
   bool Failed = J.Result <= Verdict::Unsound;
   // The variants of a loud bug have many features, and teach nothing.
   if (Failed)
     Yield = 0;
-  if (Failed && Old)
-    Tell(phaseMessage(Phase::Preparing));
-  // What the baseline does too earns no feature, or the corpus would fill with
-  // it.
-  if (Failed && Old && Old->shares(S, *Now.Program, J)) {
-    Tell(json::Object{{"in_baseline", true}});
-    return Error::success();
+  Record R;
+  if (Failed || !J.Disagreement.empty()) {
+    R = recordFor(S, Chosen, functionName(F));
+    R.Baseline = Bugs.lists().Options.Baseline;
   }
-  uint64_t Salt = xxh3_64bits(S.name());
-  Features.push_back(mix(Salt, xxh3_64bits(nameOf(J.Result))));
-  for (const Finding &Found : J.Findings)
-    Features.push_back(mix(Salt, xxh3_64bits(Found.Cause + Found.Traits)));
-  if (!Failed && J.Disagreement.empty())
-    return Error::success();
-
-  Record R = recordFor(S, Chosen, functionName(F));
   if (J.Result == Verdict::Crash) {
     R.Kind.Cause = Now.Said.What == Answer::Kind::Died ? causeOf(Now.Said.Death)
                                                        : "invalid-ir";
@@ -258,8 +312,26 @@ Error Harness::judgeOne(const Subject &S, const Exchange &Now,
                         ? json::fixUTF8(StringRef(J.Detail).split('\n').first)
                         : join(Now.Said.Stack, ", ");
   }
-  bool Adapted = Old || Chosen.Subjects.runsTools();
-  return save(J, std::move(R), Adapted ? printProgram(*Now.Owner) : Text);
+  bool Old = false;
+  if (Error E = Failed ? isOld(S, Now, J).moveInto(Old) : Error::success())
+    // Triage can tell, once the reference works again.
+    return joinErrors(std::move(E),
+                      keepUndecided(J, R, printProgram(*Now.Owner)));
+  // What the reference does too earns no feature, or the corpus would fill with
+  // it.
+  if (Old) {
+    Tell(json::Object{{"in_baseline", true}, {"overdue", false}});
+    return Error::success();
+  }
+
+  uint64_t Salt = xxh3_64bits(S.name());
+  Features.push_back(mix(Salt, xxh3_64bits(nameOf(J.Result))));
+  for (const Finding &Found : J.Findings)
+    Features.push_back(mix(Salt, xxh3_64bits(Found.Cause + Found.Traits)));
+  if (!Failed && J.Disagreement.empty())
+    return Error::success();
+
+  return save(J, std::move(R), printProgram(*Now.Owner));
 }
 
 void Harness::remember(StringRef Text) {
@@ -306,6 +378,25 @@ void Harness::setEffort(const Module &M, const Subject &S) {
   }
 }
 
+Expected<std::vector<uint64_t>> Harness::testSeed(const std::string &Text) {
+  constexpr unsigned MaxThorough = 32;
+  if (++Seeds > MaxThorough)
+    return test(Text, /*Judge=*/true);
+  const SaveAndRestore Usual(Chosen.Judging);
+  const OracleOptions OfFuzz = fuzzingSettings().Judging;
+  const OracleOptions OfCheck;
+  auto Raise = [&](auto Field) {
+    if (Chosen.Judging.*Field == OfFuzz.*Field)
+      Chosen.Judging.*Field = OfCheck.*Field;
+  };
+  for (const auto Field :
+       {&OracleOptions::SolverRation, &OracleOptions::SolverBudget,
+        &OracleOptions::Unroll, &OracleOptions::Inputs})
+    Raise(Field);
+  Raise(&OracleOptions::MaxSteps);
+  return test(Text, /*Judge=*/true);
+}
+
 Expected<std::vector<uint64_t>> Harness::test(const std::string &Text,
                                               bool Judge, bool Scheduled) {
   std::vector<uint64_t> Features;
@@ -350,6 +441,8 @@ Expected<std::vector<uint64_t>> Harness::test(const std::string &Text,
         Time.book(Timesheet::Other);
       });
       Time.book(Timesheet::Subjects);
+      if (Error E = Now.Said.checkTool())
+        return E;
       Tell(phaseMessage(Phase::Oracle));
       Yield = Blind ? 0 : noteFeatures(*S, Now.Said);
       if (!Judge)
@@ -357,7 +450,7 @@ Expected<std::vector<uint64_t>> Harness::test(const std::string &Text,
       TheOracle.Promising = Yield > 0;
       setEffort(*M, *S);
       const double Before = oracleCost();
-      if (Error E = judgeOne(*S, Now, *F, Text, Features))
+      if (Error E = judgeOne(Index, Now, *F, Features))
         return E;
       const Arm On = armOf(*M, *S);
       Outlay &Sum = Outlays.try_emplace(On, Outlay{On}).first->second;

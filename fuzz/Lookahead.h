@@ -22,10 +22,11 @@ public:
   explicit Lookahead(size_t MaxSize) : MaxSize(MaxSize) {}
 
   /// Takes one result of \p Mutate, or enough to fill a batch, and returns an
-  /// earlier one. \p Prepare sees each batch before any of it is returned.
+  /// earlier one. \p Prepare sees each batch before any of it is returned, and
+  /// may shorten it.
   std::string
   exchange(llvm::function_ref<std::string()> Mutate,
-           llvm::function_ref<void(llvm::ArrayRef<std::string>)> Prepare) {
+           llvm::function_ref<void(std::vector<std::string> &)> Prepare) {
     if (MaxSize == 1)
       return Mutate();
     Coming.push_back(Mutate());

@@ -2,7 +2,9 @@
 #include "fuzz/Harness.h"
 #include "native/Chores.h"
 #include "store/ProgramFile.h"
+#include "store/ProgramFolder.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 
 #include <queue>
 #include <set>
@@ -123,11 +125,22 @@ minimizeCorpus(WorkFolder &Work, const Settings &Chosen,
     return E;
   if (Work.corpusSize() == 0)
     return Minimized();
-  std::vector<std::string> Files =
-      listProgramFiles(Work.corpusPath(), OnBadInput);
+  std::vector<std::string> Files = listProgramFiles(
+      Work.corpusPath(), OnBadInput, Options.OnLeftOut, /*WithSources=*/false);
+  // What lies behind a link to another folder is not the corpus's to delete.
+  erase_if(Files, [&](const std::string &File) {
+    for (StringRef Up = sys::path::parent_path(File);
+         Up.size() > Work.corpusPath().size(); Up = sys::path::parent_path(Up))
+      if (sys::fs::is_symlink_file(Up)) {
+        if (Options.OnLeftOut)
+          Options.OnLeftOut("left out (in a linked folder): " + File);
+        return true;
+      }
+    return false;
+  });
 
   // Each step that it tells of also shows that it has not hung.
-  Harness Tester(Chosen, std::move(Subjects), nullptr, KnownBugs(), Work,
+  Harness Tester(Chosen, std::move(Subjects), References(), KnownBugs(), Work,
                  [](const json::Object &) { sendToParent({}); });
   // By file, so that the order in which the jobs end decides nothing.
   std::vector<Covering> Programs(Files.size());

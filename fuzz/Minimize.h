@@ -22,6 +22,8 @@ struct MinimizeOptions {
   unsigned Jobs = 1;
   /// Spare the imported programs that no campaign has judged yet.
   bool KeepUnjudged = false;
+  /// As for listProgramFiles().
+  llvm::function_ref<void(llvm::StringRef)> OnLeftOut = nullptr;
 };
 
 struct Minimized {

@@ -11,7 +11,25 @@ static constexpr uint64_t LinkedPrice = 400;
 /// The same where each step of a reduction starts a process.
 static constexpr uint64_t ToolPrice = 10'000;
 
+static bool passedLimit(const Record &R) {
+  return is_contained(
+      {causeOf(Ending::Kind::Hung), causeOf(Ending::Kind::OutOfMemory)},
+      StringRef(R.Kind.Cause));
+}
+
+bool Recognizer::mayKnow(const Record &R) const {
+  return any_of(List.inForce(R), [&](const KnownBug *Entry) {
+    return !passedLimit(R) ||
+           any_of(Entry->Signatures, [&](StringRef Signature) {
+             return Signature.contains(": " + R.Kind.Cause);
+           });
+  });
+}
+
 bool Recognizer::affords(const Record &R, const std::string &Program) {
+  // Each step of its reduction would take as long as the limit.
+  if (passedLimit(R) && !mayKnow(R))
+    return false;
   Signature Case = {R.Kind.Subject, R.Kind.Cause};
   std::vector<std::string> Has;
   if (!Bugs[Case].empty())
@@ -41,12 +59,13 @@ bool Recognizer::affords(const Record &R, const std::string &Program) {
 
 Recognizer::Outcome Recognizer::look(const Record &R,
                                      const std::string &Program) {
-  Outcome Result{expectedToOptional(examine(R, Program))};
+  Outcome Result{expectedToOptional(
+      examine(R, Program, Care::InProcess, List.Options.referenceFor(R)))};
   if (!Result.Reduced || Result.Reduced->Bugs.empty())
     return {.New = {R.Kind.Subject + ": " + R.Kind.Cause}};
   learn(R.Kind, *Result.Reduced);
   for (const Reduced &Bug : Result.Reduced->Bugs)
-    (List.find(Bug) ? Result.Known : Result.New).push_back(Bug.Kind.text());
+    (List.excuses(Bug) ? Result.Known : Result.New).push_back(Bug.Kind.text());
   return Result;
 }
 

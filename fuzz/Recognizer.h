@@ -28,6 +28,12 @@ public:
     std::vector<std::string> Known;
   };
 
+  /// Whether a list in force might have this finding. If not, it is new
+  /// whatever it reduces to.
+  bool mayKnow(const Record &R) const;
+
+  const KnownBugs &lists() const { return List; }
+
   /// Whether the ration allows a look at this finding. It is spent.
   bool affords(const Record &R, const std::string &Program);
   /// Counts the work that earns a subject's ration: one program.

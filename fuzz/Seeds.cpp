@@ -4,6 +4,7 @@
 #include "native/Chores.h"
 #include "native/Compilers.h"
 #include "store/ProgramFile.h"
+#include "store/ProgramFolder.h"
 #include "subject/Stages.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -20,9 +21,8 @@ static Expected<std::unique_ptr<Module>> load(const std::string &File,
                                               const SeedRequest &Request,
                                               LLVMContext &Context) {
   if (isSourceFile(File))
-    return compileSource(
-        File, Request.ClangFlags.value_or(std::vector<std::string>()),
-        Request.MaxFileMegabytes, Context);
+    return compileSource(File, Request.Clang, Request.MaxFileMegabytes,
+                         Context);
   Expected<std::string> Bytes = readFile(File, Request.MaxFileMegabytes);
   return Bytes ? parseProgram(*Bytes, File, Context) : Bytes.takeError();
 }
@@ -45,9 +45,7 @@ static json::Array programsIn(const std::string &File,
   std::vector<StagedProgram> Staged;
   if (isSourceFile(File)) {
     StripDebugInfo(*M);
-    Staged = stagePrograms(
-        *M, Request.ClangFlags.value_or(std::vector<std::string>()),
-        Request.Subjects);
+    Staged = stagePrograms(*M, Request.Clang, Request.Subjects);
     for (const StagedProgram &Each : Staged)
       Functions.push_back(Each.Program);
   } else {
@@ -68,14 +66,22 @@ static json::Array programsIn(const std::string &File,
   return Items;
 }
 
+std::vector<std::string>
+listSeedFiles(ArrayRef<std::string> Paths, function_ref<void(Error)> OnBadInput,
+              function_ref<void(StringRef)> OnLeftOut) {
+  std::vector<std::string> Files;
+  for (const std::string &Path : Paths)
+    append_range(Files, Path == BuiltinSeeds
+                            ? std::vector{Path}
+                            : listProgramFiles(Path, OnBadInput, OnLeftOut));
+  return Files;
+}
+
 Expected<SeedCounts> addSeeds(const WorkFolder &Work,
                               const SeedRequest &Request,
                               function_ref<void(Error)> OnBadInput) {
-  std::vector<std::string> Files;
-  for (const std::string &Path : Request.Paths)
-    if (Path != BuiltinSeeds)
-      append_range(Files, listProgramFiles(Path, OnBadInput,
-                                           Request.ClangFlags.has_value()));
+  std::vector<std::string> Files = Request.Files;
+  llvm::erase(Files, BuiltinSeeds);
 
   SeedCounts Counts;
   Error Failure = Error::success();
@@ -85,7 +91,7 @@ Expected<SeedCounts> addSeeds(const WorkFolder &Work,
     if ((!Known || Request.Again) && !Failure)
       Failure = Work.addSeed(Text);
   };
-  if (is_contained(Request.Paths, BuiltinSeeds))
+  if (is_contained(Request.Files, BuiltinSeeds))
     for_each(Builtin, Add);
   auto Do = [&](size_t I) -> json::Value {
     return programsIn(Files[I], Request);

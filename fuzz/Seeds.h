@@ -5,6 +5,7 @@
 
 #include "store/Settings.h"
 #include "store/WorkFolder.h"
+#include "subject/ClangOptions.h"
 
 namespace ptrfuzz {
 
@@ -12,11 +13,10 @@ namespace ptrfuzz {
 inline constexpr llvm::StringLiteral BuiltinSeeds = ":builtin";
 
 struct SeedRequest {
-  /// Files and folders.
-  std::vector<std::string> Paths;
+  /// As listSeedFiles() gives them.
+  std::vector<std::string> Files;
   unsigned MaxFileMegabytes = 0;
-  /// If set, source files count in a folder that also has IR.
-  std::optional<std::vector<std::string>> ClangFlags;
+  ClangOptions Clang;
   /// A source function is taken in each form in which one of these meets it.
   llvm::ArrayRef<std::unique_ptr<Subject>> Subjects;
   Limits Allowed;
@@ -29,6 +29,12 @@ struct SeedCounts {
   /// Those that the corpus had already.
   uint64_t Known = 0;
 };
+
+/// The files in \p Paths, as listProgramFiles() finds them. BuiltinSeeds stays.
+std::vector<std::string>
+listSeedFiles(llvm::ArrayRef<std::string> Paths,
+              llvm::function_ref<void(llvm::Error)> OnBadInput,
+              llvm::function_ref<void(llvm::StringRef)> OnLeftOut);
 
 /// Adds each function as a program of its own, which a campaign will judge.
 /// What cannot be used goes to \p OnBadInput.

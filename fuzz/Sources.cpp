@@ -1,21 +1,18 @@
 #include "fuzz/Sources.h"
 #include "native/Compilers.h"
 #include "store/ProgramFile.h"
-#include "subject/Stages.h"
 
 using namespace llvm;
 
 namespace ptrfuzz {
 
-Expected<std::unique_ptr<Module>>
-compileSource(const std::string &Path, ArrayRef<std::string> ClangFlags,
-              unsigned MaxFileMegabytes, LLVMContext &Context) {
+Expected<std::unique_ptr<Module>> compileSource(const std::string &Path,
+                                                const ClangOptions &Clang,
+                                                unsigned MaxFileMegabytes,
+                                                LLVMContext &Context) {
   if (Error E = readFile(Path, MaxFileMegabytes).takeError())
     return E;
-  std::vector<std::string> Flags = ClangFlags;
-  // Unlike -Ofast, the other levels change nothing when they are repeated.
-  if (optimizationLevel(ClangFlags) != "O3")
-    Flags.push_back("-" + optimizationLevel(ClangFlags).str());
+  std::vector<std::string> Flags = Clang.Flags;
   // File names are kept as given only if they share no start with this folder.
   append_values(Flags, "-gline-tables-only", "-fdebug-compilation-dir=.");
   // The caller's own time limit covers clang, which ends with the caller.

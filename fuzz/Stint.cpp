@@ -153,7 +153,8 @@ Expected<std::vector<uint64_t>> Stint::replay(const std::string &Text) {
     Tester.remember(Text);
     return adopt(Entry);
   }
-  Expected<std::vector<uint64_t>> Features = Tester.test(Text, Seed);
+  Expected<std::vector<uint64_t>> Features =
+      Seed ? Tester.testSeed(Text) : Tester.test(Text, /*Judge=*/false);
   if (!Features)
     return Features;
   Kept.offer(Entry, Tester.subjectFeatures());

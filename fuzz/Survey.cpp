@@ -32,7 +32,8 @@ static void addRows(const json::Object &Result, std::vector<SurveyRow> &Rows) {
                 .Result = field(Result, "verdict"),
                 .Detail = field(Result, "detail"),
                 .Cause = field(Result, "cause"),
-                .UsesUndef = Result.get("undef") != nullptr};
+                .UsesUndef = Result.get("undef") != nullptr,
+                .ResultOfRest = field(Result, "verdict_of_rest")};
   const json::Array *Findings = Result.getArray("findings");
   if (!Findings)
     return Rows.push_back(Row);

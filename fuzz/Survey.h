@@ -17,6 +17,8 @@ struct SurveyRow {
   /// Empty unless it is `unsound` or `crash`.
   std::string Cause;
   bool UsesUndef = false;
+  /// If `opt` leaves claims out: the verdict on those that it prints.
+  std::string ResultOfRest;
 
   /// Such as "@f: gvn: unsound (new-ub)".
   std::string text() const;

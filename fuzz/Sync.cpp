@@ -195,6 +195,10 @@ void Sync::onBug(const Signature &Kind, const std::string &Bug, bool Known,
                      "bug-" + contentName(Bug).substr(0, 12) + "-", 1));
 }
 
+void Sync::onNewFinding(const Signature &Kind, const std::string &Example) {
+  Next.onNewFinding(Kind, publish(Example, WorkFolder::Shelf::Findings));
+}
+
 void Sync::onInternalError(StringRef Problem, const std::string &Example) {
   Next.onInternalError(Problem, publish(Example, WorkFolder::Shelf::Internal));
 }

@@ -51,6 +51,7 @@ public:
   void onFinding(const Signature &Kind, const std::string &Example) override;
   void onBug(const Signature &Kind, const std::string &Bug, bool Known,
              const std::string &Example) override;
+  void onNewFinding(const Signature &Kind, const std::string &Example) override;
   void onInternalError(llvm::StringRef Problem,
                        const std::string &Example) override;
 

@@ -10,9 +10,13 @@
 #include "fuzz/Mutator.h"
 #include "fuzz/Stint.h"
 #include "fuzz/target/Arguments.h"
+#include "fuzz/target/Conclusion.h"
 #include "fuzz/target/Coverage.h"
 #include "fuzz/target/Sentry.h"
 #include "store/ProgramFile.h"
+#include "subject/Catalog.h"
+#include <cstdlib>
+#include <unistd.h>
 
 using namespace llvm;
 using namespace ptrfuzz;
@@ -24,7 +28,11 @@ namespace {
 
 class FuzzTarget {
 public:
-  Error start(const TargetArguments &Arguments);
+  Error start(TargetArguments &Arguments);
+  /// The process is about to end with the status 0.
+  Error finish();
+  /// Tells the campaign, or else the user.
+  void complain(Error E) const;
   Error test(const std::string &Text);
 
   /// Gives libFuzzer a mutation. If it is empty, libFuzzer asks again.
@@ -39,7 +47,7 @@ public:
             Tester->Time.book(Timesheet::Generator);
             return Made;
           },
-          [&](ArrayRef<std::string> Texts) { Tester->prepare(Texts); });
+          [&](std::vector<std::string> &Texts) { Tester->prepare(Texts); });
     // It may have waited in a batch since the limit was higher.
     if (Text.size() > MaxSize)
       return 0;
@@ -59,6 +67,7 @@ private:
 
   // These are for when it runs by itself.
   std::optional<Sentry> Guard;
+  std::unique_ptr<Conclusion> Verdicts;
   /// The input of -minimize_crash, and its reduction until that has been tried.
   std::optional<std::string> ToMinimize;
   std::string Shortcut;
@@ -83,8 +92,16 @@ static FuzzTarget &target() {
 static void exitOn(Error E) {
   if (!E)
     return;
-  errs() << "ptrfuzz-target: error: " << toString(std::move(E)) << '\n';
+  target().complain(std::move(E));
   std::_Exit(TargetGaveUp);
+}
+
+void FuzzTarget::complain(Error E) const {
+  const std::string Problem = json::fixUTF8(toString(std::move(E)));
+  if (Orders.given())
+    sendToParent(json::Object{{"error", Problem}});
+  else
+    errs() << "ptrfuzz-target: error: " << Problem << '\n';
 }
 
 /// Goes on from a random seed, since consecutive ones share their cost.
@@ -96,7 +113,7 @@ static std::string nextFromCsmith(Random &Rng) {
   return Text;
 }
 
-Error FuzzTarget::start(const TargetArguments &Arguments) {
+Error FuzzTarget::start(TargetArguments &Arguments) {
   Settings Chosen = fuzzingSettings();
   // An artifact must not escape for want of what it was given when it was
   // found.
@@ -110,7 +127,7 @@ Error FuzzTarget::start(const TargetArguments &Arguments) {
   std::vector<Flag> Flags = {
       Flag::toggle("csmith", Csmith, "cut fresh programs from Csmith's"),
       Flag::text("work", "DIR", Root, "where findings are saved"),
-      shapeFlag(Shapes), allFlag(Chosen.Subjects.All), Chosen.baselineFlag()};
+      shapeFlag(Shapes), allFlag(Chosen.Subjects.All)};
   append_range(Flags, Lists.flags());
   append_range(Flags, Chosen.subjectFlags());
   append_range(Flags, Chosen.oracleFlags());
@@ -122,15 +139,29 @@ Error FuzzTarget::start(const TargetArguments &Arguments) {
     std::_Exit(0);
   }
   append_range(Flags, Orders.flags());
+  int Counts = -1;
+  Flags.push_back(Flag::number("counts", Counts, ""));
   if (Error E = Arguments.parse(Flags))
     return E;
 
   std::vector<std::unique_ptr<Subject>> Subjects;
   if (Error E = createFuzzingSubjects(Chosen.subjects()).moveInto(Subjects))
     return E;
-  std::unique_ptr<Baseline> Old;
-  if (Error E = Baseline::create(Chosen).moveInto(Old))
+  if (Chosen.Subjects.All && !Csmith)
+    keepAimedAt(Subjects, Shapes);
+  if (Subjects.empty())
+    return createStringError("this opt lacks every subject of that --shape");
+  References Others;
+  if (Error E = References::create(Lists.referenceFor(), Subjects,
+                                   Chosen.Subjects.All)
+                    .moveInto(Others))
     return E;
+  // A job of -fork has -runs of its own choosing, and always counts.
+  if (!Orders.given() && (Arguments.searches() || Counts >= 0)) {
+    if (Error E = Conclusion::create(Subjects, Counts).moveInto(Verdicts))
+      return E;
+    Arguments.add("--counts=" + itostr(Verdicts->journal()));
+  }
   KnownBugs Known;
   if (Error E = KnownBugs::load(Lists).moveInto(Known))
     return E;
@@ -146,7 +177,8 @@ Error FuzzTarget::start(const TargetArguments &Arguments) {
     Generator->OtherSource = nextFromCsmith;
   Generator->OtherPercent = Shapes.empty() ? 100 : 50;
   Coverage.emplace();
-  Tester.emplace(Chosen, std::move(Subjects), std::move(Old), Known, *Work,
+  Tester.emplace(Chosen, std::move(Subjects), std::move(Others),
+                 std::move(Known), *Work,
                  [this](json::Object M) { hear(std::move(M)); });
   const auto Guide = static_cast<Feedback>(Orders.Guide);
   Tester->Blind = Guide == Feedback::None;
@@ -158,7 +190,7 @@ Error FuzzTarget::start(const TargetArguments &Arguments) {
                ? RareBlocks::create().moveInto(Tester->Blocks)
                : Error::success();
   }
-  Guard.emplace(std::move(Known), *Work, Tester->recognizer(),
+  Guard.emplace(*Work, Tester->recognizer(),
                 /*Rationed=*/!File);
   Tester->Divert = std::bind_front(&Sentry::note, &*Guard);
   return File && Arguments.minimizes() ? startMinimizing(*File)
@@ -176,8 +208,18 @@ Error FuzzTarget::startMinimizing(const std::string &Path) {
 void FuzzTarget::hear(json::Object Message) {
   if (std::optional<Phase> Now = phaseIn(Message))
     Coverage->setSubjectRuns(Now == Phase::Subject);
+  if (Verdicts)
+    Verdicts->hear(Message);
   if (Duty)
     sendToParent(std::move(Message));
+}
+
+Error FuzzTarget::finish() {
+  if (!Verdicts)
+    return Error::success();
+  if (Error E = Tester->checkTools())
+    return E;
+  return Verdicts->draw();
 }
 
 std::string FuzzTarget::mutate(const std::string &Text, size_t MaxSize,
@@ -219,6 +261,12 @@ extern "C" int LLVMFuzzerInitialize(int *Argc, char ***Argv) {
   }
   static auto *const Arguments = new TargetArguments(*Argc, *Argv);
   exitOn(target().start(*Arguments));
+  on_exit(
+      [](int Status, void *) {
+        if (Status == 0)
+          exitOn(target().finish());
+      },
+      nullptr);
   Arguments->handOver(*Argc, *Argv);
   return 0;
 }

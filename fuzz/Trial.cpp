@@ -20,16 +20,18 @@ Phase phaseOf(const Subject &S) {
 
 Limits limitsFor(Phase P, const Settings &Chosen) {
   Limits Allowed = Chosen.Allowed;
-  if (P == Phase::Reducing) {
+  if (P == Phase::Reducing || P == Phase::Comparing) {
     Allowed.Seconds *= 12;
     return Allowed;
   }
   // Each run of an `opt` has limits of its own, and a batch may need many.
-  if (P == Phase::Preparing &&
-      (Chosen.Subjects.runsTools() || !Chosen.Baseline.empty()))
+  if (P == Phase::Preparing && Chosen.Subjects.runsTools())
     Allowed.Seconds = 0;
   if (!Allowed.Seconds || P == Phase::Subject)
     return Allowed;
+  if (P == Phase::Oracle && Chosen.Judging.SolverBudget &&
+      !Chosen.Judging.SolverSeconds)
+    return {.Seconds = 0, .Megabytes = Allowed.Megabytes};
   // A short --timeout is aimed at the subject, not at reading a large file.
   Allowed.Seconds = P == Phase::Oracle
                         ? Allowed.Seconds + Chosen.Judging.SolverSeconds

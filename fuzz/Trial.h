@@ -16,6 +16,8 @@ enum class Phase : uint8_t {
   Oracle,
   /// A finding, which has been saved, is being reduced.
   Reducing,
+  /// A failure is being held against the reference.
+  Comparing,
 };
 
 /// A message for the parent, to which more keys can be added.

@@ -1,16 +1,35 @@
 #include "native/Compilers.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Config/llvm-config.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/StringSaver.h"
 
 using namespace llvm;
 
 namespace ptrfuzz {
 
-bool isSourceFile(StringRef Path) {
-  return is_contained({".c", ".i", ".C", ".cc", ".cpp", ".cxx", ".c++", ".ii"},
-                      sys::path::extension(Path));
+/// The value of clang's -x for \p Path, or nothing. A header gets that of a
+/// source file, or clang would precompile it.
+static StringRef languageOf(StringRef Path) {
+  const StringRef Extension = sys::path::extension(Path);
+  return StringSwitch<StringRef>(Extension)
+      .Cases({".c", ".h"}, "c")
+      .CasesLower({".c", ".cc", ".cp", ".cpp", ".cxx", ".c++"}, "c++")
+      .CasesLower({".h", ".hh", ".hpp", ".hxx", ".h++"}, "c++")
+      .CasesLower({".ccm", ".cppm", ".cxxm", ".c++m"}, "c++-module")
+      .CaseLower(".i", "cpp-output")
+      .CaseLower(".ii", "c++-cpp-output")
+      .Default("");
+}
+
+bool isSourceFile(StringRef Path) { return !languageOf(Path).empty(); }
+
+bool isHeaderFile(StringRef Path) {
+  return isSourceFile(Path) &&
+         sys::path::extension(Path).starts_with_insensitive(".h");
 }
 
 Expected<std::string> findClang() {
@@ -46,7 +65,7 @@ Expected<std::string> compileToIR(StringRef Path, ArrayRef<std::string> Flags,
   Expected<std::string> Clang = findClang();
   if (!Clang)
     return Clang;
-  std::vector<std::string> Command = {*Clang};
+  std::vector<std::string> Command = {*Clang, "-x", languageOf(Path).str()};
   append_range(Command, Flags);
   // With no crash reports and no second process, the limits cover all of clang.
   append_values(Command, "-Qunused-arguments", "-fno-crash-diagnostics",
@@ -56,6 +75,35 @@ Expected<std::string> compileToIR(StringRef Path, ArrayRef<std::string> Flags,
   bool LikeAFlag = Path.starts_with('-') || Path.starts_with('@');
   Command.push_back((LikeAFlag ? "./" : "") + Path.str());
   return outputOf(Command, {.Allowed = Allowed});
+}
+
+Expected<std::vector<std::string>>
+compilerArguments(ArrayRef<std::string> Flags) {
+  Expected<std::string> Clang = findClang();
+  if (!Clang)
+    return Clang.takeError();
+  std::vector<std::string> Command = {*Clang, "-###", "-x", "c"};
+  append_range(Command, Flags);
+  append_values(Command, "-Qunused-arguments", "-c", "/dev/null");
+  Expected<RunResult> Ran = runProgram(Command);
+  if (!Ran)
+    return Ran.takeError();
+  std::vector<std::string> Arguments;
+  for (StringRef Line : split(Ran->End.Output, '\n')) {
+    if (Line.contains("\"-cc1\"")) {
+      BumpPtrAllocator Memory;
+      StringSaver Saver(Memory);
+      SmallVector<const char *> Words;
+      cl::TokenizeGNUCommandLine(Line, Saver, Words);
+      Arguments.assign(Words.begin(), Words.end());
+    } else if (StringRef Problem = Line.split("error: ").second;
+               !Problem.empty()) {
+      return createStringError("clang refuses the words after --: " + Problem);
+    }
+  }
+  if (Arguments.empty())
+    return createStringError("clang compiles nothing with the words after --");
+  return Arguments;
 }
 
 Expected<std::vector<std::string>> writeCsmith(const CsmithRequest &Request,

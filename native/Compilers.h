@@ -7,8 +7,9 @@
 
 namespace ptrfuzz {
 
-/// Whether clang takes \p Path for C or C++.
+/// Whether \p Path is named as C or C++, be it a header or not.
 bool isSourceFile(llvm::StringRef Path);
+bool isHeaderFile(llvm::StringRef Path);
 
 /// The clang of the LLVM release that ptrfuzz is linked with.
 llvm::Expected<std::string> findClang();
@@ -21,6 +22,11 @@ llvm::Expected<std::string> findCsmith();
 llvm::Expected<std::string> compileToIR(llvm::StringRef Path,
                                         llvm::ArrayRef<std::string> Flags,
                                         Limits Allowed = {});
+
+/// The arguments that clang's driver makes of \p Flags for its compiler proper,
+/// in which each option has one spelling.
+llvm::Expected<std::vector<std::string>>
+compilerArguments(llvm::ArrayRef<std::string> Flags);
 
 struct CsmithRequest {
   uint32_t Seed = 0;

@@ -7,19 +7,33 @@
 
 namespace ptrfuzz {
 
+/// Each allows what those before it do.
 enum class AddressModel : uint8_t {
   /// Objects lie where a process can map them, and an input pointer is null or
   /// points into its object.
   Mappable,
+  /// An input pointer may also lie outside its object.
+  Outside,
   /// Everything that the language reference allows.
   Any,
 };
 
+/// A set of inputs.
+struct InputModel {
+  AddressModel Addresses = AddressModel::Mappable;
+  /// Whether arguments, initial memory and what calls yield may hold poison.
+  bool Poison = false;
+
+  bool operator==(const InputModel &) const = default;
+};
+
 struct OracleOptions {
   /// --addresses
-  AddressModel Addresses = AddressModel::Mappable;
-  /// --poison-inputs: arguments and initial memory may hold poison.
-  bool PoisonInputs = false;
+  AddressModel Addresses = AddressModel::Any;
+  /// Unless --no-poison-inputs: a proof must cover inputs that hold poison.
+  bool PoisonInputs = true;
+  /// --poison-inputs: concrete inputs hold poison too, and not only Z3's.
+  bool TryPoison = false;
   /// --unroll: the iterations of each loop that a `bounded` verdict covers.
   unsigned Unroll = 4;
   /// --inputs: the concrete inputs to try.
@@ -35,7 +49,7 @@ struct OracleOptions {
   /// it gives the same verdict on a busy machine. 0 turns Z3 off.
   unsigned SolverBudget = 1'000'000;
   /// --solver-timeout: the seconds that Z3 may take on one function in all.
-  /// It only stops the queries on which Z3 overruns its budget.
+  /// 0 is no limit. It only stops the queries on which Z3 overruns its budget.
   unsigned SolverSeconds = 20;
   /// --solver-ration: the units that Z3 may use for each program on average. It
   /// is passed over while it is in debt. 0 is no limit.
@@ -43,6 +57,15 @@ struct OracleOptions {
   /// Run the concrete inputs in full even after a proof, to test the oracle.
   bool CrossCheck = false;
   uint64_t Seed = 0;
+
+  InputModel inputs() const { return {Addresses, PoisonInputs || TryPoison}; }
+  OracleOptions within(InputModel Model) const {
+    OracleOptions Narrowed = *this;
+    Narrowed.Addresses = Model.Addresses;
+    Narrowed.PoisonInputs = Model.Poison;
+    Narrowed.TryPoison &= Model.Poison;
+    return Narrowed;
+  }
 };
 
 } // namespace ptrfuzz

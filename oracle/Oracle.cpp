@@ -3,6 +3,7 @@
 
 #include "oracle/Oracle.h"
 #include "oracle/Meter.h"
+#include "oracle/Plausibility.h"
 #include "oracle/exec/ClaimExperiment.h"
 #include "oracle/exec/PairExperiment.h"
 #include "oracle/exec/Search.h"
@@ -12,13 +13,19 @@
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 
 namespace ptrfuzz {
 
 static constexpr unsigned EarlyRuns = 8;
+static constexpr unsigned UsualRunsPerUnusual = 8;
+/// What Z3 may spend on all inputs, once it has settled the usual ones.
+static constexpr unsigned BudgetsForAllInputs = 5;
 static constexpr int64_t LoanInRations = 50;
+/// How often Z3 is asked anew, without the claims that a reference breaks too.
+static constexpr unsigned MaxSharedRounds = 4;
 
 namespace {
 /// The concrete runs of one experiment.
@@ -26,11 +33,12 @@ class Runs {
 public:
   Runs(const exec::Program &P, exec::Experiment &E,
        const OracleOptions &Options, ArrayRef<Witness> Given)
-      : Inputs(P, Options), E(E), MaxSteps(Options.MaxSteps),
+      : Usual(Options.within({AddressModel::Mappable, Options.TryPoison})),
+        Inputs(P, Usual), E(E), MaxSteps(Options.MaxSteps),
         LastStep(Options.SolverRation ? SaturatingAdd(meter().Steps, MaxSteps)
                                       : UINT64_MAX) {
     for (const Witness &Input : Given)
-      if (exec::isPossible(P, Input, Options.Addresses))
+      if (exec::isPossible(P, Input, Options.inputs()))
         Suggested.push_back(&Input);
     if (const exec::Program *Output = E.versioned())
       Inputs.aimAt(*Output);
@@ -55,6 +63,14 @@ public:
     }
   }
 
+  /// Makes \p Count more runs, in which pointers may lie outside their objects.
+  void tryOutside(unsigned Count) {
+    if (!Conclusive)
+      return;
+    Inputs.Tight = true;
+    continueTo(Tried + Count);
+  }
+
   unsigned Conclusive = 0;
   /// Of the runs, and of those that broke the claim: the least iterations that
   /// the longest loop made.
@@ -71,6 +87,7 @@ private:
       ShortestBroken = std::min(ShortestBroken, Run.LongestLoop);
   }
 
+  OracleOptions Usual;
   exec::Search Inputs;
   exec::Experiment &E;
   SmallVector<const Witness *> Suggested;
@@ -131,11 +148,71 @@ static double secondsSince(std::chrono::steady_clock::time_point Start) {
       .count();
 }
 
+using Asker = function_ref<Expected<std::unique_ptr<smt::Question>>(
+    const OracleOptions &, unsigned Unroll)>;
+
+static bool isDecided(const Judgement &J) {
+  return J.Result == Verdict::Proved || J.Result == Verdict::Bounded;
+}
+
+/// Z3 is first asked about all inputs, which mostly settles it. Only if that
+/// finds something or fails is it asked about the more plausible ones.
+static Judgement prove(smt::Solver &Z3, const OracleOptions &Options,
+                       exec::Experiment &E, Asker Ask, bool Summarize,
+                       std::optional<uint64_t> Shortest, bool &GaveUp) {
+  const auto Start = std::chrono::steady_clock::now();
+  auto Attempt = [&](InputModel Model, unsigned Budgets = 1) {
+    OracleOptions Within = Options.within(Model);
+    Within.SolverBudget = SaturatingMultiply(Within.SolverBudget, Budgets);
+    auto Question = [&](unsigned Unroll) { return Ask(Within, Unroll); };
+    smt::Prover Search(Z3, Within, E, Question, Shortest, Start);
+    Judgement J = Search.run(Summarize);
+    GaveUp = Search.GaveUp;
+    J.SolverSeconds = secondsSince(Start);
+    return J;
+  };
+  const auto Models = modelsWithin(Options.inputs());
+  // What is wrong on a usual input needs no look at the others.
+  if (!E.Findings.empty() || Models.size() == 1)
+    return Attempt(Models.front());
+  Judgement Widest = Attempt(Models.back());
+  if (E.Findings.empty() && Widest.Result != Verdict::Unknown)
+    return Widest;
+
+  std::optional<Judgement> Usual;
+  if (E.Findings.empty()) {
+    const bool RanOut = GaveUp;
+    Usual = Attempt(Models.front());
+    if (!E.Findings.empty() || !isDecided(*Usual))
+      return *Usual;
+    // A campaign has better uses for its ration.
+    if (RanOut && !Options.SolverRation)
+      Widest = Attempt(Models.back(), BudgetsForAllInputs);
+  }
+  if (E.Findings.empty()) {
+    Widest.SolverSeconds = secondsSince(Start);
+    if (Widest.Result != Verdict::Unknown)
+      return Widest;
+    Widest.Result = Verdict::Tested;
+    Widest.Detail = formatv("{0} for usual inputs, and for others {1}",
+                            nameOf(Usual->Result), Widest.Detail);
+    return Widest;
+  }
+
+  std::vector<Finding> Unusual = E.takeFindings();
+  for (const InputModel Model :
+       ArrayRef(Models).drop_back().drop_front(Usual.has_value()))
+    if (Judgement J = Attempt(Model); !E.Findings.empty())
+      return J;
+  E.Findings = std::move(Unusual);
+  Widest.SolverSeconds = secondsSince(Start);
+  return Widest;
+}
+
 /// \p Probe is a last try to make a finding.
 static Judgement decide(smt::Solver &Z3, const OracleOptions &Options,
                         ArrayRef<Witness> Suggested, const exec::Program &P,
-                        exec::Experiment &E, smt::Prover::Asker Ask,
-                        bool Summarize,
+                        exec::Experiment &E, Asker Ask, bool Summarize,
                         function_ref<void(Judgement &)> Probe = nullptr) {
   const uint64_t UnitsBefore = Z3.Work;
   Runs Concrete(P, E, Options, Suggested);
@@ -145,12 +222,15 @@ static Judgement decide(smt::Solver &Z3, const OracleOptions &Options,
 
   Judgement J = Judgement::of(Verdict::Tested);
   bool GaveUp = false;
-  if (Options.SolverBudget) {
-    auto Start = std::chrono::steady_clock::now();
-    smt::Prover Attempt(Z3, Options, E, Ask, Concrete.Shortest);
-    J = Attempt.run(Summarize);
-    GaveUp = Attempt.GaveUp;
-    J.SolverSeconds = secondsSince(Start);
+  if (Options.SolverBudget)
+    J = prove(Z3, Options, E, Ask, Summarize, Concrete.Shortest, GaveUp);
+  // A usual input may yet show what Z3 has found with an unusual one.
+  std::vector<Finding> Unusual;
+  if (!E.Findings.empty() && all_of(E.Findings, [&](const Finding &F) {
+        return modelOf(F.Replay, P.entry()) != InputModel();
+      })) {
+    Unusual = E.takeFindings();
+    J.Result = Verdict::Tested;
   }
   bool Cleared = E.Findings.empty();
   if (J.Result != Verdict::Proved || Options.CrossCheck)
@@ -161,6 +241,13 @@ static Judgement decide(smt::Solver &Z3, const OracleOptions &Options,
   if (J.Result != Verdict::Proved && E.Findings.empty() && Probe &&
       Options.SolverBudget)
     Probe(J);
+  if (E.Findings.empty())
+    E.Findings = std::move(Unusual);
+  if (!isDecided(J) && E.Findings.empty() &&
+      Options.Addresses != AddressModel::Mappable)
+    Concrete.tryOutside(Options.Inputs / UsualRunsPerUnusual);
+  for (Finding &F : E.Findings)
+    F.Unusual = odditiesOf(modelOf(F.Replay, P.entry()));
   J.Runs = Concrete.Conclusive;
   meter().SolverUnits += Z3.Work - UnitsBefore;
 
@@ -200,7 +287,8 @@ static LoopInfo loopsOf(const Function &F) {
   return LoopInfo(DominatorTree(const_cast<Function &>(F)));
 }
 
-Expected<Judgement> Oracle::judgeClaims(const Function &F) {
+Expected<Judgement> Oracle::judgeClaims(const Function &F,
+                                        const Function *Reference) {
   if (std::optional<Judgement> Refusal = refuseLarge(F, Options))
     return *Refusal;
   LoopInfo LI = loopsOf(F);
@@ -211,18 +299,42 @@ Expected<Judgement> Oracle::judgeClaims(const Function &F) {
   if (!P)
     return Judgement::of(Verdict::Unsupported, toString(P.takeError()));
   exec::ClaimExperiment E(*P, LI, *All);
-  return rationed(F, [&](const OracleOptions &Now) {
-    return decide(
-        *Z3, Now, Suggested, *P, E,
-        [&](unsigned Unroll) {
-          return smt::askClaims(*P, LI, *All, Options, Unroll);
-        },
-        All->canBeSummarized() && !LI.empty());
-  });
+  auto Decide = [&](const Claims &Asked) {
+    return rationed(F, [&](const OracleOptions &Now) {
+      return decide(
+          *Z3, Now, Suggested, *P, E,
+          [&](const OracleOptions &Within, unsigned Unroll) {
+            return smt::askClaims(*P, LI, Asked, Within, Unroll);
+          },
+          All->canBeSummarized() && !LI.empty());
+    });
+  };
+  if (!Reference)
+    return Decide(*All);
+
+  LoopInfo TheirLoops = loopsOf(*Reference);
+  std::optional<Claims> Theirs =
+      expectedToOptional(Claims::read(*Reference, TheirLoops));
+  std::optional<exec::Program> Decoded =
+      expectedToOptional(exec::Program::decode(*Reference));
+  if (!Theirs || !Decoded)
+    return Decide(*All);
+  const exec::ClaimExperiment Other(*Decoded, TheirLoops, *Theirs);
+  E.Reference = &Other;
+  // Z3 takes a cause for settled once a shared claim has broken.
+  const SaveAndRestore AllInputs(Options.CrossCheck, true);
+  for (unsigned Round = 1;; ++Round) {
+    const size_t Shared = E.Shared.size();
+    Judgement J = Decide(E.unsharedClaims());
+    if (!J.Findings.empty() || !Options.SolverBudget ||
+        E.Shared.size() == Shared || Round == MaxSharedRounds)
+      return J;
+  }
 }
 
 Expected<Judgement> Oracle::judgeRefinement(const Function &Before,
-                                            const Function &After) {
+                                            const Function &After,
+                                            const Function *Reference) {
   if (Before.getFunctionType() != After.getFunctionType())
     return createStringError(formatv("the types differ: {0} and {1}",
                                      *Before.getFunctionType(),
@@ -247,29 +359,49 @@ Expected<Judgement> Oracle::judgeRefinement(const Function &Before,
   LoopInfo OldLoops = loopsOf(Before);
   LoopInfo NewLoops = loopsOf(After);
   exec::PairExperiment E(*Old, *New, OldLoops, NewLoops);
+  std::optional<exec::Program> Other;
+  if (Reference && Reference->getFunctionType() == Before.getFunctionType())
+    Other = expectedToOptional(exec::Program::decode(*Reference, &*Old));
+  if (Other) {
+    E.Reference = &*Other;
+    // Asked about the original, Z3 would find the reference's own bug again.
+    const LoopInfo OtherLoops = loopsOf(*Reference);
+    OracleOptions Unproved = Options;
+    Unproved.CrossCheck = true;
+    return decide(
+        *Z3, Unproved, Suggested, *Old, E,
+        [&](const OracleOptions &Within, unsigned Unroll) {
+          return smt::askDifference({*Old, OldLoops}, {*Other, OtherLoops},
+                                    {*New, NewLoops}, Within, Unroll);
+        },
+        /*Summarize=*/false);
+  }
+
   // With arguments that reach the vector body and the remainder, Z3 has only
   // the memory to choose. That can make a finding, and proves nothing.
   auto Probe = [&](Judgement &J) {
-    if (!E.Widest || J.SolverSeconds + 1 > Options.SolverSeconds)
+    if (!E.Widest ||
+        (Options.SolverSeconds && J.SolverSeconds + 1 > Options.SolverSeconds))
       return;
     exec::Experiment::Sample Pinned = *E.Widest;
-    OracleOptions Rest = Options;
+    OracleOptions Rest = Options.within({});
     Rest.Unroll = Pinned.Iterations;
-    Rest.SolverSeconds =
-        static_cast<unsigned>(Options.SolverSeconds - J.SolverSeconds);
+    if (Options.SolverSeconds)
+      Rest.SolverSeconds =
+          static_cast<unsigned>(Options.SolverSeconds - J.SolverSeconds);
     auto Ask = [&](unsigned Unroll) {
       return smt::askRefinement(*Old, OldLoops, *New, NewLoops, Rest, Unroll,
                                 &Pinned.Input);
     };
     auto Start = std::chrono::steady_clock::now();
-    smt::Prover(*Z3, Rest, E, Ask, Rest.Unroll).run(/*Summarize=*/false);
+    smt::Prover(*Z3, Rest, E, Ask, Rest.Unroll, Start).run(/*Summarize=*/false);
     J.SolverSeconds += secondsSince(Start);
   };
   return rationed(Before, [&](const OracleOptions &Now) {
     return decide(
         *Z3, Now, Suggested, *Old, E,
-        [&](unsigned Unroll) {
-          return smt::askRefinement(*Old, OldLoops, *New, NewLoops, Options,
+        [&](const OracleOptions &Within, unsigned Unroll) {
+          return smt::askRefinement(*Old, OldLoops, *New, NewLoops, Within,
                                     Unroll);
         },
         /*Summarize=*/false, Probe);

@@ -25,13 +25,24 @@ public:
   ~Oracle();
 
   /// Judges the `@ptrfuzz.*` markers in \p F. Fails if they are malformed.
-  llvm::Expected<Judgement> judgeClaims(const llvm::Function &F);
+  ///
+  /// \p Reference is the same program with the markers of another build. A
+  /// claim that it breaks on the same input then makes no finding, and only the
+  /// findings of the result have a meaning.
+  llvm::Expected<Judgement>
+  judgeClaims(const llvm::Function &F,
+              const llvm::Function *Reference = nullptr);
 
   /// Judges whether \p After does only what \p Before could do. They share an
   /// LLVMContext; globals and callees are matched by name. Fails if their types
   /// or data layouts differ.
-  llvm::Expected<Judgement> judgeRefinement(const llvm::Function &Before,
-                                            const llvm::Function &After);
+  ///
+  /// \p Reference is what another build made of \p Before. What differs there
+  /// too, on the same input, then makes no finding, and only the findings of
+  /// the result have a meaning.
+  llvm::Expected<Judgement>
+  judgeRefinement(const llvm::Function &Before, const llvm::Function &After,
+                  const llvm::Function *Reference = nullptr);
 
   /// May be changed between programs.
   OracleOptions Options;

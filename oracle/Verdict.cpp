@@ -1,5 +1,6 @@
 #include "oracle/Verdict.h"
 #include "oracle/ir/Names.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
 
 using namespace llvm;
@@ -58,6 +59,8 @@ json::Value toJSON(const Finding &F) {
                  {"witness", F.Replay}};
   if (!F.Location.empty())
     O["location"] = json::fixUTF8(F.Location);
+  if (!F.Unusual.empty())
+    O["unusual"] = F.Unusual;
   if (!F.Faults.empty())
     O["faults"] = F.Faults;
   if (!F.Ranges.empty())
@@ -72,6 +75,7 @@ bool fromJSON(const json::Value &V, Finding &F, json::Path P) {
       !O.map("claim", F.Claim) || !O.map("evidence", F.Evidence) ||
       !O.map("input", F.Input) || !O.map("traits", F.Traits) ||
       !O.mapOptional("location", F.Location) || !O.map("witness", F.Replay) ||
+      !O.mapOptional("unusual", F.Unusual) ||
       !O.mapOptional("faults", F.Faults) || !O.mapOptional("ranges", F.Ranges))
     return false;
   const auto *Name = find(ShowsNames, How);
@@ -110,6 +114,10 @@ void print(raw_ostream &OS, const Finding &F, unsigned Indent) {
     Section("at:", F.Location);
   Section("claim:", F.Claim);
   Section("witness:", F.Input);
+  if (!F.Unusual.empty())
+    Section("unusual:", join(F.Unusual, ", ") +
+                            ": the language allows it, and no usual input was "
+                            "found to show this");
   Section("but:", F.Evidence);
 }
 

@@ -65,6 +65,8 @@ struct Finding {
   /// the subject and the cause, it is a cheap signature for a fuzzer.
   std::string Traits;
   Witness Replay;
+  /// What a real caller would seldom do, as odditiesOf() names it.
+  std::vector<std::string> Unusual;
   /// The accesses at fault, in the order that they ran, if they are known.
   std::vector<Fault> Faults;
   /// For wrong bounds: the ranges in which the access was said to stay.

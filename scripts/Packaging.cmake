@@ -33,7 +33,7 @@ ptrfuzz_install_output(${data}/fish/vendor_completions.d ptrfuzz.fish
 # ptrfuzz has these two built in. The copies are for people and for libFuzzer.
 install(DIRECTORY corpus DESTINATION ${data}/ptrfuzz)
 install(FILES store/known-bugs.json DESTINATION ${data}/ptrfuzz)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 set(CPACK_GENERATOR DEB)

@@ -18,8 +18,11 @@ std::string BugSignature::id() const {
       Name += C;
     else if (!Name.empty() && Name.back() != '-')
       Name += '-';
-  return StringRef(Name).take_front(64).rtrim('-').str() + "-" +
-         contentName(text()).substr(0, 6);
+  return StringRef(Name).take_front(64).rtrim('-').str() + "-" + hashOf(text());
+}
+
+std::string BugSignature::hashOf(StringRef Text) {
+  return contentName(Text).substr(0, 6);
 }
 
 std::vector<unsigned> Placement::affected() const {
@@ -42,6 +45,8 @@ static json::Object toJSON(const Reduced &R) {
                  {"symptom", R.Kind.Symptom},     {"needs", R.Kind.Needs},
                  {"record", toJSON(R.What)},      {"program", R.Program},
                  {"instructions", R.Instructions}};
+  if (!R.OldIn.empty())
+    O["old_in"] = json::fixUTF8(R.OldIn);
   if (R.AsFound)
     O["as_found"] = json::Object{{"record", toJSON(R.AsFound->What)},
                                  {"program", R.AsFound->Program}};
@@ -53,7 +58,8 @@ static bool fromJSON(const json::Value &V, Reduced &R, json::Path P) {
   return O && O.map("subject", R.Kind.Subject) &&
          O.map("symptom", R.Kind.Symptom) && O.map("needs", R.Kind.Needs) &&
          O.map("record", R.What) && O.map("program", R.Program) &&
-         O.map("instructions", R.Instructions) && O.map("as_found", R.AsFound);
+         O.map("instructions", R.Instructions) &&
+         O.map("as_found", R.AsFound) && O.mapOptional("old_in", R.OldIn);
 }
 
 json::Object toJSON(const Examination &E) {
@@ -61,12 +67,14 @@ json::Object toJSON(const Examination &E) {
   for (const Reduced &R : E.Bugs)
     Bugs.push_back(toJSON(R));
   return json::Object{{"bugs", std::move(Bugs)},
-                      {"problem", json::fixUTF8(E.Problem)}};
+                      {"problem", json::fixUTF8(E.Problem)},
+                      {"reference", json::fixUTF8(E.Reference)}};
 }
 
 bool fromJSON(const json::Value &V, Examination &E, json::Path P) {
   json::ObjectMapper O(V, P);
-  return O && O.map("bugs", E.Bugs) && O.map("problem", E.Problem);
+  return O && O.map("bugs", E.Bugs) && O.map("problem", E.Problem) &&
+         O.mapOptional("reference", E.Reference);
 }
 
 static json::Object toJSON(const Confirmation &C) {
@@ -110,13 +118,23 @@ bool fromJSON(const json::Value &V, KnownBug &K, json::Path P) {
          O.mapOptional("releases", K.Releases);
 }
 
+static bool fromJSON(const json::Value &V, Resemblance &R, json::Path P) {
+  json::ObjectMapper O(V, P);
+  return O && O.map("title", R.Title) && O.map("upstream", R.Upstream) &&
+         O.map("distance", R.Distance);
+}
+
 json::Object toJSON(const Bug &B) {
   json::Object O = toJSON(B.Example);
-  O["id"] = B.Example.Kind.id();
+  O["id"] = B.Example.id();
   O["findings"] = B.Findings;
   O["subjects"] = B.Subjects;
   if (B.Known)
     O["known"] = toJSON(*B.Known);
+  if (B.Nearest)
+    O["resembles"] = json::Object{{"title", B.Nearest->Title},
+                                  {"upstream", B.Nearest->Upstream},
+                                  {"distance", B.Nearest->Distance}};
   if (B.Native)
     O["native"] = toJSON(*B.Native);
   if (B.Place) {
@@ -132,7 +150,8 @@ bool fromJSON(const json::Value &V, Bug &B, json::Path P) {
   json::ObjectMapper O(V, P);
   return O && fromJSON(V, B.Example, P) && O.map("findings", B.Findings) &&
          O.map("subjects", B.Subjects) && O.map("known", B.Known) &&
-         O.map("native", B.Native) && O.map("releases", B.Place);
+         O.map("resembles", B.Nearest) && O.map("native", B.Native) &&
+         O.map("releases", B.Place);
 }
 
 } // namespace ptrfuzz

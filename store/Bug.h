@@ -22,6 +22,8 @@ struct BugSignature {
   std::string text() const;
   /// Readable, and safe as a file name whatever the signature holds.
   std::string id() const;
+  /// What the id() of the signature with this text() ends in.
+  static std::string hashOf(llvm::StringRef Text);
 };
 
 struct Sighting {
@@ -39,6 +41,11 @@ struct Reduced {
   /// If the subject is not the one in which it was found: the smallest program
   /// for that.
   std::optional<Sighting> AsFound;
+  /// The reference that has this failure too, if one does.
+  std::string OldIn;
+
+  /// That of its signature. An old failure never shares one with a new one.
+  std::string id() const { return Kind.id() + (OldIn.empty() ? "" : "-old"); }
 };
 
 /// All that is wrong in one finding's program.
@@ -47,6 +54,8 @@ struct Examination {
   std::vector<Reduced> Bugs;
   /// Why there is none.
   std::string Problem;
+  /// The name of the reference that it was held against, if any.
+  std::string Reference;
 };
 
 /// Whether a program that stock tools build goes wrong on a real processor.
@@ -99,6 +108,16 @@ struct KnownBug {
   std::vector<uint64_t> Releases;
 };
 
+/// The entry of a list that a bug comes closest to.
+struct Resemblance {
+  /// The entry's title, or else its reason.
+  std::string Title;
+  std::vector<std::string> Upstream;
+  /// From 0 to 1. It is 0 only for the very program that is the entry's
+  /// example.
+  double Distance = 1;
+};
+
 struct Bug {
   /// The smallest of its findings.
   Reduced Example;
@@ -106,10 +125,17 @@ struct Bug {
   std::vector<std::string> Findings;
   /// The subjects in which it was found.
   std::vector<std::string> Subjects;
+  /// Why it does not fail a run: the entry that lists its signature, or one
+  /// that is made up to name the reference.
   std::optional<KnownBug> Known;
+  std::optional<Resemblance> Nearest;
   /// These are unset until triage has got that far.
   std::optional<Confirmation> Native;
   std::optional<Placement> Place;
+
+  /// Whether it is shown to be the bug of Nearest, and so may have its title.
+  bool isIdentified() const { return Nearest && Nearest->Distance == 0; }
+  double distance() const { return Nearest ? Nearest->Distance : 1; }
 };
 
 llvm::json::Object toJSON(const Examination &E);

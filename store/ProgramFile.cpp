@@ -1,8 +1,8 @@
 #include "store/ProgramFile.h"
 #include "gen/Generator.h"
-#include "native/Compilers.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/AsmParser/AsmParserContext.h"
 #include "llvm/AsmParser/LLParser.h"
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -29,44 +29,6 @@ static Error errorAt(const Twine &Place, const Twine &Problem) {
 Flag maxFileSizeFlag(unsigned &Megabytes) {
   return Flag::number("max-file-size", Megabytes,
                       "MiB in the largest file that is read", 1);
-}
-
-static bool isProgramName(StringRef Name) {
-  StringRef Hash = Name.substr(Name.rfind('-') + 1);
-  return Name.ends_with_insensitive(".ll") ||
-         Name.ends_with_insensitive(".bc") ||
-         (Hash.size() == 40 && all_of(Hash, isHexDigit));
-}
-
-static void collect(const std::string &Folder, std::vector<std::string> &Files,
-                    function_ref<void(Error)> OnError) {
-  std::error_code EC;
-  // Links to folders are not followed, since they may form a cycle.
-  for (sys::fs::directory_iterator I(Folder, EC, false), End; !EC && I != End;
-       I.increment(EC)) {
-    if (I->type() == sys::fs::file_type::directory_file)
-      collect(I->path(), Files, OnError);
-    else if (isProgramName(sys::path::filename(I->path())) ||
-             isSourceFile(I->path()))
-      Files.push_back(I->path());
-  }
-  if (EC)
-    OnError(errorAt(Folder, EC.message()));
-}
-
-std::vector<std::string> listProgramFiles(const std::string &Path,
-                                          function_ref<void(Error)> OnError,
-                                          bool WithSources) {
-  if (!sys::fs::is_directory(Path))
-    return {Path};
-  std::vector<std::string> Files;
-  collect(Path, Files, OnError);
-  if (!WithSources && !all_of(Files, isSourceFile))
-    erase_if(Files, isSourceFile);
-  if (Files.empty())
-    OnError(errorAt(Path, "no file of IR, C or C++ in this folder"));
-  sort(Files);
-  return Files;
 }
 
 Expected<std::string> readFile(const std::string &Path, unsigned MaxMegabytes) {
@@ -202,6 +164,50 @@ static Error verify(Module &M, StringRef Text, StringRef Name) {
   return errorAt(Place, StringRef(Problem).rtrim());
 }
 
+/// The headings that -print-after-all and its relatives write.
+static size_t dumpHeadings(StringRef Text) {
+  return count_if(split(Text, '\n'), [](StringRef Line) {
+    Line.consume_front("; ");
+    return Line.starts_with("*** IR Dump ");
+  });
+}
+
+static constexpr StringLiteral DumpAdvice =
+    "this is a dump of passes, not one module; print it with "
+    "-print-module-scope, and keep only what follows one `*** IR Dump` line";
+
+/// What to say of a file that is no bitcode and does not parse.
+static Error explain(Error Syntax, StringRef Text, StringRef Name) {
+  const StringRef Advice =
+      StringSwitch<StringRef>(sys::path::extension(Name))
+          .CasesLower({".gz", ".bz2", ".xz", ".zst", ".zip", ".tgz", ".tar"},
+                      "the file is compressed or an archive; unpack it first")
+          .CaseLower(".rs", "ptrfuzz does not compile Rust; give it the output "
+                            "of `rustc --emit=llvm-ir`")
+          .CasesLower({".m", ".mm", ".mi", ".mii", ".cu", ".cui", ".hip", ".cl",
+                       ".clcpp", ".hlsl"},
+                      "ptrfuzz compiles only C and C++; give it the output of "
+                      "`clang -S -emit-llvm`")
+          .CasesLower({".s", ".asm", ".mir"},
+                      "this is machine code; give the IR that it was made from")
+          .Default(Text.contains('\0')
+                       ? "the file is binary, but no bitcode; if it is "
+                         "compressed, unpack it first"
+                       : "");
+  if (!Advice.empty()) {
+    consumeError(std::move(Syntax));
+    return errorAt(Name, Advice);
+  }
+  if (Text.contains("\033["))
+    return joinErrors(
+        errorAt(Name,
+                "the file has a terminal's colour codes; save it without them"),
+        std::move(Syntax));
+  if (dumpHeadings(Text))
+    return joinErrors(errorAt(Name, DumpAdvice), std::move(Syntax));
+  return Syntax;
+}
+
 Expected<std::unique_ptr<Module>>
 parseProgram(const std::string &Bytes, StringRef Name, LLVMContext &Context) {
   StringRef Text = Bytes;
@@ -213,13 +219,16 @@ parseProgram(const std::string &Bytes, StringRef Name, LLVMContext &Context) {
 
   bool Binary =
       Text.size() >= 4 && isBitcode(Text.bytes_begin(), Text.bytes_end());
+  // Dumps of several functions may parse, but without their attributes.
+  if (!Binary && dumpHeadings(Text) > 1)
+    return errorAt(Name, DumpAdvice);
   Expected<std::unique_ptr<Module>> M =
       Binary ? parseBitcodeFile({Text, Name}, Context,
                                 ParserCallbacks(inferLayout))
              : parseText(Text, Name, Context);
   if (!M)
     return Binary ? errorAt(Name, "bad bitcode: " + toString(M.takeError()))
-                  : M.takeError();
+                  : explain(M.takeError(), Text, Name);
   if (Error E = verify(**M, Binary ? "" : Text, Name))
     return E;
   if (definedFunctions(**M).empty())

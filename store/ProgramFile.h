@@ -1,4 +1,4 @@
-// Finds, reads and writes files of IR.
+// Reads and writes files of IR.
 
 #ifndef PTRFUZZ_STORE_PROGRAMFILE_H
 #define PTRFUZZ_STORE_PROGRAMFILE_H
@@ -11,15 +11,6 @@ namespace ptrfuzz {
 inline constexpr unsigned DefaultMaxFileMegabytes = 64;
 
 Flag maxFileSizeFlag(unsigned &Megabytes);
-
-/// \p Path itself, or for a folder the programs anywhere below it, sorted:
-/// .ll and .bc files, and files named by a SHA-1 as libFuzzer names them.
-/// C and C++ files count \p WithSources, or if the folder has no IR.
-/// \p OnError hears of a folder that has none, or that cannot be read.
-std::vector<std::string>
-listProgramFiles(const std::string &Path,
-                 llvm::function_ref<void(llvm::Error)> OnError,
-                 bool WithSources = false);
 
 /// "-" is standard input.
 llvm::Expected<std::string>

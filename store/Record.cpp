@@ -42,6 +42,8 @@ json::Object toJSON(const Record &R) {
   O["llvm"] = R.LLVMVersion;
   if (!R.Detail.empty())
     O["detail"] = json::fixUTF8(R.Detail);
+  if (!R.Baseline.empty())
+    O["baseline"] = json::fixUTF8(R.Baseline);
   if (R.Violation)
     O["finding"] = *R.Violation;
   return O;
@@ -54,7 +56,7 @@ bool fromJSON(const json::Value &V, Record &R, json::Path P) {
          O.map("subject_arguments", R.SubjectArguments) &&
          O.map("oracle_arguments", R.OracleArguments) &&
          O.map("llvm", R.LLVMVersion) && O.mapOptional("detail", R.Detail) &&
-         O.map("finding", R.Violation);
+         O.mapOptional("baseline", R.Baseline) && O.map("finding", R.Violation);
 }
 
 } // namespace ptrfuzz

@@ -23,6 +23,8 @@ struct Record {
   /// For `unsound`.
   std::optional<Finding> Violation;
   std::string LLVMVersion = LLVM_VERSION_STRING;
+  /// The `--baseline` of the run that made it.
+  std::string Baseline;
 
   /// The subject and the oracle's options. Fails if the arguments are bad.
   llvm::Expected<Settings> settings() const;

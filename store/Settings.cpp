@@ -24,27 +24,38 @@ std::vector<Flag> Settings::subjectFlags() {
   };
 }
 
-Flag Settings::baselineFlag() {
-  return Flag::text("baseline", "PATH", Baseline,
-                    "report only what this opt does not do too");
-}
-
 static Flag addressesFlag(AddressModel &Model) {
+  static constexpr std::array Names = {"mappable", "outside", "any"};
   auto Set = [&Model](StringRef Text) -> Error {
-    if (Text != "mappable" && Text != "any")
-      return createStringError("'mappable' or 'any'");
-    Model = Text == "any" ? AddressModel::Any : AddressModel::Mappable;
+    const auto *Name = find(Names, Text);
+    if (Name == Names.end())
+      return createStringError("'mappable', 'outside' or 'any'");
+    Model = static_cast<AddressModel>(Name - Names.begin());
     return Error::success();
   };
-  return {"addresses", "MODEL", "where objects may lie: mappable or any", Set,
-          [&Model] { return Model == AddressModel::Any ? "any" : "mappable"; }};
+  return {"addresses", "MODEL",
+          "where objects and pointers may lie: mappable, outside or any", Set,
+          [&Model] { return Names[static_cast<size_t>(Model)]; }};
+}
+
+/// A switch that clears \p Target.
+static Flag negation(std::string Name, bool &Target, std::string Help) {
+  Flag F = Flag::toggle(std::move(Name), Target, std::move(Help));
+  F.Set = [&Target](StringRef) {
+    Target = false;
+    return Error::success();
+  };
+  F.Get = [&Target] { return Target ? "" : "on"; };
+  return F;
 }
 
 std::vector<Flag> Settings::oracleFlags() {
   return {
       addressesFlag(Judging.Addresses),
-      Flag::toggle("poison-inputs", Judging.PoisonInputs,
-                   "arguments and memory may hold poison"),
+      Flag::toggle("poison-inputs", Judging.TryPoison,
+                   "concrete inputs hold poison too, and not only Z3's"),
+      negation("no-poison-inputs", Judging.PoisonInputs,
+               "assume that arguments and memory hold no poison"),
       Flag::number("unroll", Judging.Unroll, "iterations that `bounded` covers",
                    1),
       Flag::number("inputs", Judging.Inputs, "concrete inputs to try"),
@@ -58,7 +69,7 @@ std::vector<Flag> Settings::oracleFlags() {
       Flag::number("solver-ration", Judging.SolverRation,
                    "Z3's units a program, on average; 0 is no limit"),
       Flag::duration("solver-timeout", Judging.SolverSeconds,
-                     "Z3's time for one function"),
+                     "Z3's time for one function; 0 is no limit"),
       Flag::toggle("cross-check", Judging.CrossCheck,
                    "test each proof on concrete inputs too"),
       Flag::duration("timeout", Allowed.Seconds,

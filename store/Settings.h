@@ -15,8 +15,6 @@ struct Settings {
   OracleOptions Judging;
   /// For one subject on one program.
   Limits Allowed;
-  /// For a campaign: an `opt` whose own findings do not count.
-  std::string Baseline;
 
   /// Subjects, with the limits filled in.
   SubjectOptions subjects() const;
@@ -24,7 +22,6 @@ struct Settings {
   /// The flags refer to this object.
   std::vector<Flag> subjectFlags();
   std::vector<Flag> oracleFlags();
-  Flag baselineFlag();
 
   /// The arguments that turn the default oracleFlags() into these.
   std::vector<std::string> oracleArguments(Settings Defaults) const;

@@ -13,6 +13,44 @@ std::string describe(const VerdictCounts &Counts) {
   return join(Parts, ", ");
 }
 
+Evidence::Evidence(const VerdictCounts &Counts) {
+  for (const Verdict V : AllVerdicts) {
+    const auto Entry = Counts.find(nameOf(V).str());
+    const uint64_t Count = Entry == Counts.end() ? 0 : Entry->second;
+    Programs += Count;
+    if (V == Verdict::NoClaim)
+      continue;
+    Acted += Count;
+    if (V == Verdict::Unknown || V == Verdict::Unsupported)
+      continue;
+    Judged += Count;
+    Decided += V == Verdict::Tested ? 0 : Count;
+  }
+}
+
+std::vector<std::string> describe(const Gaps &All) {
+  std::map<StringRef, std::vector<StringRef>> ByReason;
+  for (const auto &[Subject, Reason] : All)
+    ByReason[Reason].push_back(Subject);
+  std::vector<std::string> Lines;
+  Lines.reserve(ByReason.size());
+  for (const auto &[Reason, Subjects] : ByReason)
+    Lines.push_back(join(Subjects, ", ") + ": " + Reason.str());
+  return Lines;
+}
+
+Gaps Stats::gaps() const {
+  Gaps All = Untested;
+  for (const auto &[Subject, Counts] : Verdicts)
+    if (const Evidence Seen(Counts); !Seen.Judged)
+      All.try_emplace(Subject,
+                      !Seen.Programs ? "the run ended before it got a program"
+                      : !Seen.Acted
+                          ? "it made no claim and no change on any program"
+                          : "the oracle could judge none of its answers");
+  return All;
+}
+
 void Stats::addFinding(const Signature &Kind) {
   if (++Findings[Kind] == 1)
     FirstSeen[Kind] = Seconds;
@@ -44,9 +82,17 @@ void Stats::add(const Stats &Other) {
 
   Programs += Other.Programs;
   Seconds += Other.Seconds;
-  for (const auto &[Subject, Counts] : Other.Verdicts)
+  for (const auto &[Subject, Counts] : Other.Verdicts) {
+    VerdictCounts &Sum = Verdicts[Subject];
     for (const auto &[Name, Count] : Counts)
-      Verdicts[Subject][Name] += Count;
+      Sum[Name] += Count;
+  }
+  for (const auto &[Subject, Reason] : Other.Untested)
+    if (Reason.empty())
+      Untested.erase(Subject);
+    else
+      Untested[Subject] = Reason;
+  Dropped.insert(Other.Dropped.begin(), Other.Dropped.end());
   for (const auto &[Kind, Count] : Other.Findings)
     Findings[Kind] += Count;
   for (const auto &[Text, Count] : Other.NewBugs)
@@ -103,7 +149,8 @@ static bool fromJSON(const json::Value &V, Milestone &M, json::Path P) {
          O.map("findings", M.Findings);
 }
 
-static json::Object objectOf(const std::map<std::string, uint64_t> &Counts) {
+template <typename T>
+static json::Object objectOf(const std::map<std::string, T> &Counts) {
   json::Object O;
   for (const auto &[Name, Count] : Counts)
     O[Name] = Count;
@@ -130,6 +177,8 @@ json::Object toJSON(const Stats &S) {
                       {"new_bugs", objectOf(S.NewBugs)},
                       {"known_bugs", objectOf(S.KnownBugs)},
                       {"in_baseline", S.InBaseline},
+                      {"untested", objectOf(S.Untested)},
+                      {"dropped", json::Array(S.Dropped)},
                       {"disagreements", S.Disagreements},
                       {"internal_errors", S.InternalErrors}};
 }
@@ -137,15 +186,19 @@ json::Object toJSON(const Stats &S) {
 bool fromJSON(const json::Value &V, Stats &S, json::Path P) {
   json::ObjectMapper O(V, P);
   std::vector<Tally> Findings;
+  std::vector<std::string> Dropped;
   if (!O || !O.map("programs", S.Programs) || !O.map("seconds", S.Seconds) ||
       !O.map("verdicts", S.Verdicts) || !O.map("findings", Findings) ||
       !O.mapOptional("history", S.History) ||
       !O.mapOptional("new_bugs", S.NewBugs) ||
       !O.mapOptional("known_bugs", S.KnownBugs) ||
       !O.mapOptional("in_baseline", S.InBaseline) ||
+      !O.mapOptional("untested", S.Untested) ||
+      !O.mapOptional("dropped", Dropped) ||
       !O.map("disagreements", S.Disagreements) ||
       !O.map("internal_errors", S.InternalErrors))
     return false;
+  S.Dropped = {Dropped.begin(), Dropped.end()};
   for (const Tally &T : Findings) {
     S.Findings[T.Kind] += T.Count;
     if (T.FirstSeen)

@@ -6,6 +6,7 @@
 #include "oracle/Verdict.h"
 
 #include <map>
+#include <set>
 
 namespace ptrfuzz {
 
@@ -23,6 +24,25 @@ using VerdictCounts = std::map<std::string, uint64_t>;
 
 /// Such as "2 unsound, 40 proved", the worst first.
 std::string describe(const VerdictCounts &Counts);
+
+/// What a subject's verdicts say of how well it was tested.
+struct Evidence {
+  explicit Evidence(const VerdictCounts &Counts);
+
+  uint64_t Programs = 0;
+  /// Those on which it made a claim or a change, or failed.
+  uint64_t Acted = 0;
+  /// Of those, the ones that are not `unknown` or `unsupported`.
+  uint64_t Judged = 0;
+  /// Of those, the ones that are not merely `tested`.
+  uint64_t Decided = 0;
+};
+
+/// By subject: why a run is no evidence that it is right.
+using Gaps = std::map<std::string, std::string>;
+
+/// A line for each reason, with the subjects that have it.
+std::vector<std::string> describe(const Gaps &All);
 
 /// The totals at one time.
 struct Milestone {
@@ -43,8 +63,13 @@ struct Stats {
   /// Of the findings that were reduced: the count of each bug's signature.
   std::map<std::string, uint64_t> NewBugs;
   std::map<std::string, uint64_t> KnownBugs;
-  /// Failures that the baseline has too, which are no findings.
+  /// Failures that the reference has too, which are no findings.
   uint64_t InBaseline = 0;
+  /// The gaps that Verdicts do not show. When it is added to others, an empty
+  /// reason takes an earlier one back.
+  Gaps Untested;
+  /// What was dropped from programs so that an older `opt` could read them.
+  std::set<std::string> Dropped;
   /// These two are bugs in ptrfuzz.
   uint64_t Disagreements = 0;
   uint64_t InternalErrors = 0;
@@ -57,6 +82,8 @@ struct Stats {
   /// Adds \p Other as what came next, and makes the sum a milestone.
   void add(const Stats &Other);
   uint64_t findingCount() const;
+  /// Untested, and the subjects of which no answer was judged.
+  Gaps gaps() const;
 };
 
 llvm::json::Object toJSON(const Signature &S);

@@ -65,6 +65,13 @@ Error WorkFolder::publish(const std::string &Path, StringRef Content) const {
   return replaceFile(Path, Content, scratchPath());
 }
 
+// Many tasks may start on one folder, and a report may be made of one that is
+// read-only.
+Error WorkFolder::update(const std::string &Path, StringRef Content) const {
+  return expectedToOptional(readFile(Path)) == Content ? Error::success()
+                                                       : publish(Path, Content);
+}
+
 Error WorkFolder::addSeed(StringRef Program) const {
   if (Error E = replaceFile(seedNotePath(Program), ""))
     return E;
@@ -288,8 +295,63 @@ Error WorkFolder::saveExamination(StringRef Id, const Examination &E) const {
                  printVersioned(toJSON(E)));
 }
 
-std::string WorkFolder::bugPath(const BugSignature &Kind) const {
-  return below(Root, "bugs/" + Kind.id());
+std::string WorkFolder::bugPath(const Bug &B) const {
+  return below(Root, "bugs/" + B.Example.id());
+}
+
+void WorkFolder::removeBug(const Bug &B) const {
+  for (const char *Name : {"program.ll", "bug.json", ""})
+    std::ignore = fs::remove(below(bugPath(B), Name));
+}
+
+std::string WorkFolder::optionsPath() const {
+  return below(Root, "options.json");
+}
+
+static bool fromJSON(const json::Value &V, KnownBugOptions &K, json::Path P) {
+  std::vector<std::string> Arguments;
+  if (!fromJSON(V, Arguments, P))
+    return false;
+  const bool Bad = errorToBool(parseFlags(K.flags(), Arguments).takeError());
+  if (Bad)
+    P.report("expected options about known bugs");
+  return !Bad;
+}
+
+static bool fromJSON(const json::Value &V, WorkFolder::LastOptions &Last,
+                     json::Path P) {
+  json::ObjectMapper O(V, P);
+  return O && O.map("campaign", Last.OfCampaign) &&
+         O.map("latest", Last.Latest);
+}
+
+Expected<WorkFolder::LastOptions> WorkFolder::loadOptions() const {
+  if (!fs::exists(optionsPath()))
+    return LastOptions();
+  return loadVersioned<LastOptions>(optionsPath());
+}
+
+Error WorkFolder::saveOptions(LastOptions Last) const {
+  // The next command may run in another folder.
+  auto Arguments = [](KnownBugOptions &K) {
+    for (std::string &File : K.Files) {
+      SmallString<128> Path(File);
+      std::ignore = fs::make_absolute(Path);
+      File = Path.str();
+    }
+    json::Array Words;
+    for (const std::string &Word : K.arguments())
+      Words.push_back(json::fixUTF8(Word));
+    return Words;
+  };
+  const std::string Text =
+      printVersioned(json::Object{{"campaign", Arguments(Last.OfCampaign)},
+                                  {"latest", Arguments(Last.Latest)}});
+  const bool Usual =
+      Last.OfCampaign.arguments().empty() && Last.Latest.arguments().empty();
+  if (Usual && !fs::exists(optionsPath()))
+    return Error::success();
+  return update(optionsPath(), Text);
 }
 
 std::vector<Bug>
@@ -307,7 +369,7 @@ WorkFolder::loadBugs(function_ref<void(Error)> OnBadInput) const {
 }
 
 Error WorkFolder::saveBug(const Bug &B) const {
-  std::string Folder = bugPath(B.Example.Kind);
+  std::string Folder = bugPath(B);
   // A new folder appears whole.
   bool New = !fs::exists(Folder);
   std::string Draft = draftPath(scratchPath());
@@ -316,9 +378,9 @@ Error WorkFolder::saveBug(const Bug &B) const {
   for (const std::string &Needed : {Home, below(Root, "bugs")})
     if (Error E = makeFolder(Needed))
       return E;
-  if (Error E = publish(programPath(Home), B.Example.Program))
+  if (Error E = update(programPath(Home), B.Example.Program))
     return E;
-  if (Error E = publish(below(Home, "bug.json"), printVersioned(toJSON(B))))
+  if (Error E = update(below(Home, "bug.json"), printVersioned(toJSON(B))))
     return E;
   return New ? failure(Folder, fs::rename(Draft, Folder)) : Error::success();
 }

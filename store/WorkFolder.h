@@ -9,6 +9,7 @@
 
 #include "store/Bug.h"
 #include "store/Heartbeat.h"
+#include "store/KnownBugs.h"
 #include "llvm/Support/Error.h"
 
 namespace ptrfuzz {
@@ -99,7 +100,20 @@ public:
   loadBugs(llvm::function_ref<void(llvm::Error)> OnBadInput) const;
   /// Replaces the bug of the same signature.
   llvm::Error saveBug(const Bug &B) const;
-  std::string bugPath(const BugSignature &Kind) const;
+  /// Triage makes it again from the findings, which stay.
+  void removeBug(const Bug &B) const;
+  std::string bugPath(const Bug &B) const;
+
+  /// The options by which findings were last told to be old, so that the next
+  /// command can tell them in the same way.
+  struct LastOptions {
+    KnownBugOptions OfCampaign;
+    /// Of a campaign or a triage.
+    KnownBugOptions Latest;
+  };
+  /// The defaults, if none were saved.
+  llvm::Expected<LastOptions> loadOptions() const;
+  llvm::Error saveOptions(LastOptions Last) const;
 
   /// All zero in a new folder.
   llvm::Expected<Stats> loadStats() const;
@@ -127,7 +141,10 @@ private:
   /// The names that have this many hashes after \p Prefix.
   static Examples findExamples(llvm::StringRef Prefix, unsigned Hashes);
   llvm::Error publish(const std::string &Path, llvm::StringRef Content) const;
+  /// The same, unless the file has that content.
+  llvm::Error update(const std::string &Path, llvm::StringRef Content) const;
   std::string statsPath() const;
+  std::string optionsPath() const;
   std::string heartbeatPath(const Heartbeat &H) const;
   std::string seedNotePath(llvm::StringRef Program) const;
 

@@ -118,6 +118,15 @@ std::vector<const Shape *> shapesFor(StringRef Subject) {
   return {Found.begin(), Found.end()};
 }
 
+void keepAimedAt(std::vector<std::unique_ptr<Subject>> &Subjects,
+                 ArrayRef<const Shape *> Shapes) {
+  erase_if(Subjects, [&](const std::unique_ptr<Subject> &S) {
+    return !Shapes.empty() &&
+           none_of(shapesFor(S->name()),
+                   [&](const Shape *Own) { return is_contained(Shapes, Own); });
+  });
+}
+
 bool isAimedAt(const Module &M, StringRef Subject) {
   const Shape *Origin = originOf(M);
   return !Origin || is_contained(shapesFor(Subject), Origin);

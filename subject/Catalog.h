@@ -40,6 +40,11 @@ const KnownSubject *findKnownSubject(llvm::StringRef Name);
 /// pipeline. All of them if no word of it is known.
 std::vector<const Shape *> shapesFor(llvm::StringRef Subject);
 
+/// Drops the subjects at which none of \p Shapes is aimed, unless there are
+/// none.
+void keepAimedAt(std::vector<std::unique_ptr<Subject>> &Subjects,
+                 llvm::ArrayRef<const Shape *> Shapes);
+
 /// Whether \p M is worth giving to \p Subject: it is unless it descends from a
 /// shape that is aimed at others.
 bool isAimedAt(const llvm::Module &M, llvm::StringRef Subject);

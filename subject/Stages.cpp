@@ -41,8 +41,7 @@ static StringRef withoutParameters(StringRef Pass) {
   return Pass.split('<').first;
 }
 
-/// The passes that \p Pipeline names, without those that only hold others.
-static SmallVector<StringRef> passesIn(StringRef Pipeline) {
+SmallVector<StringRef> passesIn(StringRef Pipeline) {
   SmallVector<StringRef> Passes;
   SplitString(Pipeline, Passes, ",()");
   erase_if(Passes, [](StringRef Pass) {
@@ -81,48 +80,34 @@ static SmallVector<const Function *> functionsIn(const Any &Unit) {
   return Functions;
 }
 
-StringRef optimizationLevel(ArrayRef<std::string> ClangFlags) {
-  for (StringRef Flag : reverse(ClangFlags))
-    if (Flag.starts_with("-O"))
-      return StringSwitch<StringRef>(Flag)
-          .Cases({"-O", "-O1", "-Og"}, "O1")
-          .Cases({"-O3", "-O4", "-Ofast"}, "O3")
-          .Case("-Os", "Os")
-          .Case("-Oz", "Oz")
-          .Default("O2");
-  return "O2";
+static OptimizationLevel levelOf(const ClangOptions &Options) {
+  return StringSwitch<OptimizationLevel>(Options.Level)
+      .Case("O1", OptimizationLevel::O1)
+      .Case("O3", OptimizationLevel::O3)
+      .Case("Os", OptimizationLevel::Os)
+      .Case("Oz", OptimizationLevel::Oz)
+      .Default(OptimizationLevel::O2);
 }
 
-/// What clang's driver makes of -fNAME and -fno-NAME.
-static bool isOn(ArrayRef<std::string> ClangFlags, StringRef Name,
-                 bool Default) {
-  for (StringRef Flag : reverse(ClangFlags))
-    if (Flag.consume_front("-f") && Flag.consume_back(Name) &&
-        (Flag.empty() || Flag == "no-"))
-      return Flag.empty();
-  return Default;
-}
-
-static PipelineTuningOptions tuningFor(ArrayRef<std::string> ClangFlags) {
-  StringRef Level = optimizationLevel(ClangFlags);
+static PipelineTuningOptions tuningFor(const ClangOptions &Options) {
   PipelineTuningOptions Tuning;
-  Tuning.LoopUnrolling = isOn(ClangFlags, "unroll-loops", Level != "O1");
-  Tuning.LoopInterleaving = Tuning.LoopUnrolling;
-  Tuning.LoopVectorization =
-      isOn(ClangFlags, "vectorize", Level != "O1" && Level != "Oz");
-  Tuning.SLPVectorization = isOn(ClangFlags, "slp-vectorize", Level != "O1");
+  Tuning.LoopUnrolling = Tuning.LoopInterleaving = Options.Unroll;
+  Tuning.LoopVectorization = Options.Vectorize;
+  Tuning.SLPVectorization = Options.VectorizeSLP;
+  Tuning.LoopInterchange |= Options.Interchange;
+  Tuning.LoopFusion |= Options.Fuse;
+  Tuning.MergeFunctions |= Options.MergeFunctions;
   return Tuning;
 }
 
 /// Runs the default pipeline. \p Prepare is given its text, and then \p Ahead
 /// is called before each pass, for each function that the pass will see.
-static void optimize(Module &M, ArrayRef<std::string> ClangFlags,
+static void optimize(Module &M, const ClangOptions &Options,
                      function_ref<void(StringRef)> Prepare,
                      function_ref<void(StringRef, const Function &)> Ahead) {
   std::unique_ptr<TargetMachine> Machine = makeMachine(M.getTargetTriple());
   PassInstrumentationCallbacks Hooks;
-  PassBuilder Builder(Machine.get(), tuningFor(ClangFlags), std::nullopt,
-                      &Hooks);
+  PassBuilder Builder(Machine.get(), tuningFor(Options), std::nullopt, &Hooks);
   LoopAnalysisManager Loops;
   FunctionAnalysisManager Functions;
   CGSCCAnalysisManager Components;
@@ -133,9 +118,9 @@ static void optimize(Module &M, ArrayRef<std::string> ClangFlags,
   Builder.registerLoopAnalyses(Loops);
   Builder.crossRegisterProxies(Loops, Functions, Components, Modules);
 
-  ModulePassManager Passes;
-  cantFail(Builder.parsePassPipeline(
-      Passes, ("default<" + optimizationLevel(ClangFlags) + ">").str()));
+  // The text `default<O2>` would bring a tuning of its own.
+  ModulePassManager Passes =
+      Builder.buildPerModuleDefaultPipeline(levelOf(Options));
   auto NameOf = [&](StringRef Class) {
     return Hooks.getPassNameForClassName(Class);
   };
@@ -144,11 +129,6 @@ static void optimize(Module &M, ArrayRef<std::string> ClangFlags,
   Passes.printPipeline(OS, NameOf);
   Prepare(Text);
 
-  Hooks.registerShouldRunOptionalPassCallback([](StringRef, const Any &Unit) {
-    return (!any_cast<const Function *>(&Unit) &&
-            !any_cast<const Loop *>(&Unit)) ||
-           !functionsIn(Unit).front()->hasOptNone();
-  });
   Hooks.registerBeforeNonSkippedPassCallback(
       [&](StringRef Class, const Any &Unit) {
         for (const Function *F : functionsIn(Unit))
@@ -158,8 +138,9 @@ static void optimize(Module &M, ArrayRef<std::string> ClangFlags,
 }
 
 std::vector<StagedProgram>
-stagePrograms(Module &M, ArrayRef<std::string> ClangFlags,
+stagePrograms(Module &M, const ClangOptions &Options,
               ArrayRef<std::unique_ptr<Subject>> Subjects) {
+  removeOptNone(M);
   struct Slot {
     unsigned Turns = 0;
     StagedProgram Copy;
@@ -185,7 +166,7 @@ stagePrograms(Module &M, ArrayRef<std::string> ClangFlags,
     }
   };
   optimize(
-      M, ClangFlags,
+      M, Options,
       [&](StringRef Pipeline) {
         for (const std::unique_ptr<Subject> &S : Subjects)
           Stages.push_back(stageOf(*S, Pipeline));

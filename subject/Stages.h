@@ -7,7 +7,7 @@
 #ifndef PTRFUZZ_SUBJECT_STAGES_H
 #define PTRFUZZ_SUBJECT_STAGES_H
 
-#include "subject/Subject.h"
+#include "subject/ClangOptions.h"
 
 namespace ptrfuzz {
 
@@ -17,15 +17,14 @@ struct StagedProgram {
   const llvm::Function *Program = nullptr;
 };
 
-/// The last -O among clang's flags, as LLVM names it: "O1" to "O3", "Os" or
-/// "Oz". It is "O2" where they ask for no optimization.
-llvm::StringRef optimizationLevel(llvm::ArrayRef<std::string> ClangFlags);
+/// The passes that \p Pipeline names, without those that only hold others.
+llvm::SmallVector<llvm::StringRef> passesIn(llvm::StringRef Pipeline);
 
-/// Optimizes \p M as clang does with \p ClangFlags. The result is in the order
+/// Optimizes \p M as clang does with \p Options. The result is in the order
 /// of M's functions, and then of \p Subjects. A function that is inlined
 /// everywhere before a subject's turn is left out for that subject.
 std::vector<StagedProgram>
-stagePrograms(llvm::Module &M, llvm::ArrayRef<std::string> ClangFlags,
+stagePrograms(llvm::Module &M, const ClangOptions &Options,
               llvm::ArrayRef<std::unique_ptr<Subject>> Subjects);
 
 } // namespace ptrfuzz

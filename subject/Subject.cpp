@@ -1,12 +1,16 @@
 #include "subject/Subject.h"
-#include "native/Attempt.h"
+#include "oracle/ir/Markers.h"
 #include "subject/Adapters.h"
 #include "subject/Catalog.h"
+#include "subject/Flags.h"
 #include "subject/llc/BackEnd.h"
 #include "subject/opt/OptTool.h"
+#include "subject/opt/Release.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Program.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
@@ -58,7 +62,65 @@ private:
   const Analysis *Kind;
   std::shared_ptr<Managers> LLVM;
 };
+
+/// The claims that another tool has written into a program.
+class MarkerSubject : public Subject {
+public:
+  std::string name() const override { return "markers"; }
+  SubjectOptions options() const override { return {}; }
+  Dropped adapt(Module &) const override { return {}; }
+
+  Answer run(const Function &F) override {
+    Answer A;
+    if (hasClaims(F)) {
+      A.What = Answer::Kind::Claims;
+      A.Result = &extractProgram(F, A.Owner);
+    }
+    return A;
+  }
+};
+
 } // namespace
+
+Answer Answer::trouble(Kind What, const Twine &Problem) {
+  return {.What = What, .Problem = json::fixUTF8(Problem.str())};
+}
+
+Error Answer::checkTool() const {
+  return What == Kind::Broken ? createStringError(Problem) : Error::success();
+}
+
+void removeOptNone(Module &M) {
+  for (Function &F : M)
+    if (F.hasOptNone()) {
+      F.removeFnAttr(Attribute::OptimizeNone);
+      F.removeFnAttr(Attribute::NoInline);
+    }
+}
+
+Dropped Subject::adapt(Module &M) const {
+  removeMarkers(M);
+  removeOptNone(M);
+  return {};
+}
+
+std::string stockOpt(unsigned Release) {
+  // Packages put each release in a folder that has its number.
+  SmallVector<StringRef> Parts;
+  StringRef(PTRFUZZ_LLVM_TOOLS).split(Parts, utostr(LLVM_VERSION_MAJOR));
+  return join(Parts, utostr(Release)) + "/opt";
+}
+
+bool SubjectOptions::isStock() const {
+  if (!Plugins.empty() || Opt.empty())
+    return Plugins.empty();
+  ErrorOr<std::string> Path = sys::findProgramByName(Opt);
+  return Path &&
+         any_of(seq_inclusive<unsigned>(OldestRelease, LLVM_VERSION_MAJOR),
+                [&](unsigned Release) {
+                  return sys::fs::equivalent(*Path, stockOpt(Release));
+                });
+}
 
 std::vector<Answer> Subject::runAll(ArrayRef<const Function *> Programs) {
   std::vector<Answer> Answers;
@@ -93,49 +155,6 @@ std::vector<StringRef> analysisNames() {
   return Names;
 }
 
-/// LLVM prints its complaint about a value, and some of its options end the
-/// process, such as `-help` or a malformed `-pass-remarks`. So a child tries
-/// the flag first.
-static Error tryFlag(StringRef Flag, function_ref<bool()> Set) {
-  Expected<Attempt> Tried = attempt([&]() -> json::Value {
-    if (!Set())
-      std::_Exit(1);
-    return true;
-  });
-  if (!Tried || Tried->Result)
-    return Tried.takeError();
-  StringRef Why = Tried->complaint();
-  if (Tried->End.How == Ending::Kind::Finished || Why.empty())
-    Why = "it ends the process";
-  return createStringError("--llvm-flag: cannot use '" + Flag + "': " + Why);
-}
-
-/// Sets each flag through its own option. LLVM's parser for whole command lines
-/// would also take `@file`.
-static Error setFlags(ArrayRef<std::string> Flags) {
-  for (StringRef Flag : Flags) {
-    auto [Name, Value] = Flag.ltrim('-').split('=');
-    cl::Option *Option = cl::getRegisteredOptions().lookup(Name);
-    if (!Option)
-      return createStringError("--llvm-flag: LLVM has no flag '" + Flag + "'");
-    if (Option->getValueExpectedFlag() == cl::ValueRequired &&
-        !Flag.contains('='))
-      return createStringError("--llvm-flag: '" + Flag + "' needs a value");
-    SmallVector<StringRef> Values;
-    Value.split(Values, ',',
-                Option->getMiscFlags() & cl::CommaSeparated ? -1 : 0);
-    auto Set = [&] {
-      return none_of(Values, [&](StringRef Each) {
-        return Option->addOccurrence(0, Name, Each);
-      });
-    };
-    if (Error E = tryFlag(Flag, Set))
-      return E;
-    Set();
-  }
-  return Error::success();
-}
-
 /// Plugins come first, since they bring flags of their own.
 static Error prepareLinked(const SubjectOptions &Options) {
   const bool OnlyLlc = !Options.BackEnds.empty() && Options.Analyses.empty() &&
@@ -144,7 +163,7 @@ static Error prepareLinked(const SubjectOptions &Options) {
     return Error::success();
   if (Error E = loadPlugins(Options.Plugins))
     return E;
-  return setFlags(Options.LLVMFlags);
+  return setFlags(Options.LLVMFlags, "--llvm-flag");
 }
 
 static Error addBackEnds(const SubjectOptions &Options,
@@ -265,6 +284,8 @@ private:
 
 Expected<std::unique_ptr<Subject>>
 createLoneSubject(const SubjectOptions &Options) {
+  if (Options.empty())
+    return std::make_unique<MarkerSubject>();
   SubjectOptions Plain = Options;
   if (!Options.runsTools())
     Plain.LLVMFlags.clear();
@@ -334,7 +355,7 @@ createFuzzingSubjects(const SubjectOptions &Options) {
       auto Made = tunedInOpt(*Row, Own, Options.LLVMFlags);
       if (Made)
         Subjects.push_back(std::move(*Made));
-      else if (!Options.All || Subjects.empty())
+      else if (!Options.All || Subjects.empty() || !Made.errorIsA<Refusal>())
         return Made.takeError();
       else
         consumeError(Made.takeError());
@@ -355,12 +376,16 @@ createFuzzingSubjects(const SubjectOptions &Options) {
   return Subjects;
 }
 
-Judgement judge(Oracle &O, const Function &F, const Answer &A) {
+Judgement judgeWritten(Oracle &O, const Function &F, const Answer &A) {
   switch (A.What) {
   case Answer::Kind::Nothing:
     return Judgement::of(Verdict::NoClaim);
   case Answer::Kind::Unsupported:
+  case Answer::Kind::Unreadable:
+  case Answer::Kind::Broken:
     return Judgement::of(Verdict::Unsupported, A.Problem);
+  case Answer::Kind::Skipped:
+    return Judgement::of(Verdict::Unknown, A.Problem);
   case Answer::Kind::Invalid:
     return Judgement::of(Verdict::Crash, "invalid IR: " + A.Problem);
   case Answer::Kind::Died:
@@ -376,6 +401,25 @@ Judgement judge(Oracle &O, const Function &F, const Answer &A) {
                               : O.judgeRefinement(F, *A.Result);
   return J ? std::move(*J)
            : Judgement::of(Verdict::Unsupported, toString(J.takeError()));
+}
+
+Judgement allowForLeftOut(Judgement Written, const Answer &A) {
+  if (A.LeftOut.empty() || Written.Result < Verdict::Tested)
+    return Written;
+  const std::string Lack = "opt does not print " + join(A.LeftOut, ", nor ");
+  // Nothing has been tested either.
+  if (Written.Result == Verdict::NoClaim)
+    return Judgement::of(Verdict::Unknown, Lack + "; there is no other claim");
+  Written.Detail = Written.Result == Verdict::Tested
+                       ? Written.Detail + "; " + Lack
+                       : Lack + "; no other claim breaks";
+  Written.Result = Verdict::Tested;
+  Written.Bound = 0;
+  return Written;
+}
+
+Judgement judge(Oracle &O, const Function &F, const Answer &A) {
+  return allowForLeftOut(judgeWritten(O, F, A), A);
 }
 
 } // namespace ptrfuzz

@@ -11,6 +11,7 @@
 
 #include <functional>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -35,6 +36,11 @@ struct SubjectOptions {
 
   /// Whether a subject is another program, which has limits of its own.
   bool runsTools() const { return !Opt.empty() || !BackEnds.empty(); }
+  /// Whether it is LLVM as it was released: the one that ptrfuzz links, or a
+  /// release up to that one as the system's packages install it. Any other
+  /// `opt`, and any plugin, may have bugs that no list knows.
+  bool isStock() const;
+
   /// Whether it names no subject.
   bool empty() const {
     return Analyses.empty() && Pipelines.empty() && BackEnds.empty();
@@ -57,6 +63,12 @@ struct Answer {
     Compiled,
     /// What it said cannot be written down. Problem says why.
     Unsupported,
+    /// Its tool gave no answer that can be read. Problem says why.
+    Unreadable,
+    /// Its tool no longer answers on any program. Problem says how it fails.
+    Broken,
+    /// It was not asked, since runUntilHang() had met a hang.
+    Skipped,
     /// It wrote invalid IR. Problem is the verifier's message.
     Invalid,
     /// Its process crashed, hung or ate memory. Problem says how.
@@ -67,6 +79,9 @@ struct Answer {
   std::unique_ptr<llvm::Module> Owner;
   llvm::Function *Result = nullptr;
   std::string Problem;
+  /// What the analysis may have claimed of this program, but Result lacks or
+  /// has in a weaker form, since `opt` does not print it.
+  std::set<std::string> LeftOut;
   Ending::Kind Death = Ending::Kind::Finished;
   /// The topFrames() of a crash.
   std::vector<std::string> Stack;
@@ -75,7 +90,14 @@ struct Answer {
   /// A hash of a pass's output, or 0.
   uint64_t Digest = 0;
   std::function<Judgement(const Oracle &)> RunCode;
+
+  static Answer trouble(Kind What, const llvm::Twine &Problem);
+  /// Fails if it is Broken.
+  llvm::Error checkTool() const;
 };
+
+/// The names of flags, attributes and metadata that were taken out of programs.
+using Dropped = std::set<std::string>;
 
 class Subject {
 public:
@@ -101,9 +123,21 @@ public:
   /// How many programs runAll() should be given at once.
   virtual size_t batchSize() const { return 1; }
 
-  /// Drops from a program what this subject's LLVM does not know. It is called
+  /// As runAll(), but the programs after one that hangs are Skipped. \p
+  /// OnOverdue is called when one may be hanging.
+  virtual std::vector<Answer>
+  runUntilHang(llvm::ArrayRef<const llvm::Function *> Programs,
+               llvm::function_ref<void()> /*OnOverdue*/) {
+    return runAll(Programs);
+  }
+
+  /// Drops from a program what this subject's LLVM does not know, `optnone`,
+  /// and any markers, which would be taken for its own claims. It is called
   /// ahead of run(), on the copy that is then judged.
-  virtual void adapt(llvm::Module &) const {}
+  virtual Dropped adapt(llvm::Module &M) const;
+
+  /// Fails if the subject's tool no longer answers on a trivial program.
+  virtual llvm::Error checkTool() { return llvm::Error::success(); }
 };
 
 /// Sets LLVM's flags, which last as long as the process, and makes the
@@ -116,19 +150,35 @@ createSubjects(const SubjectOptions &Options);
 llvm::Expected<std::vector<std::unique_ptr<Subject>>>
 createFuzzingSubjects(const SubjectOptions &Options);
 
-/// The one subject that \p Options name. Its flags hold only while it runs, so
-/// a process can try many. They yield to those that createSubjects() has set.
+/// The one subject that \p Options name. If they name none, that is `markers`,
+/// whose claims are those that a program has already. Its flags hold only while
+/// it runs, so a process can try many. They yield to those that
+/// createSubjects() has set.
 llvm::Expected<std::unique_ptr<Subject>>
 createLoneSubject(const SubjectOptions &Options);
 
 /// Whether createSubjects() has set this flag of the linked LLVM.
 bool isFlagSet(llvm::StringRef Flag);
 
+/// The `opt` of the linked LLVM's installation, or of another release beside
+/// it.
+std::string stockOpt(unsigned Release = LLVM_VERSION_MAJOR);
+
 /// The names that --analysis takes.
 std::vector<llvm::StringRef> analysisNames();
 
-/// Has the oracle judge what a subject said about \p F.
+/// Has the oracle judge what a subject said about \p F. If claims were left
+/// out, the verdict is `tested` at best.
 Judgement judge(Oracle &O, const llvm::Function &F, const Answer &A);
+
+/// The two halves of judge(). The first alone tells whether a finding that an
+/// `opt` can show is there.
+Judgement judgeWritten(Oracle &O, const llvm::Function &F, const Answer &A);
+Judgement allowForLeftOut(Judgement Written, const Answer &A);
+
+/// Takes `optnone` off every function, since passes would skip them, and with
+/// it the `noinline` that it requires.
+void removeOptNone(llvm::Module &M);
 
 /// Copies \p F, with the globals and functions that it needs, into a module of
 /// its own: the program that subjects should be given. The cost follows the

@@ -1,6 +1,8 @@
 #include "triage/Artifacts.h"
 #include "native/Chores.h"
+#include "native/Compilers.h"
 #include "store/ProgramFile.h"
+#include "store/ProgramFolder.h"
 #include "triage/reduce/Probe.h"
 #include "llvm/Support/Path.h"
 
@@ -10,8 +12,11 @@ namespace ptrfuzz {
 
 /// A list of records, each with the key `program` too.
 static Expected<json::Value>
-judgeFile(const std::string &Path, const Settings &Chosen,
+judgeFile(const std::string &Path, const Settings &Chosen, StringRef Baseline,
           ArrayRef<std::unique_ptr<Subject>> Subjects) {
+  if (isSourceFile(Path))
+    return createStringError(Path + ": triage reads IR, not C or C++; give it "
+                                    "to `fuzz --seeds`");
   Expected<std::string> Bytes = readFile(Path);
   if (!Bytes)
     return Bytes.takeError();
@@ -19,8 +24,17 @@ judgeFile(const std::string &Path, const Settings &Chosen,
   std::unique_ptr<Module> M;
   if (Error E = parseProgram(*Bytes, Path, Context).moveInto(M))
     return E;
+  // As in `check`, a file's own markers are judged unless a subject is named.
+  std::vector<std::unique_ptr<Subject>> Markers;
+  if (Chosen.Subjects.arguments().empty() && !Chosen.Subjects.All &&
+      any_of(*M, hasClaims)) {
+    Markers.push_back(cantFail(createLoneSubject({})));
+    Subjects = Markers;
+  }
+
   json::Array Found;
   Oracle Judge;
+  bool Acted = false;
   for (const std::unique_ptr<Subject> &Under : Subjects) {
     Settings Own = Chosen;
     Own.Subjects = Under->options();
@@ -34,25 +48,36 @@ judgeFile(const std::string &Path, const Settings &Chosen,
       for (const reduce::Failure &Seen :
            P->failuresOf(S, reduce::Effort::Full)) {
         Record R = recordFor(*Under, Chosen, functionName(*S.Program));
+        R.Baseline = Baseline;
         Seen.writeTo(R);
         json::Object Entry = toJSON(R);
         Entry["program"] = printProgram(*S.Owner);
         Found.push_back(std::move(Entry));
       }
     }
+    if (Error E = P->checkTools())
+      return createFileError(Path, std::move(E));
+    Acted |= P->Acted;
   }
+  if (!Acted)
+    return createStringError(
+        Path + ": no subject makes a claim or a change that can be judged; "
+               "name the one that failed on it");
   return Found;
 }
 
 Expected<FindingsByFile> addArtifacts(WorkFolder &Work,
                                       ArrayRef<std::string> Paths,
-                                      const Settings &Chosen, unsigned Jobs,
+                                      const Settings &Chosen,
+                                      const TriageOptions &Options,
                                       TriageListener &Listener) {
   std::vector<std::string> Files;
   for (const std::string &Path : Paths)
-    append_range(Files, listProgramFiles(Path, [&](Error E) {
-                   Listener.onBadInput(std::move(E));
-                 }));
+    append_range(Files,
+                 listProgramFiles(
+                     Path, [&](Error E) { Listener.onBadInput(std::move(E)); },
+                     [&](StringRef What) { Listener.onLeftOut(What); },
+                     /*WithSources=*/false));
 
   FindingsByFile Saved;
   size_t Done = 0;
@@ -64,7 +89,8 @@ Expected<FindingsByFile> addArtifacts(WorkFolder &Work,
     if (!Subjects)
       return json::Object{
           {"usage", json::fixUTF8(toString(Subjects.takeError()))}};
-    Expected<json::Value> Result = judgeFile(Files[I], Chosen, *Subjects);
+    Expected<json::Value> Result =
+        judgeFile(Files[I], Chosen, Options.Known.Baseline, *Subjects);
     return Result ? std::move(*Result)
                   : json::fixUTF8(toString(Result.takeError()));
   };
@@ -99,7 +125,7 @@ Expected<FindingsByFile> addArtifacts(WorkFolder &Work,
                        Do,
                        OnResult,
                        OnDeath,
-                       Jobs,
+                       Options.Jobs,
                        /*Apart=*/true}
                     .run())
     return E;

@@ -12,9 +12,11 @@ using FindingsByFile = std::map<std::string, std::vector<std::string>>;
 
 /// Judges every function in the files or folders \p Paths, and saves all that
 /// fails. This process must not have started Z3.
-llvm::Expected<FindingsByFile>
-addArtifacts(WorkFolder &Work, llvm::ArrayRef<std::string> Paths,
-             const Settings &Chosen, unsigned Jobs, TriageListener &Listener);
+llvm::Expected<FindingsByFile> addArtifacts(WorkFolder &Work,
+                                            llvm::ArrayRef<std::string> Paths,
+                                            const Settings &Chosen,
+                                            const TriageOptions &Options,
+                                            TriageListener &Listener);
 
 } // namespace ptrfuzz
 

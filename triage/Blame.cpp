@@ -1,6 +1,6 @@
 #include "triage/Blame.h"
+#include "subject/Pipeline.h"
 #include "subject/opt/OptTool.h"
-#include "triage/Pipeline.h"
 #include "triage/Symptom.h"
 #include "triage/reduce/Edits.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -217,7 +217,7 @@ std::string culpritName(const SubjectOptions &Options) {
   if (!Options.Analyses.empty())
     return Options.Analyses[0];
   if (Options.Pipelines.empty())
-    return "llc";
+    return Options.empty() ? "markers" : "llc";
   // Polly's passes are spelled differently in each release.
   if (StringRef(Options.Pipelines[0]).contains("polly"))
     return "polly";

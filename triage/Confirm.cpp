@@ -138,8 +138,7 @@ private:
 std::optional<Finding> Confirmer::findAgain(const Function &F,
                                             const Answer &Said,
                                             const Witness &Input, bool Search) {
-  Judge.Options = Chosen.Judging;
-  Judge.Options.Addresses = AddressModel::Mappable;
+  Judge.Options = Chosen.Judging.within({.Addresses = AddressModel::Outside});
   Judge.Options.SolverRation = 0;
   Judge.Options.MaxSteps = MaxSteps;
   Judge.Options.SolverSeconds = 2 * OracleSeconds;
@@ -332,8 +331,7 @@ void Confirmer::tryInputs(const Attempt &A, ArrayRef<Witness> Inputs) {
 }
 
 void Confirmer::askOracle(const Attempt &A) {
-  Judge.Options = Chosen.Judging;
-  Judge.Options.Addresses = AddressModel::Mappable;
+  Judge.Options = Chosen.Judging.within({.Addresses = AddressModel::Outside});
   Judge.Options.SolverRation = 0;
   Judge.Options.MaxSteps = MaxSteps;
   Judge.Options.SolverSeconds = OracleSeconds;
@@ -458,6 +456,8 @@ Expected<Confirmation> confirm(const Record &R, StringRef ProgramText) {
   Expected<Settings> Chosen = R.settings();
   if (!Chosen)
     return Chosen.takeError();
+  if (Chosen->Subjects.empty())
+    return Confirmation{.Summary = "no pass acts on a program's own markers"};
   if (!R.Violation)
     return Confirmation{.Summary =
                             "the subject dies, so there is no code to run"};

@@ -1,4 +1,5 @@
 #include "triage/Examine.h"
+#include "oracle/Plausibility.h"
 #include "oracle/ir/Names.h"
 #include "store/ProgramFile.h"
 #include "triage/Blame.h"
@@ -41,6 +42,15 @@ static Expected<Specimen> load(const Record &R, const std::string &Program,
 /// Lets \p P replay the input of \p S, and little more.
 static void allowReplay(Probe &P, const Specimen &S) {
   P.MaxSteps = 2 * Proposals(S).Steps + 10'000;
+  P.Inputs = S.Seen.Found ? modelOf(S.Input, *S.Program) : InputModel();
+}
+
+static void preferUsualInput(Specimen &S, Probe &P) {
+  for (const InputModel Model : modelsWithin(modelOf(S.Input, *S.Program))) {
+    P.Inputs = Model;
+    if (P.firstFailing(S, Effort::Solve, sameAs(S, Likeness::Symptom)))
+      return;
+  }
 }
 
 /// A copy of \p Raw with readable names, if it still fails with them.
@@ -62,8 +72,8 @@ static Sighting writeDown(const Specimen &S, const Probe &P,
   R.SubjectArguments = P.settings().Subjects.arguments();
   // `check` then tries hard, where a campaign would not have.
   Settings Plain;
-  Plain.Judging.Addresses = P.settings().Judging.Addresses;
-  Plain.Judging.PoisonInputs = P.settings().Judging.PoisonInputs;
+  Plain.Judging = Plain.Judging.within(P.settings().Judging.inputs());
+  Plain.Judging.TryPoison = P.settings().Judging.TryPoison;
   if (!S.Seen.Found)
     Plain.Allowed = P.settings().Allowed;
   R.OracleArguments = Plain.oracleArguments(Settings());
@@ -82,11 +92,15 @@ static Reduced reduceOne(Specimen S, Probe P, const Record &First,
   // While the input stays the same, so does the bug. Other inputs are sought
   // only once nothing else is left in the program.
   for (Effort Level : {Effort::Replay, Effort::Search, Effort::Solve}) {
-    if (!S.Seen.Found && Level != Effort::Replay)
+    if ((!S.Seen.Found || P.settings().Subjects.empty()) &&
+        Level != Effort::Replay)
       break;
     if (Level == Effort::Solve && P.settings().Subjects.Analyses.empty() &&
         !Proposals(S).Loops.empty())
       break;
+    // Once the program is small, a more usual input may show it.
+    if (Level != Effort::Replay && P.Inputs != InputModel())
+      preferUsualInput(S, P);
     bool Changed = shrink(S, P, Level);
     if (Changed && Level != Effort::Replay)
       shrink(S, P, Effort::Replay);
@@ -192,24 +206,32 @@ static std::optional<Specimen> without(const Specimen &S,
 namespace {
 class Examiner {
 public:
-  Examiner(const Record &R, Probe &P, Care How) : R(R), P(P), How(How) {}
+  Examiner(const Record &R, Care How) : R(R), How(How) {}
 
-  Error follow(Specimen S);
+  /// Reduces each failure of \p S that \p P sees, and those that they hide.
+  Error followAll(const Specimen &S, Probe &P, std::vector<Failure> Failures);
+
   Examination Result;
+  /// Whether the linked LLVM may stand in for an `opt`.
+  bool MayStandIn = true;
+  /// The reference, while its own failures are followed.
+  std::string OldIn;
 
 private:
+  Error follow(Specimen S, Probe &P);
+
   const Record &R;
-  Probe &P;
   Care How;
 };
+
 } // namespace
 
 /// Reduces the failure of \p S, and those that show once it is gone.
-Error Examiner::follow(Specimen S) {
+Error Examiner::follow(Specimen S, Probe &P) {
   for (unsigned Peels = 0;; ++Peels) {
     std::vector<uint64_t> Essential;
     std::optional<Reduced> Found;
-    if (How == Care::InProcess)
+    if (How == Care::InProcess && MayStandIn)
       Found = reduceInLinked(S.clone(), P, R, Essential);
     if (!Found) {
       Expected<Probe> Own = P.with(P.settings().Subjects);
@@ -217,10 +239,13 @@ Error Examiner::follow(Specimen S) {
         return Own.takeError();
       Found = reduceOne(S.clone(), std::move(*Own), R, Essential);
     }
-    if (none_of(Result.Bugs,
-                [&](const Reduced &Old) { return Old.Kind == Found->Kind; }))
+    Found->OldIn = OldIn;
+    if (none_of(Result.Bugs, [&](const Reduced &Earlier) {
+          return Earlier.id() == Found->id();
+        }))
       Result.Bugs.push_back(std::move(*Found));
-    if (Peels == MaxPeels || !S.Seen.Found)
+    // What an old failure hides is not shown to be old.
+    if (Peels == MaxPeels || !S.Seen.Found || !OldIn.empty())
       return Error::success();
     allowReplay(P, S);
     std::optional<Specimen> Rest = without(S, Essential);
@@ -234,6 +259,33 @@ Error Examiner::follow(Specimen S) {
   }
 }
 
+Error Examiner::followAll(const Specimen &S, Probe &P,
+                          std::vector<Failure> Failures) {
+  for (Failure &F : Failures) {
+    Specimen Each = S.clone();
+    if (F.Found)
+      Each.Input = F.Found->Replay;
+    Each.Seen = std::move(F);
+    if (Error E = follow(std::move(Each), P))
+      return E;
+  }
+  return P.checkTools();
+}
+
+/// The failure that \p R is about, or else whatever is wrong with \p S.
+static std::vector<Failure> failuresFor(const Record &R, const Specimen &S,
+                                        Probe &P) {
+  std::vector<Failure> Failures;
+  if (R.Violation)
+    Failures = P.failuresOf(S, Effort::Replay);
+  if (Failures.empty())
+    Failures = P.failuresOf(S, Effort::Full);
+  auto IsMeant = [&](const Failure &F) { return F.Cause == R.Kind.Cause; };
+  if (any_of(Failures, IsMeant))
+    erase_if(Failures, std::not_fn(IsMeant));
+  return Failures;
+}
+
 std::vector<std::string> constructsOf(const Record &R,
                                       const std::string &Program) {
   LLVMContext Context;
@@ -245,7 +297,7 @@ std::vector<std::string> constructsOf(const Record &R,
 }
 
 Expected<Examination> examine(const Record &R, const std::string &Program,
-                              Care How) {
+                              Care How, const ReferenceOptions &Against) {
   Expected<Settings> Chosen = R.settings();
   if (!Chosen)
     return Chosen.takeError();
@@ -259,30 +311,44 @@ Expected<Examination> examine(const Record &R, const std::string &Program,
   Expected<Probe> P = Probe::create(*Chosen, Judge, Dies || How == Care::Apart);
   if (!P)
     return P.takeError();
-  P->adapt(*S.Owner);
+  Examiner Work(R, How);
+  const std::string Name = Work.Result.Reference =
+      Against.nameFor(Chosen->Subjects);
+  std::optional<Probe> OnlyNew;
+  if (!Name.empty())
+    if (Error E = P->against(Against).moveInto(OnlyNew))
+      return E;
+  (OnlyNew ? *OnlyNew : *P).adapt(*S.Owner);
   giveNames(*S.Program, /*All=*/false);
 
-  std::vector<Failure> Failures;
-  for (Effort Level : {Effort::Replay, Effort::Full}) {
-    if (!Failures.empty() || (Level == Effort::Replay && !R.Violation))
-      continue;
-    Failures = P->failuresOf(S, Level);
-    auto IsMeant = [&](const Failure &F) { return F.Cause == R.Kind.Cause; };
-    if (any_of(Failures, IsMeant))
-      erase_if(Failures, std::not_fn(IsMeant));
-  }
-  if (Failures.empty())
-    return Examination{.Problem = "the subject does not fail on it here"};
-
-  Examiner Work(R, *P, How);
-  for (Failure &F : Failures) {
-    Specimen Each = S.clone();
-    if (F.Found)
-      Each.Input = F.Found->Replay;
-    Each.Seen = std::move(F);
-    if (Error E = Work.follow(std::move(Each)))
+  std::vector<Failure> Failures = failuresFor(R, S, *P);
+  if (OnlyNew && !Failures.empty()) {
+    std::vector<Failure> Old;
+    std::vector<Failure> New;
+    for (Failure &F : Failures) {
+      Specimen Same = S.clone();
+      if (F.Found)
+        Same.Input = F.Found->Replay;
+      std::vector<Failure> Left = OnlyNew->failuresOf(Same, Effort::Replay);
+      if (Left.empty())
+        Old.push_back(std::move(F));
+      else
+        New.push_back(std::move(Left.front()));
+    }
+    // An old failure may hide a new one.
+    if (New.empty() && Old.front().Found)
+      New = OnlyNew->failuresOf(S, Effort::Full);
+    Work.MayStandIn = false;
+    if (Error E = Work.followAll(S, *OnlyNew, std::move(New)))
       return E;
+    Work.MayStandIn = true;
+    Work.OldIn = Name;
+    Failures = std::move(Old);
   }
+  if (Error E = Work.followAll(S, *P, std::move(Failures)))
+    return E;
+  if (Work.Result.Bugs.empty())
+    Work.Result.Problem = "the subject does not fail on it here";
   return std::move(Work.Result);
 }
 

@@ -5,6 +5,7 @@
 #define PTRFUZZ_TRIAGE_EXAMINE_H
 
 #include "store/Bug.h"
+#include "subject/Reference.h"
 
 namespace ptrfuzz {
 
@@ -25,9 +26,12 @@ std::vector<std::string> constructsOf(const Record &R,
                                       const std::string &Program);
 
 /// If the subject is to run apart, this process must not have started
-/// Z3. Fails if the record or the program is damaged.
+/// Z3. Fails if the record or the program is damaged, or if a tool
+/// breaks down. A failure that the reference lacks stays one while it is
+/// reduced.
 llvm::Expected<Examination> examine(const Record &R, const std::string &Program,
-                                    Care How = Care::InProcess);
+                                    Care How = Care::InProcess,
+                                    const ReferenceOptions &Against = {});
 
 } // namespace ptrfuzz
 

@@ -23,7 +23,16 @@ using namespace llvm::PatternMatch;
 namespace ptrfuzz {
 namespace {
 
-enum Rank : uint8_t { Telling, Rare, Uncommon, Fork, Structure, Common, Ranks };
+enum Rank : uint8_t {
+  Telling,
+  Rare,
+  Uncommon,
+  Fork,
+  Structure,
+  Input,
+  Common,
+  Ranks
+};
 
 class Survey {
 public:
@@ -197,6 +206,12 @@ static bool extendsSum(const Instruction &I, const LoopInfo &Loops) {
 void Survey::noteFailure(const reduce::Failure &Seen) {
   if (!Seen.Found)
     return;
+  // An unusual input is mostly one more way to a bug that others reach too.
+  for (const std::string &Word : Seen.Found->Unusual)
+    note(Input, Word);
+  MentionsPoison |= Words[Input].contains("poison-input");
+  if (Seen.Cause == "false-attribute")
+    note(Telling, Seen.Found->Traits);
   // Passes have many bugs with a fork or a guard. A flag that stays is needed.
   if (symptomOf(Seen.Cause) == "miscompile" &&
       Words[Common].contains("no-wrap"))
@@ -219,13 +234,13 @@ void Survey::noteFailure(const reduce::Failure &Seen) {
       Words[Uncommon].erase(Word);
   // It matters where the poison is kept from the loop, not how it comes about.
   if (Seen.Cause == "poison-bound")
-    for (const Rank R : {Telling, Rare, Uncommon, Structure, Common})
+    for (const Rank R : {Telling, Rare, Uncommon, Structure, Input, Common})
       Words[R].clear();
   // A wide access hands the poison of one byte to the others, wherever it is
   // from.
   const bool Branches = Seen.Cause == "new-ub" && Seen.Found->Traits == "br";
-  if ((Branches || Seen.Cause == "new-poison" ||
-       Seen.Cause == "load-made-poison") &&
+  if ((Branches || Words[Input].contains("poison-input") ||
+       Seen.Cause == "new-poison" || Seen.Cause == "load-made-poison") &&
       (MakesPoison || MentionsPoison) &&
       (Widths.size() > 1 || Words[Uncommon].contains("bulk-access") ||
        Words[Uncommon].contains("vector")))

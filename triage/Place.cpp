@@ -66,6 +66,9 @@ Placement InstalledReleases::place(const Reduced &Example) const {
   O.Options.SolverSeconds = BriefSeconds;
   O.Options.SolverRation = 0;
   Placement Result;
+  // A program's own markers are no release's claims.
+  if (Example.What.SubjectArguments.empty())
+    return Result;
   for (const auto &[Release, Opt] : Opts)
     Result.Releases[std::to_string(Release)] = wordFor(
         expectedToOptional(retest(Example.What, Example.Program, Opt, O)));

@@ -35,16 +35,17 @@ static Retest retestViolation(const Finding &Wanted, const Function &F,
   {
     const SaveAndRestore Options(O.Options);
     O.Options.Inputs = O.Options.SolverBudget = 0;
-    Replayed = judge(O, F, Said);
+    Replayed = judgeWritten(O, F, Said);
   }
   if (any_of(Replayed.Findings, IsSame))
     return {.Judged = std::move(Replayed), .Same = true};
 
-  Retest Result{.Judged = judge(O, F, Said)};
+  const Judgement Written = judgeWritten(O, F, Said);
+  Retest Result{.Judged = allowForLeftOut(Written, Said)};
   Result.Same = any_of(Result.Judged.Findings, IsSame);
   Result.Absent = !Result.Same && (Replayed.Result == Verdict::Tested ||
                                    Replayed.Result == Verdict::NoClaim ||
-                                   Result.Judged.Result == Verdict::Proved);
+                                   Written.Result == Verdict::Proved);
   return Result;
 }
 

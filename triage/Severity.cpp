@@ -10,8 +10,10 @@ Severity severityOf(const Bug &B) {
   const Record &R = B.Example.What;
   if (!R.Violation)
     return Severity::Crash;
-  return is_contained(R.SubjectArguments, "--analysis") ? Severity::FalseClaim
-                                                        : Severity::WrongOutput;
+  return R.SubjectArguments.empty() ||
+                 is_contained(R.SubjectArguments, "--analysis")
+             ? Severity::FalseClaim
+             : Severity::WrongOutput;
 }
 
 StringRef nameOf(Severity S) {
@@ -20,9 +22,17 @@ StringRef nameOf(Severity S) {
   return Names[static_cast<size_t>(S)];
 }
 
+void sortByNovelty(std::vector<Bug> &Bugs) {
+  std::ranges::sort(Bugs, {}, [](const Bug &B) {
+    return std::tuple(B.Known.has_value(), -B.distance(), severityOf(B),
+                      B.Example.id());
+  });
+}
+
 void sortBySeverity(std::vector<Bug> &Bugs) {
   std::ranges::sort(Bugs, {}, [](const Bug &B) {
-    return std::tuple(severityOf(B), B.Known.has_value(), B.Example.Kind);
+    return std::tuple(severityOf(B), B.Known.has_value(), -B.distance(),
+                      B.Example.id());
   });
 }
 

@@ -24,7 +24,10 @@ Severity severityOf(const Bug &B);
 /// Lower-case words and dashes.
 llvm::StringRef nameOf(Severity S);
 
-/// The worst first, and among equals those that are not known.
+/// The new ones first, and then the farthest from any known bug.
+void sortByNovelty(std::vector<Bug> &Bugs);
+
+/// The worst first, and equals by their novelty.
 void sortBySeverity(std::vector<Bug> &Bugs);
 
 } // namespace ptrfuzz

@@ -22,6 +22,9 @@ struct Case {
   Record What;
   std::string Program;
   std::optional<Examination> Result;
+  /// One that was made with another reference. It stands in if no new one can
+  /// be made, as when the finding's `opt` is gone.
+  std::optional<Examination> Outdated;
 
   StringRef id() const { return sys::path::filename(Folder); }
 };
@@ -65,6 +68,12 @@ void Triage::loadCases() {
     consumeError(Work.loadExamination(C.id()).moveInto(C.Result));
     if (C.Result && C.Result->Bugs.empty())
       C.Result.reset();
+    const std::optional<Settings> Chosen =
+        expectedToOptional(C.What.settings());
+    if (C.Result && Chosen &&
+        C.Result->Reference !=
+            Options.Known.referenceFor(C.What).nameFor(Chosen->Subjects))
+      std::swap(C.Result, C.Outdated);
     Cases.push_back(std::move(C));
   }
 }
@@ -78,7 +87,8 @@ Error Triage::examineAll(Care How) {
   Error Failure = Error::success();
   auto Do = [&](size_t I) -> json::Value {
     Expected<Examination> Result =
-        examine(Open[I]->What, Open[I]->Program, How);
+        examine(Open[I]->What, Open[I]->Program, How,
+                Options.Known.referenceFor(Open[I]->What));
     if (!Result)
       return json::fixUTF8(toString(Result.takeError()));
     return toJSON(*Result);
@@ -86,13 +96,22 @@ Error Triage::examineAll(Care How) {
   auto OnResult = [&](size_t I, const json::Value &V) {
     Case &C = *Open[I];
     json::Path::Root Root;
-    if (!fromJSON(V, C.Result.emplace(), Root))
-      Listener.onBadInput(createFileError(
-          C.Folder, createStringError(V.getAsString().value_or(""))));
-    else if (C.Result->Bugs.empty())
-      Listener.onSkipped(C.Folder, C.Result->Problem);
-    if (!Failure)
-      Failure = Work.saveExamination(C.id(), *C.Result);
+    const bool Made = fromJSON(V, C.Result.emplace(), Root);
+    const StringRef Problem =
+        Made ? StringRef(C.Result->Problem) : V.getAsString().value_or("");
+    if (!C.Result->Bugs.empty()) {
+      if (!Failure)
+        Failure = Work.saveExamination(C.id(), *C.Result);
+    } else if (C.Outdated && !Made) {
+      Listener.onSkipped(C.Folder,
+                         "it is not shown to be old: " + Problem.str());
+      C.Result = std::move(C.Outdated);
+      for (Reduced &Bug : C.Result->Bugs)
+        Bug.OldIn.clear();
+    } else {
+      Listener.onBadInput(
+          createFileError(C.Folder, createStringError(Problem)));
+    }
     Listener.onProgress("reducing", ++Done, Cases.size());
   };
   auto OnDeath = [&](size_t I, const Ending &End) {
@@ -112,11 +131,11 @@ Error Triage::examineAll(Care How) {
 }
 
 Expected<std::vector<Group>> Triage::group(const KnownBugs &Known) {
-  std::map<BugSignature, Group> Groups;
+  std::map<std::string, Group> Groups;
   for (const Case &C : Cases)
     for (const Reduced &R :
          C.Result ? ArrayRef(C.Result->Bugs) : ArrayRef<Reduced>()) {
-      Group &G = Groups[R.Kind];
+      Group &G = Groups[R.id()];
       G.Members.push_back(&R);
       G.Entry.Findings.push_back(C.id().str());
       if (!is_contained(G.Entry.Subjects, C.What.Kind.Subject))
@@ -125,18 +144,28 @@ Expected<std::vector<Group>> Triage::group(const KnownBugs &Known) {
   // A damaged bug is made again.
   const std::vector<Bug> Earlier = Work.loadBugs(consumeError);
 
+  // With another reference, a finding may have become another bug.
+  auto IsGrouped = [&](StringRef Id) {
+    return any_of(Cases, [&](const Case &C) {
+      return C.id() == Id && C.Result && !C.Result->Bugs.empty();
+    });
+  };
+  for (const Bug &Old : Earlier)
+    if (!Groups.contains(Old.Example.id()) && !Old.Findings.empty() &&
+        all_of(Old.Findings, IsGrouped))
+      Work.removeBug(Old);
+
   std::vector<Group> Result;
-  for (auto &[Kind, G] : Groups) {
+  for (Group &G : make_second_range(Groups)) {
     // A member that is not known must not hide behind a smaller one that is.
     std::ranges::sort(G.Members, {}, [&](const Reduced *R) {
-      return std::tuple(Known.find(*R) != nullptr, R->Instructions,
-                        R->Program.size(), StringRef(R->Program));
+      return std::tuple(Known.excuses(*R), R->Instructions, R->Program.size(),
+                        StringRef(R->Program));
     });
     G.Entry.Example = *G.Members[0];
-    if (const KnownBug *Entry = Known.find(G.Entry.Example))
-      G.Entry.Known = *Entry;
+    Known.classify(G.Entry);
     for (const Bug &Old : Earlier)
-      if (Old.Example.Kind == G.Entry.Example.Kind &&
+      if (Old.Example.id() == G.Entry.Example.id() &&
           Old.Example.Program == G.Entry.Example.Program &&
           (Old.Findings == G.Entry.Findings ||
            (Old.Native && Old.Native->Confirmed))) {
@@ -214,7 +243,7 @@ Error Triage::confirmAll(MutableArrayRef<Group> Groups) {
     Listener.onProgress("confirming", ++Done, Open.size());
   };
   auto OnDeath = [&](size_t I, const Ending &End) {
-    Listener.onSkipped(Work.bugPath(Open[I].first->Entry.Example.Kind),
+    Listener.onSkipped(Work.bugPath(Open[I].first->Entry),
                        (Open[I].second ? "its placing " : "its confirmation ") +
                            End.Summary);
     ++Done;
@@ -249,7 +278,7 @@ Expected<std::vector<Bug>> triage(const WorkFolder &Work,
   std::vector<Bug> Bugs;
   for (Group &G : *Groups)
     Bugs.push_back(std::move(G.Entry));
-  sortBySeverity(Bugs);
+  sortByNovelty(Bugs);
   return Bugs;
 }
 

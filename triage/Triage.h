@@ -23,14 +23,16 @@ struct TriageListener {
 
   /// \p Step is "reducing" or "confirming".
   virtual void onProgress(llvm::StringRef Step, size_t Done, size_t Total) = 0;
-  /// A finding or a bug is damaged, and is skipped.
+  /// A finding or a bug is damaged or does not reproduce, and is left out.
   virtual void onBadInput(llvm::Error E) = 0;
-  /// A finding does not reproduce, or ptrfuzz fails on it.
+  /// A folder of artifacts has things in it that are no IR.
+  virtual void onLeftOut(llvm::StringRef What) = 0;
+  /// A step is left out, since ptrfuzz or a tool fails on it.
   virtual void onSkipped(llvm::StringRef Folder, llvm::StringRef Why) = 0;
 };
 
-/// The bugs, the worst first. Fails if the folder cannot be written, or is of a
-/// newer format. This process must not have started Z3.
+/// The bugs, the new ones first. Fails if the folder cannot be written, or is
+/// of a newer format. This process must not have started Z3.
 llvm::Expected<std::vector<Bug>> triage(const WorkFolder &Work,
                                         const TriageOptions &Options,
                                         TriageListener &Listener);

@@ -44,8 +44,26 @@ std::optional<std::string> TargetArguments::file() const {
   return std::nullopt;
 }
 
+bool TargetArguments::searches() const {
+  constexpr unsigned RunsOfStartUp = 4;
+  return !file() && none_of(Words, [](StringRef Word) {
+    unsigned Runs = 0;
+    return Word.starts_with("-merge") || Word.starts_with("-set_cover_merge") ||
+           Word.starts_with("-help") ||
+           (Word.consume_front("-runs=") && to_integer(Word, Runs) &&
+            Runs > 0 && Runs <= RunsOfStartUp);
+  });
+}
+
 void TargetArguments::handOver(int &Argc, char **&Argv) {
-  Rewritten = {Words[0]};
+  // A new bug has the status that it has in `ptrfuzz fuzz`. With -fork,
+  // libFuzzer needs a status of its own for a hang. The user's flags come
+  // later, and win.
+  Rewritten = {Words[0], "-error_exitcode=1"};
+  const bool Forks =
+      any_of(Words, [](StringRef Word) { return Word.starts_with("-fork"); });
+  Rewritten.emplace_back(Forks ? "-timeout_exitcode=70"
+                               : "-timeout_exitcode=1");
   // libFuzzer's usual 4096 bytes are too few for IR. When it replays, merges or
   // minimizes given files, it must find their length for itself.
   if (!file() &&

@@ -18,6 +18,13 @@ public:
   bool has(llvm::StringRef Word) const;
   /// The first file that libFuzzer is to replay or minimize, if any.
   std::optional<std::string> file() const;
+  /// Whether libFuzzer is to search, and not to replay, merge or minimize. A
+  /// service tries a few runs to see that a target starts, which is no search.
+  bool searches() const;
+
+  /// Passes \p Word on to the processes that libFuzzer starts.
+  void add(std::string Word) { Words.push_back(std::move(Word)); }
+
   /// Whether this process is a step of -minimize_crash.
   bool minimizes() const { return has("-minimize_crash_internal_step=1"); }
 

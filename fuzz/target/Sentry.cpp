@@ -22,18 +22,22 @@ struct Parcel {
   Sighting Found;
   /// Whether the subject gets a process for each program.
   bool Apart = false;
+  /// The baseline is in the record.
+  bool AgainstStock = false;
 };
 
 json::Object toJSON(const Parcel &P) {
   return json::Object{{"record", toJSON(P.Found.What)},
                       {"program", P.Found.Program},
-                      {"apart", P.Apart}};
+                      {"apart", P.Apart},
+                      {"against_stock", P.AgainstStock}};
 }
 
 bool fromJSON(const json::Value &V, Parcel &P, json::Path Where) {
   json::ObjectMapper O(V, Where);
   return O && O.map("record", P.Found.What) &&
-         O.map("program", P.Found.Program) && O.map("apart", P.Apart);
+         O.map("program", P.Found.Program) && O.map("apart", P.Apart) &&
+         O.map("against_stock", P.AgainstStock);
 }
 } // namespace
 
@@ -41,9 +45,9 @@ Error reduceFinding(const std::string &Path) {
   Expected<Parcel> P = loadVersioned<Parcel>(Path);
   if (!P)
     return P.takeError();
-  Expected<Examination> Result =
-      examine(P->Found.What, P->Found.Program,
-              P->Apart ? Care::Apart : Care::InProcess);
+  Expected<Examination> Result = examine(
+      P->Found.What, P->Found.Program, P->Apart ? Care::Apart : Care::InProcess,
+      {P->Found.What.Baseline, P->AgainstStock});
   if (!Result)
     return Result.takeError();
   // A subject may print too.
@@ -70,11 +74,13 @@ static Expected<Examination> reduceInChild(const Parcel &P) {
                                      "the reduction");
 }
 
-static Examination reduce(const Sighting &Found) {
-  if (auto Quick = expectedToOptional(reduceInChild({Found})))
+static Examination reduce(const Sighting &Found, bool AgainstStock) {
+  if (auto Quick = expectedToOptional(
+          reduceInChild({Found, /*Apart=*/false, AgainstStock})))
     return std::move(*Quick);
   // A smaller program may have killed the subject.
-  Expected<Examination> Careful = reduceInChild({Found, /*Apart=*/true});
+  Expected<Examination> Careful =
+      reduceInChild({Found, /*Apart=*/true, AgainstStock});
   if (!Careful)
     return {.Problem = toString(Careful.takeError())};
   return std::move(*Careful);
@@ -109,17 +115,19 @@ void Sentry::note(WorkFolder::Shelf Where, const Record &R, StringRef Program) {
 std::optional<Sentry::Alarm> Sentry::firstNew() {
   for (Sighting &Found : std::exchange(Noted, {})) {
     const Signature &Kind = Found.What.Kind;
-    if (Rationed && !Ration.affords(Found.What, Found.Program))
+    if (Rationed && Ration.mayKnow(Found.What) &&
+        !Ration.affords(Found.What, Found.Program))
       continue;
     holdTimeout(true);
-    Examination Examined = reduce(Found);
+    const KnownBugs &Known = Ration.lists();
+    Examination Examined = reduce(Found, Known.Options.referenceFor().Stock);
     // Only a reduced finding can be called known.
     if (Examined.Bugs.empty())
       return Alarm{Kind.Subject + ": " + Kind.Cause, Found, Examined};
     Ration.learn(Kind, Examined);
     for (const Reduced &Bug : Examined.Bugs) {
       const std::string Signature = Bug.Kind.text();
-      if (!Known.find(Bug))
+      if (!Known.excuses(Bug))
         return Alarm{Signature, Found, Examined,
                      Bug.AsFound ? Bug.AsFound->Program : Bug.Program};
       if (Mentioned.insert(Signature).second)

@@ -22,9 +22,8 @@ llvm::Error reduceFinding(const std::string &Path);
 class Sentry {
 public:
   /// Unless \p Rationed, every finding is reduced.
-  Sentry(KnownBugs Known, WorkFolder &Work, Recognizer &Ration, bool Rationed)
-      : Known(std::move(Known)), Work(Work), Ration(Ration),
-        Rationed(Rationed) {}
+  Sentry(WorkFolder &Work, Recognizer &Ration, bool Rationed)
+      : Work(Work), Ration(Ration), Rationed(Rationed) {}
 
   /// Comes before each input.
   void beginInput();
@@ -49,7 +48,6 @@ private:
   std::optional<Alarm> firstNew();
   [[noreturn]] void raise(const Alarm &A);
 
-  KnownBugs Known;
   WorkFolder &Work;
   Recognizer &Ration;
   bool Rationed;

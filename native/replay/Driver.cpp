@@ -7,6 +7,7 @@
 // by its arguments and by the memory that it sees.
 
 #include "native/replay/Driver.h"
+#include "native/replay/Conventions.h"
 #include "oracle/ir/Names.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -31,15 +32,6 @@ static constexpr uint64_t Margin = 8;
 static constexpr size_t MaxDumpedBytes = 32;
 
 static std::string number(uint64_t N) { return N < 10 ? utostr(N) : hex(N); }
-
-static bool fitsStub(const Type *T) {
-  return isPlain(T) || T->isFloatTy() || T->isDoubleTy();
-}
-
-static bool canBeStubbed(const Function &F) {
-  return hasPlainConvention(F) &&
-         all_of(F.getFunctionType()->subtypes(), fitsStub);
-}
 
 static StringRef typeInC(const Type *T) {
   if (T->isVoidTy())
@@ -86,8 +78,12 @@ void Driver::addProgram(const Function &F, const Linkable &Linked) {
                          "", Own == "free" ? "" : "  return map(0, a0 + 1);\n"};
     } else if (isStubbed(*Callee) && &G != &F) {
       Stub &S = Stubs[Symbol];
-      S.Head = canBeStubbed(*Callee) ? prototype(*Callee, Symbol)
-                                     : "void " + Symbol + "(void)";
+      const std::string Behind = Linked.Thunks.lookup(Symbol);
+      if (!Behind.empty())
+        OS << "void " << Symbol << "(void);\n";
+      S.Head = fitsStub(*Callee)
+                   ? prototype(*Callee, Behind.empty() ? Symbol : Behind)
+                   : "void " + Symbol + "(void)";
       if (!StringRef(S.Head).starts_with("void"))
         S.Tail = "  return 0;\n";
       if (Callee->doesNotReturn() ||
@@ -145,6 +141,9 @@ private:
   void protect();
   void call();
   Error writeStubs();
+  bool isFixed(const Byte &B) const {
+    return !B.Marks && !isMovable(B.Object) && specifiedBits(B, DL) == 0xff;
+  }
   std::string condition(const RecordedCall &C, ArrayRef<RecordedCall> All);
   Error act(std::string &Out, const RecordedCall &C, const Function &Callee);
 
@@ -497,12 +496,13 @@ std::string Driver::RunWriter::condition(const RecordedCall &C,
           " && ({0}) == {1}",
           masked(bitsOfArgument(I, Callee), Operand[0].Bits.getBitWidth()),
           literal(Operand[0]));
-  auto IsPlain = [&](const Byte &B) {
-    return !B.Marks && !isMovable(B.Object) && specifiedBits(B, DL) == 0xff;
-  };
   for (const auto &[I, B] : C.FirstBytes)
-    if (I < Callee.arg_size() && IsPlain(B))
+    if (I < Callee.arg_size() && isFixed(B))
       Test += formatv(" && get((char *)a{0}, 1) == {1}", I, number(B.Bits));
+  for (const auto &[I, Offset, B] : C.Copied)
+    if (I < Callee.arg_size() && isFixed(B))
+      Test += formatv(" && get((char *)a{0} + {1}, 1) == {2}", I, Offset,
+                      number(B.Bits));
 
   auto Sees = [&](const RecordedCall &Call, uint64_t Address) {
     auto Found = Call.Sees.find(Address);
@@ -513,7 +513,7 @@ std::string Driver::RunWriter::condition(const RecordedCall &C,
     if (Other.Callee == C.Callee && !sameEffect(Other.Effect, C.Effect))
       for (const auto &[Address, _] :
            concat<const Picture::value_type>(C.Sees, Other.Sees))
-        if (IsPlain(Sees(C, Address)) &&
+        if (isFixed(Sees(C, Address)) &&
             Sees(C, Address).Bits != Sees(Other, Address).Bits) {
           Telling.insert(Address);
           break;
@@ -560,7 +560,7 @@ Error Driver::RunWriter::act(std::string &Out, const RecordedCall &C,
 /// Whether each call of \p Callee gives what the witness says, and all are
 /// ordered or none is.
 static bool hasSimpleCalls(const Function &Callee, bool Ordered) {
-  return canBeStubbed(Callee) && all_of(Callee.users(), [&](const User *U) {
+  return fitsStub(Callee) && all_of(Callee.users(), [&](const User *U) {
            const auto *Call = dyn_cast<CallBase>(U);
            return !Call || Call->getCalledOperand() != &Callee ||
                   (Call->getFunctionType() == Callee.getFunctionType() &&
@@ -592,6 +592,11 @@ Error Driver::RunWriter::writeStubs() {
         if (I < Callee->arg_size())
           show(Body, "argument " + utostr(I), bitsOfArgument(I, *Callee),
                Operand[0]);
+      for (const auto &[I, Offset, B] : C.Copied)
+        if (I < Callee->arg_size() && isFixed(B))
+          show(Body, formatv("argument {0}[{1}]", I, Offset),
+               formatv("get((char *)a{0} + {1}, 1)", I, Offset),
+               {APInt(8, B.Bits)});
       showMemory(Body, C.Sees);
     } else {
       Test = condition(C, All);

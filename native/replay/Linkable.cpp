@@ -1,4 +1,5 @@
 #include "native/replay/Linkable.h"
+#include "native/replay/Conventions.h"
 #include "oracle/ir/Calls.h"
 #include "oracle/ir/Layout.h"
 #include "llvm/ADT/StringExtras.h"
@@ -10,22 +11,6 @@
 using namespace llvm;
 
 namespace ptrfuzz::replay {
-
-bool isPlain(const Type *T) {
-  return T->isVoidTy() || T->isPointerTy() || T->isIntegerTy(64) ||
-         (T->isIntegerTy() && T->getIntegerBitWidth() <= 32);
-}
-
-bool hasPlainConvention(const Function &F) {
-  return F.getCallingConv() == CallingConv::C &&
-         none_of(std::array{Attribute::ByVal, Attribute::StructRet,
-                            Attribute::InReg, Attribute::InAlloca,
-                            Attribute::Nest, Attribute::SwiftSelf,
-                            Attribute::SwiftError, Attribute::SwiftAsync},
-                 [&](Attribute::AttrKind Kind) {
-                   return F.getAttributes().hasAttrSomewhere(Kind);
-                 });
-}
 
 StringRef libraryNameOf(const Function &F) {
   const auto Direct = find_if(F.users(), [&](const User *U) {
@@ -63,7 +48,7 @@ static Error checkContents(const Module &M) {
       if (const auto *Call = dyn_cast<CallBase>(&I);
           Call && Call->isInlineAsm())
         return createStringError("inline assembly");
-  return Error::success();
+  return checkConventions(M);
 }
 
 /// Leaves nothing that steers the linker, or puts bytes among the code.
@@ -151,6 +136,39 @@ private:
 };
 } // namespace
 
+/// A call takes the source of a byval argument to be aligned as the copy is,
+/// which a witness's pointer need not be.
+static Value *alignedCopy(IRBuilder<> &B, const Argument &A, Value *Source) {
+  const DataLayout &DL = A.getParent()->getDataLayout();
+  AllocaInst *Copy = B.CreateAlloca(A.getParamByValType());
+  Copy->setAlignment(
+      std::max(Copy->getAlign(), A.getParamAlign().valueOrOne()));
+  B.CreateMemCpy(Copy, Copy->getAlign(), Source, Align(1),
+                 DL.getTypeStoreSize(A.getParamByValType()));
+  return B.CreateAddrSpaceCast(Copy, A.getType());
+}
+
+/// Defines \p Callee to pass its arguments on to a function of C, and returns
+/// that one's name. The definition is weak, so that passes learn nothing of it.
+static std::string addThunk(Function &Callee) {
+  Function *Stub =
+      Function::Create(Callee.getFunctionType(), GlobalValue::ExternalLinkage,
+                       "stub_" + Callee.getName(), Callee.getParent());
+  Callee.setLinkage(GlobalValue::WeakAnyLinkage);
+  Callee.setDLLStorageClass(GlobalValue::DefaultStorageClass);
+  for (const auto Kind :
+       {Attribute::AlwaysInline, Attribute::MinSize, Attribute::OptimizeForSize,
+        Attribute::OptimizeForDebugging})
+    Callee.removeFnAttr(Kind);
+  Callee.addFnAttr(Attribute::NoInline);
+  Callee.addFnAttr(Attribute::OptimizeNone);
+  IRBuilder<> B(BasicBlock::Create(Callee.getContext(), "", &Callee));
+  Value *Result = B.CreateCall(
+      Stub, SmallVector<Value *>(make_pointer_range(Callee.args())));
+  B.CreateRet(Result->getType()->isVoidTy() ? nullptr : Result);
+  return Stub->getName().str();
+}
+
 static std::string addAdapter(Function &F) {
   IRBuilder<> B(F.getContext());
   Function *Adapter = Function::Create(
@@ -165,8 +183,10 @@ static std::string addAdapter(Function &F) {
   B.SetInsertPoint(BasicBlock::Create(F.getContext(), "", Adapter));
   Words In(B, Adapter->getArg(0));
   SmallVector<Value *> Arguments;
-  for (const Argument &A : F.args())
-    Arguments.push_back(In.read(A.getType()));
+  for (const Argument &A : F.args()) {
+    Value *V = In.read(A.getType());
+    Arguments.push_back(A.hasByValAttr() ? alignedCopy(B, A, V) : V);
+  }
   CallInst *Call = B.CreateCall(&F, Arguments);
   Call->setCallingConv(F.getCallingConv());
   Call->setAttributes(F.getAttributes().removeFnAttributes(F.getContext()));
@@ -221,6 +241,11 @@ Expected<Linkable> Linkable::of(const Function &F, StringRef Prefix) {
   }
   for (const auto &[G, Name] : Renamed)
     G->setName(Name);
+  for (const auto &[G, Name] : Renamed)
+    if (auto *Callee = dyn_cast<Function>(G);
+        Callee && Callee->isDeclaration() && !hasPlainConvention(*Callee) &&
+        fitsStub(*Callee) && libraryNameOf(*Callee).empty())
+      Result.Thunks[Name] = addThunk(*Callee);
 
   if (!hasPlainConvention(F) || F.isVarArg() ||
       !all_of(F.getFunctionType()->subtypes(), isPlain))

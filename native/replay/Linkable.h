@@ -19,17 +19,14 @@ struct Linkable {
   /// arguments from an array, each scalar as 64-bit words with the lowest
   /// first, and leaves the result at the array's start in the same form.
   std::string Adapter;
+  /// From the symbol of a callee whose convention C lacks to that of its stub.
+  /// The module defines the first, which calls the second as C does.
+  llvm::StringMap<std::string> Thunks;
 
   /// The error names what is refused. \p Prefix starts a C identifier.
   static llvm::Expected<Linkable> of(const llvm::Function &F,
                                      llvm::StringRef Prefix = "ir_");
 };
-
-/// Whether C passes a value of type \p T as it does an integer.
-bool isPlain(const llvm::Type *T);
-
-/// Whether C has \p F's way of passing arguments, whatever their types are.
-bool hasPlainConvention(const llvm::Function &F);
 
 /// For `malloc` and the like: the driver's own function that \p F stands for.
 llvm::StringRef libraryNameOf(const llvm::Function &F);

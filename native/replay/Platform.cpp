@@ -1,5 +1,6 @@
 #include "native/replay/Platform.h"
 #include "native/CommandLine.h"
+#include "native/replay/Conventions.h"
 #include "oracle/ir/Names.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
@@ -154,7 +155,7 @@ void Platform::adopt(Module &M) const {
     for (Function &F : M) {
       for (StringRef Key : {"target-cpu", "target-features", "tune-cpu"})
         F.removeFnAttr(Key);
-      if (F.use_empty())
+      if (F.use_empty() && !hasConvention(triple(), F.getCallingConv()))
         F.setCallingConv(CallingConv::C);
     }
   M.setTargetTriple(triple());

@@ -75,11 +75,15 @@ public:
           !Operand[0].Marks)
         if (ObjectId Home = Run.Mem.objectAt(Operand[0].address(), 1))
           C.FirstBytes[I] = byteAt(Operand[0].address(), Home);
+      if (Call.isByValArgument(I))
+        noteCopy(
+            C, I,
+            Call.getDataLayout().getTypeStoreSize(Call.getParamByValType(I)));
       markLocals(Operand);
     }
     for (uint64_t Address : Written)
       if (ObjectId Home = Run.Mem.objectAt(Address, 1);
-          maySee(Rights, Home, Run.Mem.get(Home, Address).Writer))
+          maySee(Call, Rights, Home, Run.Mem.get(Home, Address).Writer))
         C.Sees[Address] = byteAt(Address, Home);
   }
 
@@ -89,6 +93,11 @@ public:
         Run.Mem[Home].Dormant)
       B.Marks |= Chosen;
     return B;
+  }
+
+  void touch(uint64_t Address, uint64_t Size) {
+    for (uint64_t I = 0; I < Size && Touched.size() <= MaxBytes; ++I)
+      Touched.insert(Address + I);
   }
 
   void markLocals(MutableRow Values) const {
@@ -102,7 +111,19 @@ public:
   bool Indirect = false;
 
 private:
-  bool maySee(const CallRights &Rights, ObjectId Home, Tag Writer) const {
+  void noteCopy(RecordedCall &C, unsigned Argument, uint64_t Size) {
+    Scalar &Source = C.Arguments[Argument][0];
+    if (const ObjectId Home = Run.Mem.objectAt(Source.address(), Size)) {
+      if (!Run.Mem.isLocal(Home))
+        touch(Source.address(), Size);
+      for (uint64_t I = 0; I < std::min<uint64_t>(Size, MaxSeenBytes); ++I)
+        C.Copied.push_back({Argument, I, byteAt(Source.address() + I, Home)});
+    }
+    Source.Marks |= Chosen;
+  }
+
+  bool maySee(const CallBase &Call, const CallRights &Rights, ObjectId Home,
+              Tag Writer) const {
     if (Rights.narrowed())
       return false;
     if (isRefSet(Rights.elsewhere()) && Run.Mem[Home].Escaped &&
@@ -110,6 +131,7 @@ private:
       return true;
     return any_of(enumerate(Run.arguments()), [&](const auto &Operand) {
       return isRefSet(Rights.through(Operand.index())) &&
+             !Call.isByValArgument(Operand.index()) &&
              Operand.value()[0].Object == Home &&
              Operand.value()[0].Basis == Writer;
     });
@@ -130,6 +152,12 @@ Expected<Recording> Recording::of(const Program &P, const Witness &W, Role Part,
   Recorder Watcher(P, W, Part, MaxSteps);
   Machine &M = Watcher.Run;
   M.run();
+  // The interpreter copies these on entry, and tells of no access.
+  const Function &F = P.entry();
+  for (auto [A, Data] : zip(F.args(), W.Arguments))
+    if (A.hasByValAttr())
+      Watcher.touch(Scalar::of(Data[0]).address(),
+                    F.getDataLayout().getTypeStoreSize(A.getParamByValType()));
   if (Watcher.Indirect)
     return createStringError("a call through a pointer from outside");
   if (Watcher.Touched.size() > MaxBytes)

@@ -11,17 +11,26 @@ namespace ptrfuzz::replay {
 /// Bytes by their addresses. Those of a run's own objects are never among them.
 using Picture = std::map<uint64_t, exec::Byte>;
 
+struct CopiedByte {
+  unsigned Argument;
+  uint64_t Offset;
+  exec::Byte Content;
+};
+
 /// One call of a declared function.
 struct RecordedCall {
   std::string Callee;
   bool Ordered = false;
-  /// A pointer to one of the run's own objects is marked as chosen.
+  /// A pointer to one of the run's own objects, or to a byval copy, is marked
+  /// as chosen.
   std::vector<exec::OwnedRow> Arguments;
   exec::CallEffect Effect;
   /// By argument: the byte that it points to, if that may be read.
   std::map<unsigned, exec::Byte> FirstBytes;
   /// The bytes that have been written, and that it may read.
   Picture Sees;
+  /// The first bytes of each byval argument.
+  std::vector<CopiedByte> Copied;
 };
 
 struct Recording {

@@ -26,15 +26,19 @@ bool Machine::permitted(const Access &A) const {
     if (Promises[T].Active &&
         !Allows(Promises[T].Allowed, !is_contained(Frames.front().Tags, T), T))
       return false;
+  // A pass may have made it from any parameter.
   if (Options.Part == Role::After && A.Basis == UnknownTag)
-    return true;
+    return Mem[A.Object].Local ||
+           Allows(P.entry().getMemoryEffects().getModRef(), /*Inner=*/false);
   for (const Frame &F : Frames)
-    if (!Allows(F.Elsewhere, F.Caller != nullptr) &&
+    if (!Allows(Mem[A.Object].HasErrno ? F.OnErrno | F.Elsewhere : F.Elsewhere,
+                F.Caller != nullptr) &&
         !(Mem[A.Object].Local && A.Object > F.LastOuterObject) &&
         none_of(F.Tags, [&](Tag T) { return Promises.isBasedOn(A.Basis, T); }))
       return false;
   return !A.Write || none_of(InvariantRanges, [&](const Access &Range) {
-    return Range.overlaps(A);
+    return Range.overlaps(A) &&
+           is_contained({NoObject, AnyObject, A.Object}, Range.Object);
   });
 }
 

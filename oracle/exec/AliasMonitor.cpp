@@ -18,11 +18,6 @@ static Fault faultAt(const Access &A) {
   return ptrfuzz::faultAt(*A.Site, A.Address, A.Size);
 }
 
-bool AliasMonitor::isNew(StringRef Cause) const {
-  return none_of(Violations,
-                 [&](const Violation &V) { return V.Cause == Cause; });
-}
-
 void AliasMonitor::onBlock(const BasicBlock &Block) {
   if (!All.Pairs.empty() && LI.isLoopHeader(&Block))
     Passed[&Block] = ++Time;
@@ -57,23 +52,23 @@ void AliasMonitor::checkPair(const AliasClaim &Claim, const Access &Earlier,
                 : Claim.Kind == Marker::MustAlias ? Distance != 0
                 : Claim.Offset                    ? Distance != *Claim.Offset
                                                   : !A.overlaps(B);
-  if (!Broken || !isNew(Claim.cause()))
+  if (!Broken ||
+      !Log.note(Claim.cause(), {BrokenClaim::Alias, Claim.First, Claim.Second}))
     return;
-  Violations.push_back(
-      {Claim.cause(), [&Claim, &LI = LI, Earlier, Now, Distance] {
-         return Finding{
-             .Claim = Claim.text(),
-             .Evidence = {describe(Earlier), "then " + describe(Now),
-                          Claim.forbidsOverlap()
-                              ? std::string("they overlap")
-                              : formatv("the second of the claim starts at "
-                                        "offset {0} from the first",
-                                        Distance)
-                                    .str()},
-             .Location = locationOf(*Now.Site),
-             .Traits = traitsOf(*Claim.First, *Claim.Second, LI),
-             .Faults = {faultAt(Earlier), faultAt(Now)}};
-       }});
+  Log.add({Claim.cause(), [&Claim, &LI = LI, Earlier, Now, Distance] {
+             return Finding{
+                 .Claim = Claim.text(),
+                 .Evidence = {describe(Earlier), "then " + describe(Now),
+                              Claim.forbidsOverlap()
+                                  ? std::string("they overlap")
+                                  : formatv("the second of the claim starts at "
+                                            "offset {0} from the first",
+                                            Distance)
+                                        .str()},
+                 .Location = locationOf(*Now.Site),
+                 .Traits = traitsOf(*Claim.First, *Claim.Second, LI),
+                 .Faults = {faultAt(Earlier), faultAt(Now)}};
+           }});
 }
 
 void AliasMonitor::checkClobber(const CallBase &Point, const Access &Read) {
@@ -85,21 +80,21 @@ void AliasMonitor::checkClobber(const CallBase &Point, const Access &Read) {
       bool Own = W.What.Site == Read.Site &&
                  W.Time > Executions.lookup(Read.Site).Time;
       if (W.Time < Since || Own || !W.What.overlaps(Read) ||
-          !isNew(cause::ClobberMissed))
+          !Log.note(cause::ClobberMissed,
+                    {BrokenClaim::Clobber, Read.Site, W.What.Site}))
         continue;
-      Violations.push_back(
-          {cause::ClobberMissed, [&Point, &LI = LI, W, Read] {
-             StringRef Text = textOf(Point);
-             return Finding{
-                 .Claim = formatv("nothing writes what {0} reads after {1}",
-                                  quote(*Read.Site),
-                                  Text.empty() ? quote(Point) : Text.str()),
-                 .Evidence = {"after that, " + describe(W.What),
-                              "then " + describe(Read)},
-                 .Location = locationOf(*Read.Site),
-                 .Traits = traitsOf(*W.What.Site, *Read.Site, LI),
-                 .Faults = {faultAt(W.What), faultAt(Read)}};
-           }});
+      Log.add({cause::ClobberMissed, [&Point, &LI = LI, W, Read] {
+                 StringRef Text = textOf(Point);
+                 return Finding{
+                     .Claim = formatv("nothing writes what {0} reads after {1}",
+                                      quote(*Read.Site),
+                                      Text.empty() ? quote(Point) : Text.str()),
+                     .Evidence = {"after that, " + describe(W.What),
+                                  "then " + describe(Read)},
+                     .Location = locationOf(*Read.Site),
+                     .Traits = traitsOf(*W.What.Site, *Read.Site, LI),
+                     .Faults = {faultAt(W.What), faultAt(Read)}};
+               }});
     }
 }
 

@@ -11,8 +11,8 @@ namespace ptrfuzz::exec {
 class AliasMonitor {
 public:
   AliasMonitor(const AliasClaims &All, const llvm::LoopInfo &LI,
-               std::vector<Violation> &Violations)
-      : All(All), LI(LI), Violations(Violations) {}
+               Violations &Log)
+      : All(All), LI(LI), Log(Log) {}
 
   void onBlock(const llvm::BasicBlock &Block);
   void onMarker(const llvm::CallBase &Call);
@@ -29,7 +29,6 @@ private:
     llvm::SmallVector<Access, 1> Accesses;
   };
 
-  bool isNew(llvm::StringRef Cause) const;
   bool isCurrent(const llvm::Instruction &Site, const Execution &Last) const;
   void checkPair(const AliasClaim &Claim, const Access &Earlier,
                  const Access &Now);
@@ -37,7 +36,7 @@ private:
 
   const AliasClaims &All;
   const llvm::LoopInfo &LI;
-  std::vector<Violation> &Violations;
+  Violations &Log;
   uint64_t Time = 0;
   /// When each loop header and each `point` last ran.
   llvm::DenseMap<const llvm::Value *, uint64_t> Passed;

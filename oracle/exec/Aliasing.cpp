@@ -31,6 +31,16 @@ bool Aliasing::mayCapture(Tag T) const {
   return true;
 }
 
+bool Aliasing::mayShowAddress(Tag T) const {
+  for (; T > UnknownTag; T = Tags[T].Parent)
+    if (Tags[T].Active && !capturesAddress(Tags[T]
+                                               .Parameter->getAttributes()
+                                               .getCaptureInfo()
+                                               .getOtherComponents()))
+      return false;
+  return true;
+}
+
 void Aliasing::escape(Tag T) {
   for (; T != NoTag; T = Tags[T].Parent)
     Tags[T].Escaped = true;

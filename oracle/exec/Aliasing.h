@@ -68,6 +68,7 @@ public:
   const TagInfo &operator[](Tag T) const { return Tags[T]; }
   bool isBasedOn(Tag T, Tag Ancestor) const;
   bool mayCapture(Tag T) const;
+  bool mayShowAddress(Tag T) const;
   void escape(Tag T);
   /// Whether a `noalias` parameter keeps opaque calls from what is accessed
   /// with \p T.

@@ -11,9 +11,9 @@ namespace {
 class Dispatcher : public LoopCounter {
 public:
   Dispatcher(const LoopInfo &LI, const Claims &All)
-      : LoopCounter(LI), All(All), Aliases(All.Aliases, LI, Violations) {
+      : LoopCounter(LI), All(All), Aliases(All.Aliases, LI, Log) {
     for (auto [Position, Claim] : enumerate(All.Loops)) {
-      Monitors.emplace_back(Claim, Markers, Violations);
+      Monitors.emplace_back(Claim, Markers, Log);
       for (auto [Index, Site] : enumerate(Claim.Accesses))
         Sites[Site.Inst] = {Position, Index};
     }
@@ -44,7 +44,7 @@ public:
     Monitors[Position].onAccess(Index, A, iteration(All.Loops[Position].Loop));
   }
 
-  std::vector<Violation> Violations;
+  Violations Log;
 
 private:
   const Claims &All;
@@ -55,14 +55,40 @@ private:
 };
 } // namespace
 
+/// The claims that the reference breaks on \p Input, in terms of this program.
+std::set<BrokenClaim>
+ClaimExperiment::brokenInReference(const Witness &Input,
+                                   uint64_t MaxSteps) const {
+  Dispatcher Watcher(Reference->LI, Reference->All);
+  // Its markers may take more steps than ours.
+  Machine M(Reference->P, Input,
+            {.MaxSteps = SaturatingMultiply<uint64_t>(MaxSteps, 4),
+             .Watcher = &Watcher});
+  M.run();
+  DenseMap<const Instruction *, const Instruction *> Ours;
+  for (auto [Theirs, Own] :
+       zip(accessSites(Reference->P.entry()), accessSites(P.entry())))
+    Ours[Theirs] = Own;
+  Violations Translated;
+  for (auto [What, First, Second] : Watcher.Log.Broken)
+    Translated.note("", {What, Ours.lookup(First), Ours.lookup(Second)});
+  return std::move(Translated.Broken);
+}
+
 Outcome ClaimExperiment::run(const Witness &Input, uint64_t MaxSteps) {
-  Dispatcher Watcher(LI, All);
-  Machine M(P, Input, {.MaxSteps = MaxSteps, .Watcher = &Watcher});
+  std::optional<Dispatcher> Watcher(std::in_place, LI, All);
+  Machine M(P, Input, {.MaxSteps = MaxSteps, .Watcher = &*Watcher});
   M.run();
   if (!M.defined())
     return Outcome::failure(M);
-
-  for (const Violation &V : Watcher.Violations) {
+  const bool Broken = !Watcher->Log.Broken.empty();
+  if (Broken && Reference) {
+    Watcher.emplace(LI, All).Log.Excused = brokenInReference(Input, MaxSteps);
+    Machine(P, Input, {.MaxSteps = MaxSteps, .Watcher = &*Watcher}).run();
+    std::ranges::set_intersection(Watcher->Log.Broken, Watcher->Log.Excused,
+                                  std::inserter(Shared, Shared.end()));
+  }
+  for (const Violation &V : Watcher->Log.First) {
     if (knows(V.Cause))
       continue;
     Finding &F = Findings.emplace_back(V.Explain());
@@ -70,9 +96,38 @@ Outcome ClaimExperiment::run(const Witness &Input, uint64_t MaxSteps) {
     F.Input = describe(Input, P.entry());
     F.Replay = Input;
   }
-  return {.Conclusive = true,
-          .Broken = !Watcher.Violations.empty(),
-          .LongestLoop = Watcher.Longest};
+  return {
+      .Conclusive = true, .Broken = Broken, .LongestLoop = Watcher->Longest};
+}
+
+Claims ClaimExperiment::unsharedClaims() const {
+  Claims Rest = All;
+  // No marker has such a class.
+  uint64_t Class = UINT64_MAX;
+  for (auto [What, First, Second] : Shared) {
+    --Class;
+    for (LoopClaim &Loop : Rest.Loops)
+      for (LoopAccess &Site : Loop.Accesses) {
+        if (What == BrokenClaim::Bounds && Site.Inst == First)
+          Site.Within = nullptr;
+        if (What == BrokenClaim::Independence &&
+            is_contained({First, Second}, Site.Inst))
+          Site.Exempt = Class;
+      }
+    if (What == BrokenClaim::Clobber)
+      Rest.Aliases.Sites[First].Clobbers.clear();
+    if (What == BrokenClaim::Alias)
+      erase_if(Rest.Aliases.Pairs, [&](const AliasClaim &Pair) {
+        return is_contained({First, Second}, Pair.First) &&
+               is_contained({First, Second}, Pair.Second);
+      });
+  }
+  for (AliasSite &Site : make_second_range(Rest.Aliases.Sites))
+    Site.Pairs.clear();
+  for (auto [Index, Pair] : enumerate(Rest.Aliases.Pairs))
+    for (const Instruction *Site : {Pair.First, Pair.Second})
+      Rest.Aliases.Sites[Site].Pairs.push_back(Index);
+  return Rest;
 }
 
 } // namespace ptrfuzz::exec

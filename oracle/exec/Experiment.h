@@ -47,8 +47,12 @@ public:
                         [&](const Finding &F) { return F.Cause == Cause; });
   }
 
-  std::vector<Finding> Findings;
+  /// From now on, their causes are new again.
+  virtual std::vector<Finding> takeFindings() {
+    return std::exchange(Findings, {});
+  }
 
+  std::vector<Finding> Findings;
   struct Sample {
     Witness Input;
     /// How many of the output's loops it entered.

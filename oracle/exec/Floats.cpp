@@ -139,6 +139,9 @@ std::optional<Scalar> Machine::floatIntrinsic(Intrinsic::ID ID, Type *T,
 void Machine::applyFastMath(const FPMathOperator &O, ArrayRef<Row> In,
                             MutableRow Out) const {
   FastMathFlags Flags = O.getFastMathFlags();
+  if (O.getFPAccuracy() != 0)
+    for (Scalar &S : Out)
+      S.Marks |= ChosenMark;
   if (!Flags.any())
     return;
   auto Forbidden = [&](const Type *T, const Scalar &S) {
@@ -160,6 +163,11 @@ void Machine::applyFastMath(const FPMathOperator &O, ArrayRef<Row> In,
           Broken |= Forbidden(Operand->getType(), Used);
     if (Rewritable && !isa<FCmpInst>(O))
       S.Marks |= ChosenMark;
+    // A pass's output takes the freedom that it has been given.
+    if (Options.Part == Role::After && Flags.noSignedZeros() &&
+        Input.Seed % 2 && O.getType()->isFPOrFPVectorTy() &&
+        asFloat(O.getType(), S).isZero())
+      S.Bits.flipBit(S.Bits.getBitWidth() - 1);
     if (Flags.noNaNs() || Flags.noInfs())
       mayPoison(S, Broken);
   }

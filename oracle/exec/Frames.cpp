@@ -1,6 +1,7 @@
 // Calls and returns, and the attributes on what passes through them.
 
 #include "oracle/exec/Machine.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/ConstantRangeList.h"
 
 using namespace llvm;
@@ -77,8 +78,9 @@ void Machine::bindPointer(const Argument &A, Scalar &Pointer) {
     loosenInitialized(Call.getParamAttr(A.getArgNo(), Attribute::Initializes),
                       Pointer);
   }
+  const bool Watched = !F.Caller && Options.TagsAll;
   if (!NoAlias && isModAndRefSet(Allowed) && isModAndRefSet(F.Elsewhere) &&
-      !Borrowed)
+      !Borrowed && !Watched)
     return;
   Pointer.Basis = Promises.addTag({.Parameter = &A,
                                    .Parent = Pointer.Basis,
@@ -91,6 +93,19 @@ void Machine::bindPointer(const Argument &A, Scalar &Pointer) {
     stop(Status::OutOfSteps, "the run passed 65,535 restricted parameters");
   else
     F.Tags.push_back(Pointer.Basis);
+}
+
+Tag Machine::tagOf(unsigned Parameter) const {
+  for (const Tag T : Frames.front().Tags)
+    if (Promises[T].Parameter->getArgNo() == Parameter)
+      return T;
+  return NoTag;
+}
+
+SmallVector<const CallBase *> Machine::callers() const {
+  return map_to_vector(ArrayRef(Frames).drop_front(), [](const Frame &F) {
+    return cast<CallBase>(F.Caller->Inst);
+  });
 }
 
 // The dereferenceable bytes of a `writable` parameter are stored back on entry.
@@ -117,13 +132,17 @@ void Machine::enter(const Function &F, ArrayRef<OwnedRow> Actuals) {
   if (Frames.size() == MaxDepth)
     return stop(Status::OutOfSteps, "the run passed 1,000 nested calls");
   const Code &Body = P.codeOf(F);
+  if (F.doesNotRecurse() &&
+      any_of(Frames, [&](const Frame &Outer) { return Outer.Body == &Body; }))
+    return undefined("a norecurse function calls itself");
   Frames.push_back(
       {.Body = &Body,
        .Caller = Now,
        .Registers = std::vector<Scalar>(Body.Registers),
        .LastOuterObject = Mem.lastObject(),
        .Entered = Steps,
-       .Elsewhere = F.getMemoryEffects().getModRef(IRMemLocation::Other)});
+       .Elsewhere = F.getMemoryEffects().getModRef(IRMemLocation::Other),
+       .OnErrno = F.getMemoryEffects().getModRef(IRMemLocation::ErrnoMem)});
   if (Now)
     Frames.back().Elsewhere &= CallRights(cast<CallBase>(*where())).elsewhere();
   for (auto [A, At, Actual] : zip(F.args(), Body.Parameters, Actuals)) {
@@ -279,7 +298,8 @@ void Machine::call(const Op &O) {
   checkTailCall(Call);
   if (!running())
     return;
-
+  if (Options.Watcher)
+    Options.Watcher->onCall(*this, Call, Kind);
   switch (Kind) {
   case CallKind::Defined:
     for (unsigned I = 0; I < Call.arg_size(); ++I)

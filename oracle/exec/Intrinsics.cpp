@@ -9,7 +9,7 @@ namespace ptrfuzz::exec {
 
 namespace {
 enum class Family : uint8_t {
-  Unknown,
+  None,
   Integer,
   Float,
   /// The language reference leaves its accuracy open.
@@ -65,8 +65,10 @@ static Family familyOf(Intrinsic::ID ID) {
              ubsantrap, ucmp, scmp, vector_reverse, stepvector,
              get_active_lane_mask, experimental_cttz_elts}))
     return Family::Special;
-  return Family::Unknown;
+  return Family::None;
 }
+
+bool Machine::knows(Intrinsic::ID ID) { return familyOf(ID) != Family::None; }
 
 bool Machine::knows(const CallBase &Call) {
   if (Call.getIntrinsicID() == Intrinsic::sqrt &&
@@ -77,8 +79,7 @@ bool Machine::knows(const CallBase &Call) {
                        "dereferenceable", "separate_storage"},
                       Call.getOperandBundleAt(I).getTagName()))
       return false;
-  return isa<CallInst>(Call) &&
-         familyOf(Call.getIntrinsicID()) != Family::Unknown;
+  return isa<CallInst>(Call) && knows(Call.getIntrinsicID());
 }
 
 void Machine::assume(const AssumeInst &I) {
@@ -259,9 +260,9 @@ void Machine::intrinsic(const IntrinsicInst &I) {
     } else if (Kind == Family::Identity) {
       S = In[0];
     } else if (Kind == Family::Approximate) {
-      // The original's result is marked, so no finding rests on these bits.
+      // The result is marked, so no finding rests on these bits.
       S = {.Bits = APInt(widthOf(I.getType(), DL), 0),
-           .Marks = uint8_t(LooseMark ? Chosen | Loose : 0)};
+           .Marks = uint8_t(LooseMark ? Chosen | Loose : Unknown)};
       if (ID == Intrinsic::objectsize && In[1].Bits.isZero())
         S.Bits.setAllBits();
     } else if (Kind == Family::Overflow) {

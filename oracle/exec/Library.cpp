@@ -61,6 +61,16 @@ void Machine::library(const CallBase &Call, CallKind Kind) {
   if (Kind == CallKind::Unmodelled)
     return stop(Status::Doubtful, "its callee is not modelled");
   Type *T = Call.getType();
+  if (Kind == CallKind::Arithmetic) {
+    const Intrinsic::ID ID = intrinsicFor(*Callee);
+    SmallVector<Scalar, 3> In(map_range(Arguments, [](Row R) { return R[0]; }));
+    // In C, the absolute value of the least integer is undefined.
+    if (ID == Intrinsic::abs)
+      In.push_back({APInt(1, 1)});
+    out()[0] = *(ID == Intrinsic::abs ? integerIntrinsic(ID, In)
+                                      : floatIntrinsic(ID, T, In));
+    return applyFastMath(Call);
+  }
   if (Kind == CallKind::Harmless) {
     if (Call.doesNotReturn() || Callee->getName() == "exit" ||
         Callee->getName() == "abort")
@@ -72,7 +82,8 @@ void Machine::library(const CallBase &Call, CallKind Kind) {
         IsString = StringRef(readString(Operand[0])).contains("%s") || I > 0;
     for (auto [S, Leaf] : zip(out(), leafTypes(T)))
       S = {.Bits = APInt(widthOf(Leaf, DL), 0),
-           .Marks = Options.Part == Role::After ? uint8_t(0) : uint8_t(Chosen)};
+           .Marks = Options.Part == Role::After ? uint8_t(Unknown)
+                                                : uint8_t(Chosen | Loose)};
     return applyFastMath(Call);
   }
 
@@ -106,6 +117,11 @@ void Machine::library(const CallBase &Call, CallKind Kind) {
         O.What == Object::Kind::Heap || O.What == Object::Kind::Input;
     if (Id == NoObject || !Freeable || O.Base != First.address())
       return undefined("it frees what is no live allocation");
+    if (Options.Part != Role::After && any_of(Frames, [&](const Frame &F) {
+          return F.Body->Source->hasFnAttribute(Attribute::NoFree) &&
+                 (!O.Local || Id <= F.LastOuterObject);
+        }))
+      return undefined("a nofree function frees what it has not allocated");
     // Freeing is a write to all of the object, as far as promises go.
     if (O.Size && O.Size <= 4096)
       record({where(), O.Base, O.Size, Id, First.Basis, true, Steps});

@@ -11,17 +11,39 @@ namespace ptrfuzz::exec {
 /// How much of a local object is compared when it is shown to the world.
 static constexpr uint64_t ComparedBytes = 4096;
 
-Lockstep::Lockstep(const Program &Before, const Program &After,
-                   const Witness &Input, uint64_t MaxSteps,
-                   Observer *OldWatcher, Observer *NewWatcher)
-    : Old(Before, Input, {Role::Before, MaxSteps, OldWatcher}),
-      New(After, Input,
-          {Role::After, SaturatingMultiply<uint64_t>(MaxSteps, 4), NewWatcher}),
-      Before(Before), Input(Input) {}
+static RunOptions castAs(Role Part, RunOptions Options) {
+  Options.Part = Part;
+  if (Part == Role::After)
+    Options.MaxSteps = SaturatingMultiply<uint64_t>(Options.MaxSteps, 4);
+  return Options;
+}
 
-void Lockstep::differ(Shows How, StringRef Place, const Twine &Text) {
-  if (!Found)
+Lockstep::Lockstep(const Program &Before, const Program &After,
+                   const Witness &Input, const RunOptions &OfOld,
+                   const RunOptions &OfNew)
+    : Old(Before, Input, castAs(Role::Before, OfOld)),
+      New(After, Input, castAs(Role::After, OfNew)), Before(Before),
+      Input(Input) {}
+
+void Lockstep::differ(Shows How, StringRef Place, const Twine &Text,
+                      StringRef What) {
+  if (Found)
+    return;
+  std::pair Where(Meeting, What.empty() ? Text.str() : What.str());
+  if (Collected)
+    Collected->Places.insert(std::move(Where));
+  else if (!Excused ||
+           (Meeting < Excused->Parting && !Excused->Places.contains(Where)))
     Found = {How, Place, Text.str(), New.where()};
+  else
+    UsedExcuse = true;
+}
+
+void Lockstep::part(Shows How, StringRef Place, const Twine &Text) {
+  Parted = true;
+  if (Collected)
+    Collected->Parting = std::min(Collected->Parting, Meeting);
+  differ(How, Place, Text);
 }
 
 static bool isReal(ObjectId Id) { return Id != NoObject && Id != AnyObject; }
@@ -43,11 +65,12 @@ void Lockstep::compare(const Scalar &A, const Scalar &B, Type *T,
     differ(How, Place,
            formatv("{0} is {1} before the pass, and {2}{3} after it", What(),
                    describe(A.datum(), T, Input), describe(B.datum(), T, Input),
-                   How == Shows::Provenance ? " without that provenance" : ""));
+                   How == Shows::Provenance ? " without that provenance" : ""),
+           What());
   };
   if (B.poison())
     return Differ(Shows::Poison);
-  if (A.Marks)
+  if (A.Marks || (B.Marks & Unknown))
     return;
   if (Old.Mem.isLocal(A.Object)) {
     const Object &O = Old.Mem[A.Object];
@@ -128,8 +151,9 @@ void Lockstep::compareChanges(
       ObjectId Id = M->Mem.objectAt(Address, 1);
       if (M->Mem[Id].Local || !Old.Mem[Id].Alive)
         return true;
-      // A global that one side does not have at all cannot be looked at.
-      if (Old.Mem[Id].Global && !New.Mem[Id].Global)
+      // Nobody looks at a global that one side lacks, or that nothing reads.
+      if (const GlobalObject *G = Old.Mem[Id].Global;
+          G && (!New.Mem[Id].Global || Before.Globals.lookup(G).Unread))
         return true;
       if (!Visible(*M, Id, M->Mem.get(Id, Address).Writer))
         return false;
@@ -199,8 +223,8 @@ void Lockstep::compareCalls() {
       Call.getFunctionType() !=
           cast<CallBase>(New.where())->getFunctionType() ||
       Old.arguments().size() != New.arguments().size())
-    return differ(Shows::Value, "call",
-                  quote(Call) + " becomes " + quote(*New.where()));
+    return part(Shows::Value, "call",
+                quote(Call) + " becomes " + quote(*New.where()));
 
   CallRights Rights(Call);
   const bool Everywhere = isRefSet(Rights.elsewhere());
@@ -277,7 +301,8 @@ void Lockstep::compareSigns() {
                    !Signed    ? "not 0"
                    : Negative ? "negative"
                               : "positive",
-                   describe(Got.datum(), Call->getType(), Input)));
+                   describe(Got.datum(), Call->getType(), Input)),
+           "the result");
 }
 
 void Lockstep::compareEnds() {
@@ -338,20 +363,21 @@ void Lockstep::meet() {
            : M.status() == Status::AtCall ? "runs " + quote(*M.where())
                                           : "stops in " + quote(*M.where());
   };
+  ++Meeting;
   switch (New.advance()) {
   case Status::Doubtful:
   case Status::OutOfSteps:
     return;
   case Status::Undefined:
-    return differ(Shows::UB, "ub",
-                  "after the pass, " +
-                      (New.where() ? quote(*New.where()) : "the entry") +
-                      " is UB: " + New.reason());
+    return part(Shows::UB, "ub",
+                "after the pass, " +
+                    (New.where() ? quote(*New.where()) : "the entry") +
+                    " is UB: " + New.reason());
   default:
     if (Old.status() != New.status())
-      return differ(Shows::Value, "call",
-                    "where the original " + Course(Old) + ", the new code " +
-                        Course(New));
+      return part(Shows::Value, "call",
+                  "where the original " + Course(Old) + ", the new code " +
+                      Course(New));
     return Old.status() == Status::AtCall ? compareCalls() : compareEnds();
   }
 }
@@ -369,7 +395,7 @@ CallEffect Lockstep::translate(CallEffect Effect) const {
 std::optional<Mismatch> Lockstep::run() {
   // A mismatch counts only if the original has no UB later on either.
   while (Old.advance() == Status::AtCall) {
-    if (!Found)
+    if (inStep())
       meet();
     CallEffect Effect = Old.effect();
     // A write that cannot be placed in the new run is made in neither.
@@ -377,11 +403,11 @@ std::optional<Mismatch> Lockstep::run() {
       return Old.Mem[W.Object].Local && !Twins.contains(W.Object);
     });
     Old.finishCall(Effect);
-    if (!Found)
+    if (inStep())
       New.finishCall(translate(std::move(Effect)));
     forgetUnescaped();
   }
-  if (Old.defined() && !Found)
+  if (Old.defined() && inStep())
     meet();
   return Found;
 }

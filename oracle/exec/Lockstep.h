@@ -11,6 +11,7 @@
 
 #include "oracle/Verdict.h"
 #include "oracle/exec/Machine.h"
+#include <set>
 
 namespace ptrfuzz::exec {
 
@@ -25,16 +26,37 @@ struct Mismatch {
   std::optional<uint64_t> Address;
 };
 
+/// All the places at which a pass's output goes wrong on one input. They are
+/// named in the original's terms, so those of two outputs can be compared.
+struct Differences {
+  /// The number of the meeting, and what differs there.
+  std::set<std::pair<uint64_t, std::string>> Places;
+  /// The meeting that the output does not reach as the original does: it has
+  /// UB, or makes another call. From there on it is wrong in every way.
+  uint64_t Parting = UINT64_MAX;
+};
+
 class Lockstep {
 public:
   Lockstep(const Program &Before, const Program &After, const Witness &Input,
-           uint64_t MaxSteps, Observer *OldWatcher, Observer *NewWatcher);
+           uint64_t MaxSteps, Observer *OldWatcher, Observer *NewWatcher)
+      : Lockstep(Before, After, Input,
+                 {.MaxSteps = MaxSteps, .Watcher = OldWatcher},
+                 {.MaxSteps = MaxSteps, .Watcher = NewWatcher}) {}
+  /// It sets the roles, and gives the output more steps.
+  Lockstep(const Program &Before, const Program &After, const Witness &Input,
+           const RunOptions &OfOld, const RunOptions &OfNew);
 
   /// The result counts only if Old has ended without UB.
   std::optional<Mismatch> run();
 
   Machine Old;
   Machine New;
+  /// If set, the run goes on as far as it can, and all that differs is added.
+  Differences *Collected = nullptr;
+  /// If set, these are no mismatch.
+  const Differences *Excused = nullptr;
+  bool UsedExcuse = false;
 
 private:
   /// Where an object of the old run's own making lies in the new run.
@@ -44,7 +66,12 @@ private:
   };
   using Description = llvm::function_ref<std::string()>;
 
-  void differ(Shows How, llvm::StringRef Place, const llvm::Twine &Text);
+  /// \p What names the place, if \p Text has more than that.
+  void differ(Shows How, llvm::StringRef Place, const llvm::Twine &Text,
+              llvm::StringRef What = "");
+  /// A difference after which the runs cannot be compared.
+  void part(Shows How, llvm::StringRef Place, const llvm::Twine &Text);
+  bool inStep() const { return !Found && !Parted; }
   void meet();
   /// Of the pointers compared so far, the world keeps only those that escaped.
   void forgetUnescaped();
@@ -69,6 +96,8 @@ private:
   const Program &Before;
   const Witness &Input;
   std::optional<Mismatch> Found;
+  uint64_t Meeting = 0;
+  bool Parted = false;
   llvm::MapVector<ObjectId, Twin> Twins;
   /// Those of them whose contents are yet to be compared at this meeting.
   llvm::SmallSetVector<ObjectId, 4> Shown;

@@ -38,12 +38,23 @@ static std::string describeLoop(const LoopClaim &Claim) {
 }
 
 LoopMonitor::LoopMonitor(const LoopClaim &Claim, const MarkerValues &Markers,
-                         std::vector<Violation> &Violations)
-    : Claim(Claim), Markers(Markers), Violations(Violations) {}
+                         Violations &Log)
+    : Claim(Claim), Markers(Markers), Log(Log) {}
 
-bool LoopMonitor::isNew(StringRef Cause) const {
-  return none_of(Violations,
-                 [&](const Violation &V) { return V.Cause == Cause; });
+/// Groups are numbered as it pleases the analysis, so the claim is told by the
+/// group's accesses.
+bool LoopMonitor::notePoisonBound(unsigned Group) {
+  auto Note = [&](const Instruction *Site) {
+    return Log.note(cause::PoisonBound, {BrokenClaim::PoisonBound, Site});
+  };
+  bool HasMember = false;
+  bool Wanted = false;
+  for (const LoopAccess &Site : Claim.Accesses)
+    if (is_contained(Site.Groups, Group)) {
+      HasMember = true;
+      Wanted |= Note(Site.Inst);
+    }
+  return HasMember ? Wanted : Note(nullptr);
 }
 
 void LoopMonitor::onEntry() {
@@ -61,21 +72,19 @@ void LoopMonitor::onEntry() {
     Groups.push_back({Operands[1].address(), Operands[2].address()});
     uint8_t Marks = Operands[1].Marks | Operands[2].Marks;
     Applies &= !Marks;
-    if (!(Marks & Poison) || !Claim.isChecked(Group) ||
-        !isNew(cause::PoisonBound))
+    if (!(Marks & Poison) || !Claim.isChecked(Group) || !notePoisonBound(Group))
       continue;
-    Violations.push_back(
-        {cause::PoisonBound, [&Claim = Claim, Group] {
-           return Finding{
-               .How = Shows::Poison,
-               .Claim = describeLoop(Claim) + ", " +
-                        describeGroup(Claim, Group) +
-                        " can be compared before the first iteration",
-               .Evidence = {"a bound of it is poison and is not frozen, so "
-                            "branching on the check is UB"},
-               .Location = locationOf(*Claim.Ranges[Group]),
-               .Traits = "unfrozen"};
-         }});
+    Log.add({cause::PoisonBound, [&Claim = Claim, Group] {
+               return Finding{
+                   .How = Shows::Poison,
+                   .Claim = describeLoop(Claim) + ", " +
+                            describeGroup(Claim, Group) +
+                            " can be compared before the first iteration",
+                   .Evidence = {"a bound of it is poison and is not frozen, so "
+                                "branching on the check is UB"},
+                   .Location = locationOf(*Claim.Ranges[Group]),
+                   .Traits = "unfrozen"};
+             }});
   }
   ChecksPass = none_of(Claim.Checks, [&](const auto &Check) {
     const Bounds &A = Groups[Check.first];
@@ -109,36 +118,35 @@ bool LoopMonitor::checkBounds(const Touch &T) {
   else if (all_of(Site.Groups,
                   [&](unsigned G) { return Stray < Groups[G].Low; }))
     Cause = cause::BelowLow;
-  if (!isNew(Cause))
+  if (!Log.note(Cause, {BrokenClaim::Bounds, Site.Inst}))
     return false;
 
-  Violations.push_back(
-      {Cause,
-       [&Claim = Claim, &Site, T, Stray, Groups = Groups, Pass = ChecksPass] {
-         Finding F{.Location = locationOf(*Site.Inst),
-                   .Traits = traitsOf(*Site.Inst, *Claim.Loop),
-                   .Faults = {faultAt(*Site.Inst, T.Address, T.Size)}};
-         F.Evidence.push_back(
-             describeTouch(*Site.Inst, T.Iteration, T.Address, T.Size));
-         SmallVector<std::string> Ranges;
-         for (unsigned G : Site.Groups) {
-           Ranges.push_back(describeGroup(Claim, G));
-           auto [Low, High] = Groups[G];
-           F.Ranges.push_back({Low, High});
-           F.Evidence.push_back(
-               formatv("{0} is {1}, which {2}", groupName(Claim, G),
-                       describeRange(Low, High),
-                       Low >= High ? "is empty: Low is not below High"
-                                   : "lacks " + hex(Stray)));
-         }
-         if (!Claim.Checks.empty())
-           F.Evidence.emplace_back(
-               Pass ? "every range check passes on this input"
-                    : "a range check happens to fail on this input");
-         F.Claim = describeLoop(Claim) + ", " + quote(*Site.Inst) +
-                   " stays within " + join(Ranges, " or ");
-         return F;
-       }});
+  Log.add({Cause, [&Claim = Claim, &Site, T, Stray, Groups = Groups,
+                   Pass = ChecksPass] {
+             Finding F{.Location = locationOf(*Site.Inst),
+                       .Traits = traitsOf(*Site.Inst, *Claim.Loop),
+                       .Faults = {faultAt(*Site.Inst, T.Address, T.Size)}};
+             F.Evidence.push_back(
+                 describeTouch(*Site.Inst, T.Iteration, T.Address, T.Size));
+             SmallVector<std::string> Ranges;
+             for (unsigned G : Site.Groups) {
+               Ranges.push_back(describeGroup(Claim, G));
+               auto [Low, High] = Groups[G];
+               F.Ranges.push_back({Low, High});
+               F.Evidence.push_back(
+                   formatv("{0} is {1}, which {2}", groupName(Claim, G),
+                           describeRange(Low, High),
+                           Low >= High ? "is empty: Low is not below High"
+                                       : "lacks " + hex(Stray)));
+             }
+             if (!Claim.Checks.empty())
+               F.Evidence.emplace_back(
+                   Pass ? "every range check passes on this input"
+                        : "a range check happens to fail on this input");
+             F.Claim = describeLoop(Claim) + ", " + quote(*Site.Inst) +
+                       " stays within " + join(Ranges, " or ");
+             return F;
+           }});
   return false;
 }
 
@@ -167,10 +175,10 @@ void LoopMonitor::checkOrder(const Touch &Earlier, const Touch &Later) {
   StringRef Cause = !ByRanges && Claim.covers(First, Second)
                         ? cause::DifferenceTooWeak
                         : cause::PairNotChecked;
-  if (!isNew(Cause))
+  if (!Log.note(Cause, {BrokenClaim::Independence, First.Inst, Second.Inst}))
     return;
 
-  Violations.push_back(
+  Log.add(
       {Cause,
        [&Claim = Claim, &First, &Second, Earlier, Later, ByRanges, Lanes] {
          bool OnePointer = getLoadStorePointerOperand(First.Inst) ==

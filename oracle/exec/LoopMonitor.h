@@ -4,15 +4,10 @@
 #define PTRFUZZ_ORACLE_EXEC_LOOPMONITOR_H
 
 #include "oracle/exec/Experiment.h"
+#include "oracle/exec/Violations.h"
 #include "oracle/ir/Claims.h"
 
 namespace ptrfuzz::exec {
-
-/// A broken claim. It is only put into words if the run ends without UB.
-struct Violation {
-  llvm::StringRef Cause;
-  std::function<Finding()> Explain;
-};
 
 /// The operands that each marker last had.
 using MarkerValues =
@@ -21,7 +16,7 @@ using MarkerValues =
 class LoopMonitor {
 public:
   LoopMonitor(const LoopClaim &Claim, const MarkerValues &Markers,
-              std::vector<Violation> &Violations);
+              Violations &Log);
 
   void onEntry();
   /// \p Index is the position of A's instruction in the claim.
@@ -40,14 +35,14 @@ private:
     bool Outside;
   };
 
-  bool isNew(llvm::StringRef Cause) const;
+  bool notePoisonBound(unsigned Group);
   bool checkBounds(const Touch &T);
   void checkOrder(const Touch &Earlier, const Touch &Later);
   bool differencesPass(uint64_t Lanes) const;
 
   const LoopClaim &Claim;
   const MarkerValues &Markers;
-  std::vector<Violation> &Violations;
+  Violations &Log;
   bool Applies = false;
   bool ChecksPass = false;
   llvm::SmallVector<Bounds, 4> Groups;

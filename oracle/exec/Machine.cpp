@@ -71,7 +71,7 @@ APInt Machine::noise(unsigned Width, uint64_t Key) const {
 Scalar Machine::freeze(const Scalar &S) {
   if (!S.poison())
     return {S.Bits, S.Object, S.Basis,
-            uint8_t(S.Marks ? ChosenMark | (S.Marks & Chosen) : 0)};
+            uint8_t(S.Marks ? ChosenMark | (S.Marks & (Chosen | Unknown)) : 0)};
   unsigned Width = S.Bits.getBitWidth();
   size_t Index = Freezes++;
   return {.Bits = Index < Input.Frozen.size()
@@ -129,6 +129,9 @@ void Machine::compute(const Operator &O, ArrayRef<Row> In, MutableRow Out) {
     return Each([&](size_t I) { return gep(cast<GEPOperator>(O), In, I); });
   case Instruction::ICmp:
     return Each([&](size_t I) {
+      if (Options.Displaced)
+        return integerCompare(cast<ICmpInst>(O), observed(In[0][I]),
+                              observed(In[1][I]));
       return integerCompare(cast<ICmpInst>(O), In[0][I], In[1][I]);
     });
   case Instruction::Trunc:

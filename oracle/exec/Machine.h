@@ -47,7 +47,9 @@ enum class Status : uint8_t {
   OutOfSteps,
 };
 
-/// Sees all accesses and opaque calls, and the rest only in the entry function.
+class Machine;
+
+/// Sees all accesses and calls, and the rest only in the entry function.
 class Observer {
 public:
   virtual ~Observer() = default;
@@ -57,6 +59,8 @@ public:
   virtual void onValue(const llvm::Instruction &, Row) {}
   virtual void onBlock(const llvm::BasicBlock &) {}
   virtual void onMarker(const llvm::CallBase &, llvm::ArrayRef<Row>) {}
+  /// Any call but to a marker, once Machine::arguments() has its arguments.
+  virtual void onCall(const Machine &, const llvm::CallBase &, CallKind) {}
   virtual void onOpaqueCall(const llvm::CallBase &, const Witness::Call &) {}
 };
 
@@ -81,6 +85,14 @@ struct RunOptions {
   uint64_t MaxSteps = 0;
   Observer *Watcher = nullptr;
   Grower *Growing = nullptr;
+  /// Whether every pointer parameter of the entry function gets a tag.
+  bool TagsAll = false;
+  /// A parameter whose address is taken for another wherever it is looked at,
+  /// though not where it is accessed.
+  const llvm::Argument *Displaced = nullptr;
+  uint64_t Displacement = 0;
+  /// Whether it then stays null if it is.
+  bool KeepsNull = false;
 };
 
 /// A read, by its instruction and address.
@@ -98,6 +110,8 @@ struct ForeignWrite {
 struct CallEffect {
   bool Returns = true;
   OwnedRow Result;
+  /// If set, the result is a new object of this size instead.
+  std::optional<uint64_t> Allocated;
   std::vector<ForeignWrite> Writes;
 };
 
@@ -135,14 +149,24 @@ public:
   llvm::ArrayRef<OwnedRow> arguments() const { return Arguments; }
   /// Whether the call may keep a pointer to the object that it is handed.
   bool keeps(ObjectId Id) const;
+  bool keepsArgument(unsigned Index) const;
   /// What the witness has the call do.
   CallEffect effect();
   void finishCall(const CallEffect &Effect);
+
+  /// The tag of a pointer parameter of the entry function, if it has one.
+  Tag tagOf(unsigned Parameter) const;
+  /// The calls that have led here, the outermost first.
+  llvm::SmallVector<const llvm::CallBase *> callers() const;
+
+  /// Whether the attributes of the active functions allow \p A.
+  bool permitted(const Access &A) const;
 
   /// Reads without any check or trace.
   Scalar peek(ObjectId Id, uint64_t Address, llvm::Type *Leaf,
               unsigned Bits) const;
 
+  static bool knows(llvm::Intrinsic::ID ID);
   static bool knows(const llvm::CallBase &IntrinsicCall);
   static bool knows(const llvm::AtomicRMWInst &RMW);
 
@@ -171,6 +195,7 @@ private:
     ObjectId LastOuterObject = NoObject;
     uint64_t Entered = 0;
     llvm::ModRefInfo Elsewhere = llvm::ModRefInfo::ModRef;
+    llvm::ModRefInfo OnErrno = llvm::ModRefInfo::ModRef;
   };
 
   // Machine.cpp
@@ -235,6 +260,8 @@ private:
   /// The bits of a value of type \p T that a comparison sees.
   llvm::APInt addressBits(const Scalar &S, llvm::Type *T) const;
   Scalar fromInteger(Scalar S) const;
+  /// \p Pointer as a comparison or a cast to an integer sees it.
+  Scalar observed(Scalar Pointer) const;
   bool dependsOnLayout(const llvm::ICmpInst &I, const Scalar &A,
                        const Scalar &B) const;
   /// The object that has all the bytes, or NoObject.
@@ -252,7 +279,6 @@ private:
   ObjectId access(const Scalar &Pointer, uint64_t Size, llvm::Align Alignment,
                   bool Write);
   void record(Access A);
-  bool permitted(const Access &A) const;
   void readField(ObjectId Id, uint64_t Address, const Field &F,
                  MutableRow Out) const;
   void writeField(uint64_t Address, const Field &F, Row In, Byte Template);
@@ -295,10 +321,12 @@ private:
   void digest(uint64_t Address, const Byte &New);
   void undigest(const Object &Freed);
   void escape(ObjectId Id, Tag Basis);
-  bool keepsArgument(unsigned Index) const;
   void publishStored(const llvm::CallBase &Call);
   Witness::Call identify(const llvm::CallBase &Call, uint64_t &Key,
                          uint8_t &Marks);
+  std::optional<uint64_t> allocatedSize(const llvm::CallBase &Call) const;
+  std::optional<uint64_t> requestedAlignment(const llvm::CallBase &Call) const;
+  void checkAllocation(const llvm::CallBase &Call);
   void addWrite(uint64_t Address, const Byte &B, CallEffect &Effect);
 
   const Program &P;

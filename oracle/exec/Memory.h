@@ -52,6 +52,8 @@ struct Object {
   /// Whether the run chose its address, rather than the witness.
   bool Local = false;
   bool Written = false;
+  /// Whether a call has yielded it as the place of errno.
+  bool HasErrno = false;
   /// Its share of the machine's digest.
   uint64_t Digest = 0;
 

@@ -38,7 +38,10 @@ void Machine::masked(const IntrinsicInst &I) {
   Align Alignment = I.getParamAlign(Write).valueOrOne();
   bool Packed = I.getIntrinsicID() == Intrinsic::masked_expandload ||
                 I.getIntrinsicID() == Intrinsic::masked_compressstore;
+  // Its `align` makes a misaligned base poison, which no lane need use.
   if (Options.Part != Role::After && Contiguous &&
+      any_of(Arguments[Write + 1],
+             [](const Scalar &On) { return On.Bits.isOne(); }) &&
       !isAligned(Alignment, Pointers[0].address()))
     return undefined("its base is not aligned to " + Twine(Alignment.value()));
   uint64_t Done = 0;
@@ -101,15 +104,26 @@ void Machine::memoryIntrinsic(const IntrinsicInst &I) {
       Promises.forget(Pointer.Object, Steps);
     }
     return;
-  case Intrinsic::invariant_start:
-    InvariantRanges.push_back(
-        {&I, Arguments[1][0].address(),
-         std::min<uint64_t>(Arguments[0][0].Bits.getZExtValue(), 1ULL << 32)});
-    out()[0] = {APInt(widthOf(I.getType(), DL), 0)};
+  case Intrinsic::invariant_start: {
+    // Its result is the step, by which llvm.invariant.end finds the range.
+    const Scalar &Pointer = Arguments[1][0];
+    Access Range{.Inst = &I,
+                 .Address = Pointer.address(),
+                 .Size = std::min<uint64_t>(Arguments[0][0].Bits.getZExtValue(),
+                                            1ULL << 32),
+                 .Step = Steps};
+    // A size of -1 stands for the rest of the object. One that still grows may
+    // come to any size.
+    if (Arguments[0][0].Bits.isAllOnes())
+      Range.Object = Pointer.Object;
+    InvariantRanges.push_back(Range);
+    out()[0] = {.Bits = APInt(64, Steps).zextOrTrunc(widthOf(I.getType(), DL)),
+                .Marks = Unknown};
     return;
+  }
   case Intrinsic::invariant_end:
     erase_if(InvariantRanges, [&](const Access &Range) {
-      return Range.Inst == I.getArgOperand(0);
+      return Range.Step == Arguments[0][0].address();
     });
     return;
   case Intrinsic::stacksave:

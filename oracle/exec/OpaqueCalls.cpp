@@ -14,6 +14,9 @@ using namespace llvm;
 
 namespace ptrfuzz::exec {
 
+/// The size of a new object, if no `allocsize` tells it.
+static constexpr uint64_t UnknownAllocation = 4096;
+
 bool isSameCall(const Witness::Call &A, const Witness::Call &B) {
   return A.Callee == B.Callee && A.Ordinal == B.Ordinal &&
          equal(A.Arguments, B.Arguments, [](const auto &X, const auto &Y) {
@@ -130,7 +133,8 @@ void Machine::opaque(const CallBase &Call) {
   grant(Call);
   checkEnclosingCalls(Call);
   for (unsigned I = 0; I < Call.arg_size(); ++I)
-    if (Call.getArgOperand(I)->getType()->isPointerTy())
+    if (Call.getArgOperand(I)->getType()->isPointerTy() &&
+        !Call.isByValArgument(I))
       loosenInitialized(Call.getParamAttr(I, Attribute::Initializes),
                         Arguments[I][0]);
   if (!running())
@@ -203,11 +207,20 @@ void Machine::addWrite(uint64_t Address, const Byte &B, CallEffect &Effect) {
   const Object &O = Mem[Id];
   if (!O.Alive || O.Dormant || O.ReadOnly)
     return;
+  // A pass may make a pointer from an integer, and the call does with it what
+  // it did before.
+  auto Reaches = [&](const Scalar &Pointer) {
+    if (Pointer.Object != AnyObject)
+      return Pointer.Object == Id;
+    const ObjectId Holder = resolve(Pointer, 1);
+    return Holder == NoObject ? O.holds(Pointer.address(), 0) : Holder == Id;
+  };
   for (auto [I, Operand] : enumerate(Arguments))
-    if (isModSet(Granted.Parameters[I].Through) && Operand[0].Object == Id &&
-        !Operand[0].Marks)
+    if (isModSet(Granted.Parameters[I].Through) && !Operand[0].Marks &&
+        Reaches(Operand[0]))
       return Effect.Writes.push_back({Id, Address, B, I});
-  if (O.Escaped && isModSet(Granted.Elsewhere))
+  if ((O.Escaped && isModSet(Granted.Elsewhere)) ||
+      (O.HasErrno && isModSet(Granted.OnErrno)))
     Effect.Writes.push_back({Id, Address, B, std::nullopt});
 }
 
@@ -267,14 +280,15 @@ CallEffect Machine::effect() {
     Scalar S{Leaf->isPointerTy() ? APInt(Width, 0) : noise(Width, mix(Key, I))};
     if (I < Plan.Result.size() && Plan.Result[I].Bits.getBitWidth() == Width) {
       S = Scalar::of(Plan.Result[I]);
-    } else if (Leaf->isPointerTy() && Options.Growing &&
-               !Call.hasRetAttr(Attribute::NoAlias)) {
+    } else if (Leaf->isPointerTy() && Options.Growing && !Granted.Allocates) {
       S = newPointer(Leaf);
       Invented = true;
     }
     S.Marks |= Marks;
     Effect.Result.push_back(S);
   }
+  if (Granted.Allocates)
+    Effect.Allocated = allocatedSize(Call).value_or(UnknownAllocation);
   if (Invented) {
     Id = Plan;
     Id.Result =
@@ -282,6 +296,42 @@ CallEffect Machine::effect() {
     Options.Growing->addCall(Id);
   }
   return Effect;
+}
+
+std::optional<uint64_t> Machine::allocatedSize(const CallBase &Call) const {
+  const Attribute Alloc = Call.getFnAttr(Attribute::AllocSize);
+  if (!Alloc.isValid())
+    return std::nullopt;
+  auto [Bytes, Count] = Alloc.getAllocSizeArgs();
+  return SaturatingMultiply(Arguments[Bytes][0].Bits.getLimitedValue(),
+                            Count ? Arguments[*Count][0].Bits.getLimitedValue()
+                                  : 1);
+}
+
+/// The `allocalign` argument. It is 1 if that is no alignment.
+std::optional<uint64_t>
+Machine::requestedAlignment(const CallBase &Call) const {
+  for (auto [I, Operand] : enumerate(Arguments))
+    if (Call.paramHasAttr(I, Attribute::AllocAlign)) {
+      const uint64_t Bytes = Operand[0].Bits.getLimitedValue();
+      return isPowerOf2_64(Bytes) && Bytes <= Value::MaximumAlignment ? Bytes
+                                                                      : 1;
+    }
+  return std::nullopt;
+}
+
+// The result is null, or has the size and the alignment that the arguments ask
+// for.
+void Machine::checkAllocation(const CallBase &Call) {
+  const Scalar &Pointer = out()[0];
+  if (Pointer.Bits.isZero() || Pointer.poison())
+    return;
+  if (const uint64_t Size = allocatedSize(Call).value_or(0);
+      Size && resolve(Pointer, Size) == NoObject)
+    undefined("its result has less than its `allocsize`");
+  if (!isAligned(Align(requestedAlignment(Call).value_or(1)),
+                 Pointer.address()))
+    undefined("its result lacks its `allocalign`");
 }
 
 void Machine::finishCall(const CallEffect &Effect) {
@@ -297,6 +347,11 @@ void Machine::finishCall(const CallEffect &Effect) {
                           : Promises.escapedTagAt(W.Address);
     if (!Mem[W.Object].Alive)
       return undefined("it is handed memory that is not there");
+    if (const CallRights Rights(Call);
+        !isModSet(W.Argument ? Rights.through(*W.Argument) | Rights.elsewhere()
+                             : Rights.elsewhere() | Rights.onErrno()) ||
+        (W.Argument && Call.onlyReadsMemory(*W.Argument)))
+      return undefined("its callee writes what its attributes do not allow");
     record({&Call, W.Address, 1, W.Object, B.Writer, true, Steps});
     put(W.Address, B);
   }
@@ -317,22 +372,22 @@ void Machine::finishCall(const CallEffect &Effect) {
         Operand.size() == out().size())
       llvm::copy(Operand, out().begin());
   applyFastMath(Call);
-  if (Call.hasRetAttr(Attribute::NoAlias) && !Call.getReturnedArgOperand()) {
-    // A new object, whose size only `allocsize` can tell.
-    uint64_t Size = 4096;
-    if (Attribute Alloc = Call.getFnAttr(Attribute::AllocSize);
-        Alloc.isValid()) {
-      auto [Bytes, Count] = Alloc.getAllocSizeArgs();
-      Size = SaturatingMultiply(
-          Arguments[Bytes][0].Bits.getLimitedValue(),
-          Count ? Arguments[*Count][0].Bits.getLimitedValue() : 1);
-    }
-    out()[0] = allocate({.Size = Size,
+  // Whether the callee allocates does not depend on what one call says of it.
+  if ((Effect.Allocated || Call.hasRetAttr(Attribute::NoAlias)) &&
+      !Call.getReturnedArgOperand()) {
+    const Align Alignment =
+        std::max({Align(16), Call.getRetAlign().valueOrOne(),
+                  Align(requestedAlignment(Call).value_or(1))});
+    out()[0] = allocate({.Size = Effect.Allocated.value_or(UnknownAllocation),
                          .What = Object::Kind::Heap,
                          .Initially = Object::Fill::Zeros},
-                        std::max(Align(16), Call.getRetAlign().valueOrOne()),
-                        Call.getType());
+                        Alignment, Call.getType());
   }
+  if (Options.Part != Role::After && Call.getType()->isPointerTy())
+    checkAllocation(Call);
+  if (locatesErrno(Call) && Call.getType()->isPointerTy() &&
+      out()[0].Object != AnyObject)
+    Mem[out()[0].Object].HasErrno = true;
   endCall();
 }
 

@@ -17,6 +17,8 @@ namespace ptrfuzz::exec {
 static constexpr size_t MaxSuspects = 24;
 static constexpr size_t MaxValues = 64;
 static constexpr uint64_t MaxBlameSteps = 300'000;
+/// What an object gains when added promises are checked.
+static constexpr uint64_t SpareBytes = 256;
 /// The longest loop that Z3 is asked to follow through a versioned output.
 static constexpr int64_t MaxSampleIterations = 20;
 
@@ -176,7 +178,8 @@ bool PairExperiment::blameLoad(const Mismatch &M, const Witness &Input,
       NewRun.add(C->getType(), Scalar{Float->getValue().bitcastToAPInt()});
   for (auto [A, Data] : zip(After.entry().args(), Input.Arguments))
     NewRun.add(A.getType(), OwnedRow(map_range(Data, Scalar::of)));
-  Lockstep(Before, After, Input, MaxSteps, &OldRun, &NewRun).run();
+  Lockstep Recorded(Before, After, Input, MaxSteps, &OldRun, &NewRun);
+  compare(Recorded);
 
   uint64_t Spent = 0;
   auto Explains = [&](const Suspect &S, Row Value) {
@@ -188,7 +191,7 @@ bool PairExperiment::blameLoad(const Mismatch &M, const Witness &Input,
              Lockstep Again(Before, After, Input,
                             std::min(MaxSteps, MaxBlameSteps), &Forged,
                             nullptr);
-             bool Differs = Again.run().has_value();
+             bool Differs = compare(Again).has_value();
              Spent += Again.Old.steps() + 200;
              if (Again.Old.defined())
                return !Differs && Again.New.defined();
@@ -254,7 +257,8 @@ void PairExperiment::explain(const Mismatch &M, StringRef BadRead,
   if (M.Address && Before.entry().getSubprogram()) {
     WriterFinder Old(*M.Address);
     WriterFinder New(*M.Address);
-    Lockstep(Before, After, Input, MaxSteps, &Old, &New).run();
+    Lockstep Again(Before, After, Input, MaxSteps, &Old, &New);
+    compare(Again);
     if (const Instruction *Writer = New.Writer ? New.Writer : Old.Writer)
       F.Location = locationOf(*Writer);
   }
@@ -322,13 +326,77 @@ bool PairExperiment::ranEveryVersion() const {
          });
 }
 
+Differences PairExperiment::differencesOf(const Program &Output,
+                                          const Witness &Input,
+                                          uint64_t MaxSteps) const {
+  Differences All;
+  Lockstep Plain(Before, Output, Input, MaxSteps, nullptr, nullptr);
+  Plain.Collected = &All;
+  Plain.run();
+  if (Plain.New.BadReads.empty())
+    return All;
+  Lockstep Poisoned(Before, Output, Input, MaxSteps, nullptr, nullptr);
+  Poisoned.Collected = &All;
+  Poisoned.New.PoisonedReads.insert_range(Plain.New.BadReads.keys());
+  Poisoned.run();
+  return All;
+}
+
+std::optional<Mismatch> PairExperiment::compare(Lockstep &Both) const {
+  Both.Excused = &Excused;
+  return Both.run();
+}
+
+/// An input's objects hold only what the run needs. A caller, or a callee that
+/// is handed a pointer, may use more.
+static Witness withRoom(Witness Input, const DataLayout &DL) {
+  const uint64_t Top = addressRange(AddressModel::Mappable, DL, 0).High;
+  for (Witness::Object &O : Input.Objects) {
+    const uint64_t End = O.Base + O.Size;
+    if (!O.Global.empty() || End >= Top)
+      continue;
+    uint64_t Room = std::min(SpareBytes, Top - End);
+    for (const Witness::Object &Other : Input.Objects)
+      if (&Other != &O && Other.Base + Other.Size >= End &&
+          Other.Base >= O.Base)
+        Room = std::min(Room, Other.Base - std::min(Other.Base, End));
+    O.Size += Room;
+  }
+  return Input;
+}
+
+bool PairExperiment::checkAddedPromises(const Witness &Given,
+                                        uint64_t MaxSteps) {
+  const Witness Input =
+      withRoom(firstCall(Before, Given).value_or(Given), Before.layout());
+  std::vector<Finding> Broken = brokenPromises(Before, After, Input, MaxSteps);
+  if (Broken.empty())
+    return false;
+  if (Reference)
+    for (const Finding &Old :
+         brokenPromises(Before, *Reference, Input, MaxSteps))
+      erase_if(Broken,
+               [&](const Finding &F) { return F.Traits == Old.Traits; });
+  if (!Broken.empty() && !knows(Broken[0].Cause)) {
+    Broken[0].Input = ptrfuzz::describe(Input, Before.entry());
+    Broken[0].Replay = Input;
+    Findings.push_back(std::move(Broken[0]));
+  }
+  return true;
+}
+
 Outcome PairExperiment::run(const Witness &Input, uint64_t MaxSteps) {
+  if (Reference)
+    Excused = differencesOf(*Reference, Input, MaxSteps);
   LoopCounter OldLoops(BeforeLoops);
   PathTracer NewLoops(AfterLoops);
   Lockstep Both(Before, After, Input, MaxSteps, &OldLoops, &NewLoops);
-  std::optional<Mismatch> Found = Both.run();
+  std::optional<Mismatch> Found = compare(Both);
   if (!Both.Old.defined())
     return Outcome::failure(Both.Old);
+  // Z3 then goes on to other kinds of difference.
+  if (!Found && Both.UsedExcuse && !Both.New.defined())
+    return {.Conclusive = true, .Broken = true};
   if (!Found && !Both.New.defined())
     return {.Reason = "after the pass, " + Outcome::failure(Both.New).Reason,
             .OutOfSteps = Both.New.status() == Status::OutOfSteps};
@@ -337,7 +405,7 @@ Outcome PairExperiment::run(const Witness &Input, uint64_t MaxSteps) {
   auto MattersAsPoison = [&](auto Reads) {
     Lockstep Again(Before, After, Input, MaxSteps, nullptr, nullptr);
     Again.New.PoisonedReads.insert_range(Reads);
-    Found = Again.run();
+    Found = compare(Again);
     return Found.has_value();
   };
   if (!Found && !Both.New.BadReads.empty() &&
@@ -366,6 +434,8 @@ Outcome PairExperiment::run(const Witness &Input, uint64_t MaxSteps) {
   }
   if (Found)
     explain(*Found, BadRead, Input, MaxSteps);
+  const bool FalsePromise =
+      !Found && AddsPromises && checkAddedPromises(Input, MaxSteps);
   Visited.insert_range(NewLoops.Blocks);
   int64_t Loops = count_if(NewLoops.Blocks, [&](const BasicBlock *Block) {
     return AfterLoops.isLoopHeader(Block);
@@ -376,7 +446,7 @@ Outcome PairExperiment::run(const Witness &Input, uint64_t MaxSteps) {
                       std::pair(Widest->Loops, -Widest->Iterations)))
     Widest = {Input, Loops, Iterations};
   return {.Conclusive = true,
-          .Broken = Found.has_value(),
+          .Broken = Found || FalsePromise || Both.UsedExcuse,
           .LongestLoop = std::max(OldLoops.Longest, NewLoops.Longest),
           .Path = NewLoops.Path};
 }

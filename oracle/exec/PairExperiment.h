@@ -3,6 +3,7 @@
 #ifndef PTRFUZZ_ORACLE_EXEC_PAIREXPERIMENT_H
 #define PTRFUZZ_ORACLE_EXEC_PAIREXPERIMENT_H
 
+#include "oracle/exec/AddedPromises.h"
 #include "oracle/exec/Experiment.h"
 #include "oracle/exec/Lockstep.h"
 
@@ -14,23 +15,41 @@ public:
                  const llvm::LoopInfo &BeforeLoops,
                  const llvm::LoopInfo &AfterLoops)
       : Before(Before), After(After), BeforeLoops(BeforeLoops),
-        AfterLoops(AfterLoops) {}
+        AfterLoops(AfterLoops), AddsPromises(mayAddPromises(Before, After)) {}
 
   Outcome run(const Witness &Input, uint64_t MaxSteps) override;
   const Program *versioned() const override;
   bool ranEveryVersion() const override;
+  std::vector<Finding> takeFindings() override {
+    Explained.clear();
+    return Experiment::takeFindings();
+  }
+
+  /// Another build's output for the same program. If it is set, a difference
+  /// that it has too, on the same input, makes no finding.
+  const Program *Reference = nullptr;
 
 private:
+  Differences differencesOf(const Program &Output, const Witness &Input,
+                            uint64_t MaxSteps) const;
+  /// The first mismatch on \p Input that the reference does not have.
+  std::optional<Mismatch> compare(Lockstep &Both) const;
   /// Looks for a removed load whose value explains \p M.
   bool blameLoad(const Mismatch &M, const Witness &Input, uint64_t MaxSteps,
                  Finding &F) const;
   void explain(const Mismatch &M, llvm::StringRef BadRead, const Witness &Input,
                uint64_t MaxSteps);
 
+  /// Returns whether an attribute that the pass has added is false.
+  bool checkAddedPromises(const Witness &Given, uint64_t MaxSteps);
+
   const Program &Before;
   const Program &After;
   const llvm::LoopInfo &BeforeLoops;
   const llvm::LoopInfo &AfterLoops;
+  bool AddsPromises;
+  /// Those of the reference, on the input at hand.
+  Differences Excused;
   /// The kinds of mismatch that have been explained.
   llvm::SmallVector<std::pair<Shows, llvm::StringRef>> Explained;
   /// The blocks of the output that were part of a Path.

@@ -1,4 +1,5 @@
 #include "oracle/exec/Plan.h"
+#include "oracle/Plausibility.h"
 #include "oracle/Random.h"
 #include "oracle/exec/Experiment.h"
 
@@ -11,39 +12,54 @@ static constexpr size_t KeptAccesses = 96;
 /// Later pointers from memory are null, so that a list ends.
 static constexpr size_t MaxPointers = 64;
 
+static constexpr uint64_t OpenEndedBytes = 4096;
+
+/// Whether \p T ends in an array without a length, or has no size at all.
+static bool isOpenEnded(const Type *T) {
+  if (!T->isSized() || T->isEmptyTy())
+    return true;
+  return T->isStructTy() && isOpenEnded(T->subtypes().back());
+}
+
 void placeGlobals(const Program &P, Witness &W) {
   uint64_t Next = 0;
   for (const auto &[G, Facts] : P.Globals) {
     std::string Key = globalKey(*G);
     AddressRange Range =
         addressRange(AddressModel::Mappable, P.layout(), G->getAddressSpace());
-    // A pass may raise a global's alignment, so be generous.
+    // A pass may raise the alignment of a global that it defines, so be
+    // generous with those. Any other has its alignment, and no more.
     Align Alignment = std::max(Facts.Alignment, Align(64));
     uint64_t Base = std::max(Next, std::min<uint64_t>(Range.High / 2, 1 << 30));
     Base = alignTo(Base, Alignment);
-    W.Objects.push_back({Base, Facts.Size, Key});
-    Next = Base + Facts.Size + 1;
+    if (Facts.Foreign)
+      Base =
+          alignTo(Base, 2 * Facts.Alignment.value()) + Facts.Alignment.value();
+    // As `extern int a[];` has whatever size its definition gives it.
+    const uint64_t Size =
+        Facts.Size + (mayBeLarger(*G) && isOpenEnded(G->getValueType())
+                          ? OpenEndedBytes
+                          : 0);
+    W.Objects.push_back({Base, Size, Key});
+    Next = Base + Size + 1;
   }
 }
 
-bool isPossible(const Program &P, const Witness &W, AddressModel Addresses) {
+bool isPossible(const Program &P, const Witness &W, InputModel Allowed) {
+  const InputModel Needed = modelOf(W, P.entry());
+  if (Needed.Addresses > Allowed.Addresses || Needed.Poison > Allowed.Poison)
+    return false;
   auto Reachable = [&](const Witness::Datum &D) {
-    if (D.Object == NoObject || D.Object > W.Objects.size())
-      return true;
-    const Witness::Object &O = W.Objects[D.Object - 1];
-    return (Addresses == AddressModel::Any ||
-            D.Bits.getLimitedValue() - O.Base <= O.Size) &&
+    return D.Object == NoObject || D.Object > W.Objects.size() ||
            none_of(P.Globals, [&](const auto &Entry) {
-             return Entry.second.Hidden && globalKey(*Entry.first) == O.Global;
+             return Entry.second.Hidden &&
+                    globalKey(*Entry.first) == W.Objects[D.Object - 1].Global;
            });
   };
   auto Holds = [&](const Witness::Cell &C) { return Reachable(C.Content); };
-  for (auto [A, Data] : zip(P.entry().args(), W.Arguments))
-    for (auto [Leaf, D] : zip(leafTypes(A.getType()), Data))
-      if (!Reachable(D) ||
-          (Leaf->isPointerTy() && Addresses == AddressModel::Mappable &&
-           D.Object == NoObject && !D.Bits.isZero() && !D.Poison))
-        return false;
+  for (const Witness::Data &Data : W.Arguments)
+    if (!all_of(Data, Reachable))
+      return false;
   // A call may be handed a hidden global, and give it back.
   return all_of(W.Memory, Holds) &&
          all_of(W.Calls, [&](const Witness::Call &C) {
@@ -55,8 +71,8 @@ bool isPossible(const Program &P, const Witness &W, AddressModel Addresses) {
 namespace {
 class Stage : public Grower, public Observer {
 public:
-  Stage(const Program &P, Plan &Draft, AddressModel Addresses)
-      : P(P), Draft(Draft), Addresses(Addresses), Input(Draft.Draft) {
+  Stage(const Program &P, Plan &Draft)
+      : P(P), Draft(Draft), Input(Draft.Draft) {
     placeGlobals(P, Input);
     Globals = Input.Objects.size();
     for (auto [A, Data] : zip(P.entry().args(), Input.Arguments))
@@ -95,11 +111,14 @@ public:
   bool cover(ObjectId Id, uint64_t Address, uint64_t Size,
              bool Wanted) override {
     Extent &E = Extents[Id];
-    AddressRange Range = addressRange(Addresses, P.layout(), E.AddressSpace);
+    AddressRange Range =
+        addressRange(AddressModel::Mappable, P.layout(), E.AddressSpace);
     if (Address < Range.Low || Address > Range.High ||
         Size > Range.High - Address)
       return false;
     if (!Wanted || Draft.Roomy) {
+      if (Draft.Tight && !std::exchange(E.Used, true))
+        E.Low = E.High = Address;
       E.Low = std::min(E.Low, Address);
       E.High = std::max(E.High, Address + Size);
     }
@@ -153,6 +172,7 @@ private:
     uint64_t High;
     unsigned Pointer;
     unsigned AddressSpace;
+    bool Used = false;
   };
 
   /// Makes one object of extents that overlap. One that overlaps a global is
@@ -177,8 +197,7 @@ private:
                  Facts.Hidden || G->getAddressSpace() != E.AddressSpace) {
         Result.Reason = "an input pointer reaches a global that it cannot";
         return;
-      } else if (Addresses == AddressModel::Mappable &&
-                 (E.Low < Host->Base || E.High > Host->Base + Host->Size)) {
+      } else if (E.Low < Host->Base || E.High > Host->Base + Host->Size) {
         Result.Reason = "an input pointer sticks out of a global";
         return;
       }
@@ -201,7 +220,6 @@ private:
 
   const Program &P;
   Plan &Draft;
-  AddressModel Addresses;
   Witness Input;
   size_t Globals = 0;
   size_t Placed = 0;
@@ -213,9 +231,8 @@ private:
 };
 } // namespace
 
-Rehearsal rehearse(const Program &P, Plan &Draft, AddressModel Addresses,
-                   uint64_t MaxSteps) {
-  return Stage(P, Draft, Addresses).run(MaxSteps);
+Rehearsal rehearse(const Program &P, Plan &Draft, uint64_t MaxSteps) {
+  return Stage(P, Draft).run(MaxSteps);
 }
 
 } // namespace ptrfuzz::exec

@@ -17,6 +17,8 @@ struct Plan {
   std::vector<uint64_t> Pointers;
   /// Whether objects also hold what `inbounds` needs and no access does.
   bool Roomy = true;
+  /// Whether an object need not hold the address of its input pointer.
+  bool Tight = false;
   /// Whether objects lie near the top of the address range.
   bool High = false;
 };
@@ -46,12 +48,11 @@ struct Rehearsal {
 };
 
 /// Runs \p Draft, and records in it the pointers that the run asked for.
-Rehearsal rehearse(const Program &P, Plan &Draft, AddressModel Addresses,
-                   uint64_t MaxSteps);
+Rehearsal rehearse(const Program &P, Plan &Draft, uint64_t MaxSteps);
 
 /// Whether the world could give \p P the pointers of \p W, which may have been
 /// made for another program.
-bool isPossible(const Program &P, const Witness &W, AddressModel Addresses);
+bool isPossible(const Program &P, const Witness &W, InputModel Allowed);
 
 /// Adds an object to \p W for each global of \p P, in their order.
 void placeGlobals(const Program &P, Witness &W);

@@ -100,9 +100,19 @@ Scalar Machine::fromInteger(Scalar S) const {
   return S;
 }
 
+Scalar Machine::observed(Scalar Pointer) const {
+  const Argument *A = Options.Displaced;
+  if (!A || Frames.empty() || Pointer.Bits.getBitWidth() < 16 ||
+      !Promises.isBasedOn(Pointer.Basis, tagOf(A->getArgNo())))
+    return Pointer;
+  if (!Pointer.Bits.isZero() || !Options.KeepsNull)
+    Pointer.Bits += Options.Displacement;
+  return Pointer;
+}
+
 Scalar Machine::pointerCast(const Operator &O, const Scalar &A) {
-  Scalar Out = A;
-  Out.Bits = A.Bits.zextOrTrunc(widthOf(O.getType(), DL));
+  Scalar Out = O.getType()->isIntOrIntVectorTy() ? observed(A) : A;
+  Out.Bits = Out.Bits.zextOrTrunc(widthOf(O.getType(), DL));
   if (O.getOpcode() == Instruction::IntToPtr)
     return fromInteger(Out);
   if (O.getOpcode() == Instruction::AddrSpaceCast) {
@@ -111,6 +121,9 @@ Scalar Machine::pointerCast(const Operator &O, const Scalar &A) {
       Out.Marks |= LooseMark;
     return Out;
   }
+  if (Options.Part != Role::After && !Options.TagsAll &&
+      !Promises.mayShowAddress(A.Basis))
+    stop(Status::Doubtful, "it looks at an address that may not be captured");
   if (Mem.isMovable(A.Object))
     Out.Marks |= ChosenMark;
   return {.Bits = Out.Bits, .Marks = Out.Marks};

@@ -1,5 +1,6 @@
 #include "oracle/exec/Program.h"
 #include "oracle/exec/Machine.h"
+#include "oracle/ir/Census.h"
 #include "oracle/ir/Names.h"
 #include "oracle/ir/Promises.h"
 #include "llvm/ADT/SetVector.h"
@@ -90,6 +91,7 @@ private:
       Old.Hidden |= G->hasLocalLinkage() && (!New || New->Hidden);
       if (New) {
         New->Hidden = Old.Hidden;
+        New->Unread = Old.Unread &= New->Unread;
         New->Fixed = Old.Fixed;
       }
     }
@@ -117,9 +119,11 @@ private:
   void addGlobal(const GlobalObject &G) {
     if (P.Globals.contains(&G))
       return;
-    if (G.hasExternalWeakLinkage() || isa<GlobalIFunc>(G) ||
-        G.getValueType()->isScalableTy())
-      return refuse("the weak, indirect or scalable global " + nameOf(G));
+    refuse(refusedIn(G));
+    if (G.getValueType()->isScalableTy())
+      refuse("scalable vectors");
+    if (!Refused.empty())
+      return;
     check(G.getType());
     P.Globals[&G] = factsOf(G);
     if (const auto *F = dyn_cast<Function>(&G); F && !F->isDeclaration())
@@ -142,6 +146,8 @@ private:
     if (const auto *GEP = dyn_cast<GEPOperator>(&C);
         GEP && GEP->getSourceElementType()->isScalableTy())
       return refuse("scalable vectors");
+    if (const auto *GEP = dyn_cast<GEPOperator>(&C); GEP && GEP->getInRange())
+      return refuse("the flag inrange");
     for (const Value *Operand : C.operand_values())
       scan(*cast<Constant>(Operand));
   }
@@ -179,8 +185,6 @@ private:
       refuse("a call to " + nameOf(*Callee));
     else if (Call.hasOperandBundles() && !isa<AssumeInst>(Call))
       refuse("the operand bundle " + Call.getOperandBundleAt(0).getTagName());
-    else if (Call.hasInAllocaArgument())
-      refuse("inalloca");
     else if (O.Call == CallKind::Defined)
       reach(*Callee);
     if (!Refused.empty())
@@ -200,21 +204,12 @@ private:
     O.Notes.push_back(Annotations::ofResult(Call));
   }
 
-  /// Refuses the promises that passes rely on and that no run enforces.
-  void checkMetadata(const Instruction &I) {
-    for (StringRef Kind : {"captures", "noalias.addrspace", "callees"})
-      if (I.hasMetadata(Kind))
-        refuse("the metadata !" + Kind);
+  void checkInstruction(const Instruction &I) {
+    refuse(refusedIn(I));
     if (isa<IntToPtrInst>(I) &&
         (I.hasMetadata(LLVMContext::MD_dereferenceable) ||
          I.hasMetadata(LLVMContext::MD_dereferenceable_or_null)))
       refuse("!dereferenceable on an inttoptr");
-  }
-
-  void checkInstruction(const Instruction &I) {
-    if (isa<VAArgInst, IndirectBrInst, CallBrInst, FuncletPadInst,
-            CatchSwitchInst, CatchReturnInst, CleanupReturnInst>(I))
-      refuse(Twine("the instruction ") + I.getOpcodeName());
     if (const auto *RMW = dyn_cast<AtomicRMWInst>(&I);
         RMW && !Machine::knows(*RMW))
       refuse("atomicrmw " +
@@ -232,8 +227,6 @@ private:
           Type && Type->getNumOperands() >= 3 &&
           isa<MDNode>(Type->getOperand(0)))
         refuse("TBAA in the new struct-path format");
-    if (I.hasMetadataOtherThanDebugLoc())
-      checkMetadata(I);
     if (isa<FPMathOperator>(I) && !isa<PHINode, SelectInst>(I) &&
         !keepsDenormals(*I.getFunction()))
       refuse("a denormal mode other than IEEE");
@@ -288,12 +281,11 @@ private:
 
   void decode(const Function &F) {
     Code &C = P.Functions.at(&F);
+    refuse(refusedIn(F));
     check(F.getReturnType());
     for (const Argument &A : F.args()) {
       C.Parameters.push_back(Slots[&A] = reserve(A, C.Registers));
       P.MakesPromises |= A.hasNoAliasAttr();
-      if (A.hasInAllocaAttr() || A.hasPreallocatedAttr())
-        refuse("inalloca");
     }
     uint32_t Ops = 0;
     for (const BasicBlock &Block : F) {

@@ -65,6 +65,8 @@ public:
   const llvm::DataLayout &layout() const { return Entry->getDataLayout(); }
   const Code &codeOf(const llvm::Function &F) const { return Functions.at(&F); }
 
+  auto functions() const { return llvm::make_first_range(Functions); }
+
   llvm::MapVector<const llvm::Constant *, Slot> Constants;
   uint32_t PoolSize = 0;
   /// The variables that it uses, and the functions whose address it takes.

@@ -25,6 +25,8 @@ enum Mark : uint8_t {
   Chosen = 2,
   /// As Chosen, and it may also be undef or poison.
   Loose = 4,
+  /// The machine does not know the bits, in the original or after a pass.
+  Unknown = 8,
 };
 
 struct Scalar {

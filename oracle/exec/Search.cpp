@@ -99,9 +99,13 @@ Witness::Datum Search::pickValue(Type *T) {
     APFloat F(T->getFltSemantics());
     F.convertFromAPInt(pickInteger(8), /*IsSigned=*/true,
                        RoundingMode::NearestTiesToEven);
+    if (const fltSemantics &Format = F.getSemantics(); Rng.oneIn(4))
+      F = Rng.oneIn(4)   ? APFloat::getQNaN(Format)
+          : Rng.oneIn(3) ? APFloat::getInf(Format, Rng.oneIn(2))
+                         : APFloat::getZero(Format, Rng.oneIn(2));
     D.Bits = F.bitcastToAPInt();
   }
-  D.Poison = Options.PoisonInputs && !Kept.empty() && Rng.oneIn(8);
+  D.Poison = Options.TryPoison && !Kept.empty() && Rng.oneIn(8);
   return D;
 }
 
@@ -393,12 +397,13 @@ std::optional<Witness> Search::next() {
     }
   }
   ++Tries;
+  Last.Draft.Tight = Tight;
   // Most runs that get long never end, and each costs as much as dozens that
   // do.
   bool Long = (Runaways + 1) * TriesPerRunaway <= Tries + TriesPerRunaway / 2;
   StepLimit = Long ? std::max(Patience, std::min(Options.MaxSteps, ShortRun))
                    : Patience;
-  Last.Seen = rehearse(P, Last.Draft, Options.Addresses, StepLimit);
+  Last.Seen = rehearse(P, Last.Draft, StepLimit);
   noteWildArguments();
   Runaways += Long && Last.Seen.OutOfSteps;
   LongSteps += Last.Seen.Steps - std::min(Last.Seen.Steps, ShortRun);

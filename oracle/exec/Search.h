@@ -35,6 +35,9 @@ public:
   bool exhausted() const { return LongSteps >= Options.MaxSteps; }
   const std::string &reason() const { return Last.Seen.Reason; }
   bool ranOutOfSteps() const { return Last.Seen.OutOfSteps; }
+  /// Whether the next inputs get objects that hold only what is accessed.
+  bool Tight = false;
+
   /// The steps that the last input may take.
   uint64_t stepLimit() const { return StepLimit; }
 

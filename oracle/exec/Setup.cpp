@@ -3,6 +3,7 @@
 
 #include "oracle/Random.h"
 #include "oracle/exec/Machine.h"
+#include "oracle/ir/Names.h"
 #include "llvm/ADT/StringMap.h"
 
 using namespace llvm;
@@ -32,10 +33,23 @@ static bool fits(const Witness &W, const Function &F) {
   return true;
 }
 
-static bool objectsAreApart(const Witness &W) {
+/// Whether object \p Id is known to be in an address space with a valid null.
+static bool mayLieAtNull(const Witness &W, const Function &F, ObjectId Id) {
+  bool Known = F.nullPointerIsDefined();
+  for (auto [A, Data] : zip(F.args(), W.Arguments))
+    if (A.getType()->isPointerTy() && Data[0].Object == Id) {
+      if (!NullPointerIsDefined(&F, A.getType()->getPointerAddressSpace()))
+        return false;
+      Known = true;
+    }
+  return Known;
+}
+
+static bool objectsAreApart(const Witness &W, const Function &F) {
   SmallVector<std::pair<uint64_t, uint64_t>, 8> Ranges;
-  for (const Witness::Object &O : W.Objects) {
-    if (O.Base == 0 || O.Base + O.Size < O.Base || int64_t(O.Size) < 0)
+  for (const auto [Index, O] : enumerate(W.Objects)) {
+    if ((O.Base == 0 && !mayLieAtNull(W, F, Index + 1)) ||
+        O.Base + O.Size < O.Base || int64_t(O.Size) < 0)
       return false;
     if (O.Size)
       Ranges.emplace_back(O.Base, O.Base + O.Size);
@@ -65,8 +79,16 @@ void Machine::placeObjects() {
     if (!running())
       return;
     Object &O = Mem[Id];
-    // A pass may raise the alignment of a global that it defines.
-    if (O.Size != Facts.Size || !isAligned(Facts.Alignment, O.Base))
+    const bool Fits = mayBeLarger(*G)    ? O.Size >= Facts.Size
+                      : isa<Function>(G) ? O.Size <= Facts.Size
+                                         : O.Size == Facts.Size;
+    const bool Aligned = isAligned(Facts.Alignment, O.Base);
+    // A pass may raise the alignment only of a global that it defines.
+    if (!Aligned && Facts.Foreign && Options.Part == Role::After)
+      return undefined(nameOf(*G) + " is said to be aligned to " +
+                       Twine(Facts.Alignment.value()) +
+                       ", but another module may define it");
+    if (!Fits || !Aligned)
       return stop(Status::Doubtful, "a global does not fit the witness");
     O.Global = G;
     O.ReadOnly = Facts.ReadOnly;
@@ -158,7 +180,8 @@ Scalar Machine::newPointer(Type *T) {
 }
 
 void Machine::start() {
-  if (!fits(Input, P.entry()) || (!Options.Growing && !objectsAreApart(Input)))
+  if (!fits(Input, P.entry()) ||
+      (!Options.Growing && !objectsAreApart(Input, P.entry())))
     return stop(Status::Doubtful, "the witness does not fit the program");
   placeObjects();
   for (const auto &[G, Facts] : P.Globals) {

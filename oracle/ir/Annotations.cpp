@@ -59,6 +59,30 @@ void Annotations::addMetadata(const Instruction &I) {
   }
 }
 
+// A pass turns these into `align` and `dereferenceable_or_null`, once the
+// arguments are constants.
+void Annotations::addAllocation(const CallBase &Call) {
+  if (!Call.getType()->isPointerTy())
+    return;
+  auto Number = [](const Value *V) -> uint64_t {
+    const auto *C = dyn_cast_or_null<ConstantInt>(V);
+    return C ? C->getLimitedValue() : 0;
+  };
+  if (const uint64_t Bytes =
+          Number(Call.getArgOperandWithAttribute(Attribute::AllocAlign));
+      isPowerOf2_64(Bytes) && Bytes <= Value::MaximumAlignment)
+    Alignment = std::max(Alignment, Align(Bytes));
+  if (const Attribute Alloc = Call.getFnAttr(Attribute::AllocSize);
+      Alloc.isValid()) {
+    auto [Bytes, Count] = Alloc.getAllocSizeArgs();
+    DereferenceableOrNull = std::max(
+        DereferenceableOrNull,
+        SaturatingMultiply(Number(Call.getArgOperand(Bytes)),
+                           Count ? Number(Call.getArgOperand(*Count)) : 1));
+    NoUndef |= DereferenceableOrNull != 0;
+  }
+}
+
 Annotations Annotations::of(const Argument &A) {
   Annotations Result;
   Result.add(A.getAttributes(), A.getParent()->getDataLayout());
@@ -82,6 +106,7 @@ Annotations Annotations::ofResult(const CallBase &Call) {
   Annotations Result = Callee ? ofResult(*Callee) : Annotations();
   Result.add(Call.getRetAttributes(), Call.getDataLayout());
   Result.addMetadata(Call);
+  Result.addAllocation(Call);
   return Result;
 }
 
@@ -102,11 +127,12 @@ Annotations Annotations::ofArgument(const CallBase &Call, unsigned Index) {
 }
 
 ModRefInfo allowedThrough(const Argument &A) {
-  if (A.hasByValAttr())
-    return A.hasAttribute(Attribute::ReadOnly) ? ModRefInfo::Ref
-                                               : ModRefInfo::ModRef;
   ModRefInfo Allowed =
       A.getParent()->getMemoryEffects().getModRef(IRMemLocation::ArgMem);
+  // The copy belongs to the caller.
+  if (A.hasByValAttr())
+    return A.hasAttribute(Attribute::ReadOnly) ? ModRefInfo::Ref
+                                               : Allowed | ModRefInfo::Ref;
   if (A.hasAttribute(Attribute::ReadNone))
     return ModRefInfo::NoModRef;
   if (A.hasAttribute(Attribute::ReadOnly))

@@ -33,6 +33,7 @@ struct Annotations {
 
 private:
   void add(llvm::AttributeSet Set, const llvm::DataLayout &DL);
+  void addAllocation(const llvm::CallBase &Call);
   void addMetadata(const llvm::Instruction &I);
 };
 

@@ -8,6 +8,37 @@ using namespace llvm;
 
 namespace ptrfuzz {
 
+Intrinsic::ID intrinsicFor(const Function &Callee) {
+  StringRef Name = Callee.getName();
+  if (is_contained<StringRef>({"abs", "labs", "llabs"}, Name))
+    return Intrinsic::abs;
+  static constexpr std::pair<StringLiteral, Intrinsic::ID> OfDoubles[] = {
+      {"ceil", Intrinsic::ceil},           {"copysign", Intrinsic::copysign},
+      {"fabs", Intrinsic::fabs},           {"floor", Intrinsic::floor},
+      {"fmax", Intrinsic::maxnum},         {"fmin", Intrinsic::minnum},
+      {"nearbyint", Intrinsic::nearbyint}, {"rint", Intrinsic::rint},
+      {"round", Intrinsic::round},         {"roundeven", Intrinsic::roundeven},
+      {"trunc", Intrinsic::trunc}};
+  for (auto [Stem, ID] : OfDoubles)
+    if (StringRef Rest = Name; Rest.consume_front(Stem) &&
+                               is_contained<StringRef>({"", "f", "l"}, Rest))
+      return ID;
+  return Intrinsic::not_intrinsic;
+}
+
+bool locatesErrno(const CallBase &Call) {
+  return is_contained<StringRef>(
+      {"__errno_location", "__errno", "___errno", "__error", "_errno"},
+      Call.getCalledOperand()->getName());
+}
+
+/// Whether a library function is to be taken for any other of that name.
+static bool isNoBuiltin(const CallBase &Call, const Function &Callee) {
+  const Function &Caller = *Call.getFunction();
+  return Call.isNoBuiltin() || Caller.hasFnAttribute("no-builtins") ||
+         Caller.hasFnAttribute(("no-builtin-" + Callee.getName()).str());
+}
+
 static std::optional<CallKind> classifyLibrary(const Function &Callee) {
   LibFunc Which;
   if (!libraryNames().getLibFunc(Callee, Which))
@@ -37,6 +68,8 @@ static std::optional<CallKind> classifyLibrary(const Function &Callee) {
   case LibFunc_puts:
     return CallKind::Harmless;
   default:
+    if (intrinsicFor(Callee) != Intrinsic::not_intrinsic)
+      return CallKind::Arithmetic;
     return any_of(Callee.getFunctionType()->subtypes(),
                   [](const Type *T) { return T->isPointerTy(); })
                ? CallKind::Unmodelled
@@ -55,7 +88,8 @@ CallKind classify(const CallBase &Call, const Function *Callee) {
   if (!Callee->isDeclaration() && !Callee->isInterposable())
     return Fits && !Callee->isVarArg() ? CallKind::Defined
                                        : CallKind::Unmodelled;
-  if (std::optional<CallKind> Kind = classifyLibrary(*Callee))
+  if (std::optional<CallKind> Kind = classifyLibrary(*Callee);
+      Kind && !isNoBuiltin(Call, *Callee))
     return Fits ? *Kind : CallKind::Unmodelled;
   if (Call.hasFnAttr(Attribute::AllocKind) ||
       Call.hasFnAttr(Attribute::ReturnsTwice))
@@ -64,18 +98,33 @@ CallKind classify(const CallBase &Call, const Function *Callee) {
 }
 
 CallRights::CallRights(const CallBase &Call)
-    : Call(Call), Effects(Call.getMemoryEffects()) {}
-
-bool CallRights::ordered() const {
-  return isModSet(Effects.getModRef(IRMemLocation::InaccessibleMem));
+    : Call(Call), Effects(Call.getMemoryEffects()) {
+  // Such a call has no effect but its result.
+  if (Call.hasFnAttr(Attribute::Speculatable))
+    Effects &= MemoryEffects::readOnly();
 }
 
-bool CallRights::readsHiddenState() const {
-  return isRefSet(Effects.getModRef(IRMemLocation::InaccessibleMem));
+ModRefInfo CallRights::onHiddenState() const {
+  using enum IRMemLocation;
+  return Effects.getModRef(InaccessibleMem) | Effects.getModRef(TargetMem0) |
+         Effects.getModRef(TargetMem1);
 }
+
+ModRefInfo CallRights::onErrno() const {
+  return Effects.getModRef(IRMemLocation::ErrnoMem);
+}
+
+bool CallRights::mayCallBack() const {
+  return !Call.hasFnAttr(Attribute::NoCallback);
+}
+
+bool CallRights::ordered() const { return isModSet(onHiddenState()); }
+
+bool CallRights::readsHiddenState() const { return isRefSet(onHiddenState()); }
 
 bool CallRights::mayUnwind() const {
   return !Call.doesNotThrow() && isa<CallInst>(Call) &&
+         !Call.hasFnAttr(Attribute::Speculatable) &&
          !Call.getFunction()->doesNotThrow();
 }
 
@@ -83,11 +132,12 @@ bool CallRights::mayHalt() const {
   if (mayUnwind())
     return true;
   const Function &Caller = *Call.getFunction();
-  if (Call.hasFnAttr(Attribute::WillReturn) || Caller.willReturn())
+  if (Call.hasFnAttr(Attribute::WillReturn) ||
+      Call.hasFnAttr(Attribute::Speculatable) || Caller.willReturn())
     return false;
-  // Running for ever without a side effect is no progress.
-  return ordered() ||
-         !(Caller.mustProgress() || Call.hasFnAttr(Attribute::MustProgress));
+  // Running for ever without a side effect is no progress. A caller's
+  // `mustprogress` does not bind its callees.
+  return ordered() || !Call.hasFnAttr(Attribute::MustProgress);
 }
 
 ModRefInfo CallRights::through(unsigned Argument) const {
@@ -121,6 +171,8 @@ CommonRights::CommonRights(const CallBase &Call) {
   ReadsHiddenState = Rights.readsHiddenState();
   Narrowed = Rights.narrowed();
   Elsewhere = Rights.elsewhere();
+  OnErrno = Rights.onErrno();
+  Allocates = Call.hasRetAttr(Attribute::NoAlias);
   for (auto [I, Operand] : enumerate(Call.args()))
     Parameters.push_back(
         {Rights.through(I),
@@ -132,6 +184,8 @@ void CommonRights::intersect(const CommonRights &Other) {
   ReadsHiddenState &= Other.ReadsHiddenState;
   Narrowed |= Other.Narrowed;
   Elsewhere &= Other.Elsewhere;
+  OnErrno &= Other.OnErrno;
+  Allocates |= Other.Allocates;
   for (auto [Own, Theirs] : zip(Parameters, Other.Parameters)) {
     Own.Through &= Theirs.Through;
     Own.SeesValue &= Theirs.SeesValue;

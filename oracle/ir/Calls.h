@@ -22,6 +22,8 @@ enum class CallKind : uint8_t {
   Memcmp,
   Bcmp,
   Strlen,
+  /// It computes what intrinsicFor() does.
+  Arithmetic,
   /// It leaves the program's memory alone, and its result is not modelled.
   Harmless,
   Unmodelled,
@@ -29,6 +31,12 @@ enum class CallKind : uint8_t {
 
 /// \p Callee is null for an indirect call whose target is not known.
 CallKind classify(const llvm::CallBase &Call, const llvm::Function *Callee);
+
+/// The intrinsic that has the values of a library function, if there is one.
+llvm::Intrinsic::ID intrinsicFor(const llvm::Function &Callee);
+
+/// Whether \p Call yields the address of errno.
+bool locatesErrno(const llvm::CallBase &Call);
 
 /// What an opaque call may do.
 class CallRights {
@@ -47,6 +55,12 @@ public:
   llvm::ModRefInfo through(unsigned Argument) const;
   /// What it may do to globals and to whatever has escaped.
   llvm::ModRefInfo elsewhere() const;
+  llvm::ModRefInfo onErrno() const;
+  /// What it may do to state that the module cannot see.
+  llvm::ModRefInfo onHiddenState() const;
+  /// Whether it may run the module's own functions.
+  bool mayCallBack() const;
+
   /// Whether later calls may use the pointer in \p Argument.
   bool keeps(unsigned Argument) const;
   /// Whether scope or TBAA metadata narrows what it may touch.
@@ -74,6 +88,9 @@ struct CommonRights {
   bool ReadsHiddenState = false;
   bool Narrowed = false;
   llvm::ModRefInfo Elsewhere = llvm::ModRefInfo::NoModRef;
+  llvm::ModRefInfo OnErrno = llvm::ModRefInfo::NoModRef;
+  /// Whether any of the calls says that its result is a new object.
+  bool Allocates = false;
   llvm::SmallVector<Parameter, 4> Parameters;
 };
 

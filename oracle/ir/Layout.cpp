@@ -1,5 +1,6 @@
 #include "oracle/ir/Layout.h"
 #include "llvm/IR/Instructions.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Operator.h"
 
@@ -107,47 +108,57 @@ std::string globalKey(const GlobalValue &G) {
 
 /// Follows the uses of an address. Whatever is not plainly a way to get at the
 /// contents may let it out.
-static void scanUses(const Value &Address, bool &Leaks, bool &Written) {
+static void scanUses(const Value &Address, bool &Leaks, bool &Written,
+                     bool &Read) {
   for (const Use &U : Address.uses()) {
     const User *Next = U.getUser();
     if (isa<GEPOperator, BitCastOperator, AddrSpaceCastOperator>(Next)) {
       // Unreachable code may define a GEP by itself.
       if (Next != &Address)
-        scanUses(*Next, Leaks, Written);
+        scanUses(*Next, Leaks, Written, Read);
     } else if (const auto *Call = dyn_cast<CallBase>(Next)) {
       Written = true;
+      Read |= !isa<MemSetInst>(Call);
       Leaks |= Call->isArgOperand(&U) &&
                !Call->doesNotCapture(Call->getArgOperandNo(&U));
     } else if (isa<StoreInst>(Next) && U.getOperandNo() == 1) {
       Written = true;
-    } else if (!isa<LoadInst, ICmpInst>(Next)) {
+    } else if (isa<LoadInst>(Next)) {
+      Read = true;
+    } else if (!isa<ICmpInst>(Next)) {
       Leaks = Written = true;
     }
   }
 }
 
+bool mayBeLarger(const GlobalObject &G) {
+  return isa<GlobalVariable>(G) && (G.isDeclaration() || G.isInterposable());
+}
+
 GlobalFacts factsOf(const GlobalObject &G) {
   const auto *Variable = dyn_cast<GlobalVariable>(&G);
-  // A function has an address of its own, and no bytes that a program may use.
-  if (!Variable)
-    return {0, Align(16), true, false, true};
-
   const DataLayout &DL = G.getDataLayout();
+  // A function has an address of its own, with the alignment that the data
+  // layout gives it. No program may change the byte there.
+  if (!Variable)
+    return {1, G.getPointerAlignment(DL), true, false, true, true};
   Type *T = G.getValueType();
-  GlobalFacts Facts{0, Variable->getAlign().valueOrOne(), false, false,
-                    Variable->isConstant()};
+  GlobalFacts Facts{0,
+                    Variable->getAlign().valueOrOne(),
+                    false,
+                    false,
+                    Variable->isConstant(),
+                    !G.isStrongDefinitionForLinker()};
   if (T->isSized()) {
     Facts.Size = DL.getTypeAllocSize(T);
     Facts.Alignment = G.getPointerAlignment(DL);
   }
-  // `extern int a[];` has whatever size its definition gives it.
-  if (Facts.Size == 0 && G.isDeclaration())
-    Facts.Size = 4096;
-
   bool Leaks = !G.hasLocalLinkage();
   bool Written = Leaks;
+  bool Read = false;
   if (!Leaks)
-    scanUses(G, Leaks, Written);
+    scanUses(G, Leaks, Written, Read);
+  Facts.Unread = !Leaks && !Read;
   Facts.Hidden = !Leaks;
   Facts.Fixed =
       Variable->hasDefinitiveInitializer() && (Facts.ReadOnly || !Written);

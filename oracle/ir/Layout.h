@@ -59,7 +59,15 @@ struct GlobalFacts {
   /// It holds its initializer whenever the function is entered.
   bool Fixed;
   bool ReadOnly;
+  /// Another module may have the definition, so a pass cannot raise its
+  /// alignment.
+  bool Foreign = false;
+  /// It is hidden, and nothing ever reads it.
+  bool Unread = false;
 };
+
+/// Whether the definition that \p G stands for may be larger than its type.
+bool mayBeLarger(const llvm::GlobalObject &G);
 
 GlobalFacts factsOf(const llvm::GlobalObject &G);
 

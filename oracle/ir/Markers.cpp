@@ -46,6 +46,27 @@ bool isMarkerCall(const Instruction &I) {
   return Callee && Callee->getName().starts_with(Prefix);
 }
 
+bool isMarker(const Instruction &I, ArrayRef<Marker> Kinds) {
+  return isMarkerCall(I) && any_of(Kinds, [&](Marker Kind) {
+           return cast<CallBase>(I).getCalledOperand()->getName().drop_front(
+                      Prefix.size()) ==
+                  Spellings[static_cast<size_t>(Kind)].Name;
+         });
+}
+
+void removeMarkers(Module &M) {
+  for (Function &F : make_early_inc_range(M)) {
+    if (!F.getName().starts_with(Prefix))
+      continue;
+    for (User *U : make_early_inc_range(F.users()))
+      if (auto *Call = dyn_cast<CallInst>(U);
+          Call && isMarkerCall(*Call) && Call->use_empty())
+        Call->eraseFromParent();
+    if (F.use_empty() && F.isDeclaration())
+      F.eraseFromParent();
+  }
+}
+
 static bool matches(const Value &V, char Letter) {
   const auto *Number = dyn_cast<ConstantInt>(&V);
   switch (Letter) {

@@ -35,6 +35,9 @@ enum class Marker : uint8_t {
 
 bool isMarkerCall(const llvm::Instruction &I);
 
+bool isMarker(const llvm::Instruction &I, llvm::ArrayRef<Marker> Kinds);
+void removeMarkers(llvm::Module &M);
+
 /// Which marker \p Call is. Fails if its name or its operands are wrong.
 llvm::Expected<Marker> parseMarker(const llvm::CallBase &Call);
 

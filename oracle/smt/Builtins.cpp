@@ -109,9 +109,7 @@ Row Encoder::masked(const IntrinsicInst &I, ArrayRef<Row> In) {
   if (widthOf(Element, DL) % 8 != 0)
     refuse("masked lanes that are no whole bytes");
   bool Contiguous = I.getArgOperand(Write)->getType()->isPointerTy();
-  if (Contiguous && !Options.Original)
-    undefinedIf(
-        !isAligned(In[Write][0].Bits, I.getParamAlign(Write).valueOrOne()));
+
   Row Result = Write ? Row() : In[2];
   for (auto [Lane, Mask] : enumerate(In[Write + 1])) {
     Term Enabled = require(Mask);
@@ -121,6 +119,9 @@ Row Encoder::masked(const IntrinsicInst &I, ArrayRef<Row> In) {
     Align Alignment =
         commonAlignment(I.getParamAlign(Write).valueOrOne(), Offset);
     when(Enabled, [&] {
+      if (Contiguous && !Options.Original)
+        undefinedIf(
+            !isAligned(In[Write][0].Bits, I.getParamAlign(Write).valueOrOne()));
       if (Write)
         store(Pointer, Element, Alignment, {In[0][Lane]});
       else

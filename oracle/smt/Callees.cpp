@@ -62,8 +62,17 @@ Row Encoder::opaque(const CallBase &Call, ArrayRef<Row> In) {
         !Call.doesNotCapture(Index))
       escape(Argument[0]);
   const Escapes Held = E.Writes.Held = Now.escapes();
-  E.Reads.Elsewhere = isRefSet(Rights.elsewhere());
-  E.Writes.Elsewhere = isModSet(Rights.elsewhere());
+  // Any object from outside might hold errno.
+  E.Reads.Elsewhere = isRefSet(Rights.elsewhere() | Rights.onErrno());
+  E.Writes.Elsewhere = isModSet(Rights.elsewhere() | Rights.onErrno());
+  E.Reads.CallsBack = E.Writes.CallsBack = Rights.mayCallBack();
+  // The callee may write to what it is given, whether that is alive or not.
+  if (Options.Original)
+    for (const Scalar &Pointer : E.Writes.Through)
+      for (const auto &[Slot, Is] : Now.Slots)
+        if (Slot.first == State::Kind::Dormant)
+          undefinedIf(Is && eq(Pointer.From.Origin,
+                               W.Sources[Slot.second].Pointer.From.Origin));
   // A tail call promises to leave the caller's allocas alone.
   if (Call.isTailCall())
     erase_if(E.Reads.Escaped, [&](const auto &Entry) {
@@ -71,8 +80,10 @@ Row Encoder::opaque(const CallBase &Call, ArrayRef<Row> In) {
     });
   E.Writes.Escaped = E.Reads.Escaped;
   E.Writes.Writes = true;
-  // A call that writes nothing can only give a pointer back.
-  if (!Rights.ordered() && E.Writes.empty())
+  // A call that writes nothing can only give a pointer back, as such or as a
+  // number.
+  if (!Rights.ordered() && E.Writes.empty() &&
+      (Call.getType()->isPointerTy() || Call.use_empty()))
     Now = std::move(Kept);
   E.Before = Now;
   E.Event = eventOf(E);

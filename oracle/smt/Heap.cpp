@@ -173,8 +173,10 @@ Contents Heap::readOutside(const Layer &L, const Request &R) {
   if (Initial && W.Paired)
     for (const Source &S : W.Sources)
       if (S.What == Source::Kind::Alloca)
-        Result.Poison = ite(W.isIn(R.At, S) && W.T.apply("uninitialized", 1,
-                                                         S.Pointer.From.Origin),
+        Result.Poison = ite(W.isIn(R.At, S) &&
+                                (S.PassedOn ? W.unsetIsPoison()
+                                            : W.T.apply("uninitialized", 1,
+                                                        S.Pointer.From.Origin)),
                             Result.Poison.like(-1), Result.Poison);
   if (R.Pointer) {
     // A witness cannot hold pointers that overlap.

@@ -28,7 +28,11 @@ Term Encoder::isPermitted(const Place &At, bool Write) {
       return isModSet(Allowed);
     return Options.Original ? isRefSet(Allowed) : isModOrRefSet(Allowed);
   };
-  ModRefInfo Elsewhere = F.getMemoryEffects().getModRef(IRMemLocation::Other);
+  // Any object from outside might hold errno.
+  const MemoryEffects Effects = F.getMemoryEffects();
+  const ModRefInfo Elsewhere = Effects.getModRef(IRMemLocation::Other) |
+                               Effects.getModRef(IRMemLocation::ErrnoMem);
+  W.Approximate |= Elsewhere != Effects.getModRef(IRMemLocation::Other);
   Term Forbidden = W.isBasedOn(At.From, [&](const Source &S) {
     if (S.What == Source::Kind::Argument)
       return !Allows(
@@ -37,6 +41,12 @@ Term Encoder::isPermitted(const Place &At, bool Write) {
             S.What == Source::Kind::Global) &&
            !Allows(Elsewhere);
   });
+  // A pointer from an integer may be based on any parameter, or on none.
+  if (Options.Original && !Allows(Elsewhere))
+    Forbidden =
+        Forbidden || (W.isWild(At.From) && !W.isIn(At, [](const Source &S) {
+          return S.What == Source::Kind::Alloca;
+        }));
   Term Constant = W.isIn(At, [](const Source &S) { return S.ReadOnly; });
   return Write ? !Forbidden && !Constant : !Forbidden || Constant;
 }

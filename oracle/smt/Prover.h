@@ -16,8 +16,10 @@ public:
 
   /// \p Ask makes the question for an unroll bound. \p ShortestRun is the least
   /// that the longest loop has made in a run without UB, if there was one.
+  /// --solver-timeout counts from \p Start.
   Prover(Solver &Z3, const OracleOptions &Options, exec::Experiment &Replay,
-         Asker Ask, std::optional<uint64_t> ShortestRun);
+         Asker Ask, std::optional<uint64_t> ShortestRun,
+         std::chrono::steady_clock::time_point Start);
 
   /// Returns `proved`, `bounded`, `unknown`, or `tested` if the program cannot
   /// be encoded. That speaks only of causes that the experiment has not found.

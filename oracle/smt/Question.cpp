@@ -35,6 +35,8 @@ public:
       if (M.holds(Happens))
         Result.Frozen.push_back({M.value(Value)});
 
+    addWildObjects();
+
     // What the model says of other addresses would only confuse.
     auto Stray = [&](const Witness::Cell &C) {
       return none_of(Result.Objects, [&](const Witness::Object &O) {
@@ -63,6 +65,26 @@ private:
     return Result.Objects.size();
   }
 
+  /// No input names the memory that a pointer from an integer reaches.
+  void addWildObjects() {
+    std::vector<std::pair<uint64_t, uint64_t>> Ranges;
+    for (const Touch &A : Q.Run.Accesses)
+      if (M.holds(A.Reached) && M.holds(Q.W.isWild(A.At.From)))
+        Ranges.emplace_back(M.number(A.At.Address),
+                            M.number(A.At.Address + A.Size));
+    sort(Ranges);
+    const size_t Named = Result.Objects.size();
+    for (const auto [Low, High] : Ranges) {
+      const auto Host = find_if(Result.Objects, [&](const Witness::Object &O) {
+        return Low < O.Base + O.Size && O.Base < High;
+      });
+      if (Host == Result.Objects.end())
+        Result.Objects.push_back({Low, High - Low});
+      else if (size_t(Host - Result.Objects.begin()) >= Named)
+        Host->Size = std::max(Host->Size, High - Host->Base);
+    }
+  }
+
   Witness::Data data(const Row &Values) {
     Witness::Data Data;
     for (const Scalar &S : Values)
@@ -80,7 +102,7 @@ private:
   /// Nothing holds a pointer to its object if it is overwritten unread.
   bool mayPointThere(const Contents &Pointer) {
     const uint64_t Low = M.number(Pointer.From.Low);
-    return Q.W.Options.Addresses == AddressModel::Any ||
+    return Q.W.Options.Addresses != AddressModel::Mappable ||
            M.value(Pointer.Bits).getLimitedValue() - Low <=
                M.number(Pointer.From.High) - Low;
   }
@@ -106,15 +128,21 @@ private:
                      M.value(R.Object.Low) == M.value(Value.From.Low) &&
                      M.value(R.Object.High) == M.value(Value.From.High);
             });
-        Witness::Cell C{
-            M.number(In.Address),
-            {M.value(Value.Bits), Known ? objectOf(Value.From) : NoObject,
-             !M.value(Value.Poison).isZero() && Q.W.Options.PoisonInputs}};
+        const APInt Poison =
+            Q.W.Options.PoisonInputs ? M.value(Value.Poison) : APInt(1, 0);
+        Witness::Cell C{M.number(In.Address),
+                        {M.value(Value.Bits),
+                         Known ? objectOf(Value.From) : NoObject,
+                         Poison.isAllOnes()}};
         erase_if(Cells, [&](const Witness::Cell &Old) {
           return Old.Address == C.Address &&
                  Old.Content.Bits.getBitWidth() <= C.Content.Bits.getBitWidth();
         });
-        Cells.push_back(std::move(C));
+        Cells.push_back(C);
+        const unsigned Bytes = Poison.getBitWidth();
+        for (unsigned I = 0; I < Bytes && !C.Content.Poison; ++I)
+          if (Poison[Q.W.DL.isBigEndian() ? Bytes - 1 - I : I])
+            Cells.push_back({C.Address + I, {APInt(8, 0), NoObject, true}});
       }
   }
 

@@ -57,6 +57,17 @@ askRefinement(const exec::Program &Before, const llvm::LoopInfo &BeforeLoops,
               const OracleOptions &Options, unsigned Unroll,
               const Witness *Pinned = nullptr);
 
+struct Side {
+  const exec::Program &Code;
+  const llvm::LoopInfo &Loops;
+};
+
+/// Where does \p After not refine \p Reference, on an input on which neither
+/// that nor \p Before has UB? Finding no such input proves nothing.
+llvm::Expected<std::unique_ptr<Question>>
+askDifference(const Side &Before, const Side &Reference, const Side &After,
+              const OracleOptions &Options, unsigned Unroll);
+
 } // namespace ptrfuzz::smt
 
 #endif

@@ -2,6 +2,7 @@
 // other calls, another result, or other memory. Memory is compared at one
 // address that the solver picks.
 
+#include "oracle/ir/Promises.h"
 #include "oracle/smt/Encoder.h"
 #include "oracle/smt/NewPromises.h"
 #include "oracle/smt/Question.h"
@@ -13,9 +14,9 @@ namespace ptrfuzz::smt {
 namespace {
 class Comparison {
 public:
-  Comparison(Question &Q, const exec::Program &Original)
-      : Q(Q), W(Q.W), Old(Q.Run), Original(Original), Before(Original.entry()) {
-  }
+  /// \p Old is the run of \p Original, or one that stands in for it.
+  Comparison(Question &Q, const exec::Program &Original, const Trace &Old)
+      : Q(Q), W(Q.W), Old(Old), Original(Original), Before(Original.entry()) {}
 
   /// With \p Coarse, a read that breaks a promise is taken for UB.
   void run(const Trace &New, bool Coarse) {
@@ -83,6 +84,8 @@ private:
   void compare(Term When, const Scalar &A, const Scalar &B) {
     When = When && !A.Poison;
     add(Shows::Poison, When && B.Poison);
+    // What is only passed on from an unset local may be any value.
+    When = When && W.unsetIsPoison();
     add(Shows::Value, When && !B.Poison && !eq(A.allBits(), B.allBits()));
     compare(When && !B.Poison, A.Bits, A.From, B.From);
   }
@@ -107,8 +110,8 @@ private:
     Place At{Address, Address, W.anyObject(0)};
     // Only the side that uses a constant has written its initializer.
     When = When && Visible(At) && !W.isIn(At, [&](const Source &S) {
-      return S.ReadOnly &&
-             !Original.Globals.contains(cast<GlobalObject>(S.Definition));
+      return S.Unread || (S.ReadOnly && !Original.Globals.contains(
+                                            cast<GlobalObject>(S.Definition)));
     });
     Contents X = Q.H.read(A.Memory, At, 1, nullptr);
     Contents Y = Q.H.read(B.Memory, At, 1, nullptr);
@@ -150,14 +153,14 @@ private:
     }
   }
 
-  /// A call that writes only hidden state might free an object from outside,
-  /// unless the original uses it afterwards. No run frees anything, so this
-  /// only withholds a proof. After other calls, a late load shows by its value.
+  /// An ordered call might free an object from outside, unless the original
+  /// uses it afterwards. In a run it frees nothing, so this only withholds a
+  /// proof.
   void compareLifetimes(const Trace &New) {
     if (Before.doesNotFreeMemory())
       return;
     for (const CallEvent &Call : Old.Calls) {
-      if (!CallRights(*Call.Inst).ordered() || Call.Writes.Elsewhere ||
+      if (!CallRights(*Call.Inst).ordered() ||
           Call.Inst->hasFnAttr(Attribute::NoFree))
         continue;
       auto Follows = [&](const Touch &A) {
@@ -218,15 +221,42 @@ private:
     add(Shows::UB, B.Reached && !Made);
   }
 
+  /// Whether metadata says that \p Call leaves alone a byte that \p Run writes.
+  Term isKeptFrom(const CallEvent &Call, const Trace &Run, Term Address) {
+    Term Kept = W.T.truth(false);
+    for (const Touch &Store : Run.Accesses)
+      if (Store.Write && (typesExclude(*Store.Inst, *Call.Inst) ||
+                          !scopesExcluding(*Store.Inst, *Call.Inst).empty()))
+        Kept =
+            Kept || (Store.Reached && inRange(Address, Store.At.Address,
+                                              Store.At.Address + Store.Size));
+    return Kept;
+  }
+
+  /// A callee may read all that the original's metadata lets it.
+  void compareExclusions(const CallEvent &B, const Trace &New) {
+    const Term Address = W.T.apply("probe", Exact, {}, UINT64_MAX);
+    Term Lost = B.Reached && isKeptFrom(B, New, Address);
+    if (Lost.isZero() || B.Reads.empty())
+      return;
+    for (const CallEvent &A : Old.Calls)
+      Lost = Lost && !(A.Reached && eq(A.Event, B.Event) &&
+                       isKeptFrom(A, Old, Address));
+    add(Shows::UB,
+        Lost && W.reaches(B.Reads, {Address, Address, W.anyObject(0)}));
+  }
+
   void compareCalls(const Trace &New) {
     add(Shows::Value, !eq(Old.End.get(W.T, State::Kind::Calls),
                           New.End.get(W.T, State::Kind::Calls)));
     auto IsOrdered = [](const CallEvent &E) {
       return CallRights(*E.Inst).ordered();
     };
-    for (const CallEvent &B : New.Calls)
+    for (const CallEvent &B : New.Calls) {
       if (!IsOrdered(B))
         requireInOriginal(B);
+      compareExclusions(B, New);
+    }
     for (const CallEvent &A : make_filter_range(Old.Calls, IsOrdered))
       for (const CallEvent &B : make_filter_range(New.Calls, IsOrdered)) {
         Term Meet = A.Reached && B.Reached && eq(A.Event, B.Event);
@@ -288,7 +318,7 @@ askRefinement(const exec::Program &Before, const LoopInfo &BeforeLoops,
     return New.takeError();
 
   Q->assumeDefined();
-  Comparison Both(*Q, Before);
+  Comparison Both(*Q, Before, Q->Run);
   if (Pinned)
     Both.sample(*New);
   else
@@ -304,10 +334,35 @@ askRefinement(const exec::Program &Before, const LoopInfo &BeforeLoops,
     Expected<Trace> Again =
         Encoder::encode(Q.W, Q.H, After, AfterLoops, Second);
     if (Again)
-      Comparison(Q, Before).run(*Again, /*Coarse=*/false);
+      Comparison(Q, Before, Q.Run).run(*Again, /*Coarse=*/false);
     else
       consumeError(Again.takeError());
   };
+  return Q;
+}
+
+Expected<std::unique_ptr<Question>>
+askDifference(const Side &Before, const Side &Reference, const Side &After,
+              const OracleOptions &Options, unsigned Unroll) {
+  auto Q = std::make_unique<Question>(
+      ArrayRef({&Before.Code, &Reference.Code, &After.Code}), Options);
+  if (Error E = Encoder::encode(Q->W, Q->H, Before.Code, Before.Loops,
+                                {.Unroll = Unroll})
+                    .moveInto(Q->Run))
+    return E;
+  SmallVector<Trace, 2> Outputs;
+  for (const Side *Each : {&Reference, &After})
+    if (Error E = Encoder::encode(Q->W, Q->H, Each->Code, Each->Loops,
+                                  {.Unroll = Unroll, .Original = &Q->Run})
+                      .moveInto(Outputs.emplace_back()))
+      return E;
+  append_range(Q->Run.Undefined, Outputs[0].Undefined);
+  append_range(Q->Run.Cuts, Outputs[0].Cuts);
+  Q->W.Approximate = true;
+  Q->assumeDefined();
+  Comparison(*Q, Before.Code, Outputs[0]).run(Outputs[1], /*Coarse=*/true);
+  // The comparison may have met more objects.
+  Q->assumeDefined();
   return Q;
 }
 

@@ -53,9 +53,11 @@ Row Encoder::constant(const Constant &C) {
     W.Approximate = true;
     // Each use may see other bits. Poison covers that and one value does not,
     // but only a pass's output may be taken for worse than it is.
-    if (Options.Original)
+    if (Options.Original && W.unsetIsPoison().isTrue())
       return poison(Ty);
     Bits = T.fresh(Bits.width());
+    if (Options.Original)
+      return {W.scalar(Ty, Bits, W.unsetIsPoison(), From)};
   } else if (NullPointerIsDefined(&F, Ty->getPointerAddressSpace())) {
     W.Approximate = true;
     From = W.anyObject(Ty->getPointerAddressSpace());

@@ -1,4 +1,5 @@
 #include "oracle/smt/World.h"
+#include "oracle/ir/Locals.h"
 #include "llvm/IR/Instructions.h"
 
 using namespace llvm;
@@ -19,18 +20,13 @@ Term isAligned(Term Address, Align Alignment) {
                                                         Address.width())));
 }
 
-/// Whether \p V is declared like `extern int a[];`, so that its size is
-/// unknown.
-static bool isOpenEnded(const Value &V, const DataLayout &DL) {
-  const auto *G = dyn_cast<GlobalVariable>(&V);
-  return G && G->isDeclaration() &&
-         (!G->getValueType()->isSized() ||
-          DL.getTypeAllocSize(G->getValueType()).isZero());
-}
-
 World::World(ArrayRef<const exec::Program *> Sides,
              const OracleOptions &Options)
-    : DL(Sides[0]->layout()), Options(Options), Paired(Sides.size() > 1) {
+    : DL(Sides[0]->layout()), Options(Options), Paired(Sides.size() > 1),
+      Original(Sides[0]->entry()) {
+  PassesOn = Paired && any_of(instructions(Original), [](const Instruction &I) {
+               return isa<AllocaInst>(I) && isOnlyPassedOn(cast<AllocaInst>(I));
+             });
   for (auto Kind :
        {Source::Kind::Nothing, Source::Kind::Integer, Source::Kind::Foreign})
     Sources.push_back({Kind});
@@ -39,8 +35,13 @@ World::World(ArrayRef<const exec::Program *> Sides,
       addNamed({.What = Source::Kind::Global,
                 .Definition = G,
                 .Private = Facts.Hidden,
-                .ReadOnly = Facts.ReadOnly},
-               "@" + globalKey(*G), Facts.Size, Facts.Alignment);
+                .ReadOnly = Facts.ReadOnly,
+                .Unread = Facts.Unread,
+                .CalledBack = Facts.Hidden && !Facts.Fixed && !Facts.Unread},
+               "@" + globalKey(*G), Facts.Size,
+               Facts.Foreign && Named.contains("@" + globalKey(*G))
+                   ? Align(1)
+                   : Facts.Alignment);
       Approximate |= G->hasAtLeastLocalUnnamedAddr();
     }
   for (unsigned I = 0; I < Sides[0]->entry().arg_size(); ++I)
@@ -58,8 +59,11 @@ void World::addArgument(ArrayRef<const exec::Program *> Sides, unsigned Index) {
       continue;
     }
     unsigned Space = Leaf->getPointerAddressSpace();
+    const AddressModel Reach = Options.Addresses == AddressModel::Mappable
+                                   ? AddressModel::Mappable
+                                   : AddressModel::Any;
     Term Bits = T.apply(Name, DL.getIndexSizeInBits(Space), {},
-                        addressRange(Options.Addresses, DL, Space).High);
+                        addressRange(Reach, DL, Space).High);
     Term Origin = originOf(T, Source::Kind::Foreign);
     if (A.getType()->isPointerTy()) {
       Origin = T.constant(OriginWidth, Sources.size());
@@ -75,6 +79,12 @@ void World::addArgument(ArrayRef<const exec::Program *> Sides, unsigned Index) {
     }
     Values.push_back(scalar(Leaf, zext(Bits, widthOf(Leaf, DL)), Poison,
                             newObject(Name, {}, Space, Origin)));
+    // No pointer that a process is given has bits above its address.
+    if (Term &Above = Values.back().Top;
+        Above.exists() && Options.Addresses == AddressModel::Any) {
+      Above = T.apply(Name + ".above", Above.width());
+      Approximate = true;
+    }
     if (A.getType()->isPointerTy())
       Sources.back().Pointer = Values.back();
     Assumed.push_back(isPlausible(Values.back()));
@@ -92,8 +102,8 @@ Scalar World::addNamed(Source S, const Twine &Name, uint64_t Size,
     Term Low = zext(Bits, Exact);
     Provenance Object{Low, Low + exact(Size),
                       T.constant(OriginWidth, Sources.size())};
-    if (isOpenEnded(*S.Definition, DL)) {
-      Approximate = true;
+    if (const auto *G = dyn_cast<GlobalObject>(S.Definition);
+        G && mayBeLarger(*G)) {
       Object.High =
           Object.High + T.apply(Name + ".more", Exact, {}, Range.High);
     }
@@ -104,6 +114,10 @@ Scalar World::addNamed(Source S, const Twine &Name, uint64_t Size,
   const Scalar &Pointer = Sources[Entry->second].Pointer;
   Aligned.push_back(isAligned(Pointer.Bits, Alignment));
   return Pointer;
+}
+
+Term World::unsetIsPoison() {
+  return PassesOn ? T.apply("unset", 1) : T.truth(true);
 }
 
 Scalar World::global(const GlobalObject &G) const {
@@ -117,6 +131,8 @@ Scalar World::allocate(const AllocaInst &Alloca, uint64_t Size,
   return addNamed({.What = Source::Kind::Alloca,
                    .Definition = &Alloca,
                    .Private = true,
+                   .PassedOn = PassesOn && Alloca.getFunction() == &Original &&
+                               isOnlyPassedOn(Alloca),
                    .Tracked = true},
                   formatv("alloca {0} {1} {2} {3}", Size,
                           Alloca.getAlign().value(), Alloca.getAddressSpace(),
@@ -153,7 +169,7 @@ Provenance World::unknownObject(const Twine &Name, ArrayRef<Term> Key,
 }
 
 Term World::isPlausible(const Scalar &Pointer) {
-  if (Options.Addresses == AddressModel::Any)
+  if (Options.Addresses != AddressModel::Mappable)
     return T.truth(true);
   return sle(Pointer.From.Low, Pointer.address()) &&
          sle(Pointer.address(), Pointer.From.High);
@@ -163,8 +179,16 @@ Provenance World::noObject() {
   return {exact(0), exact(0), originOf(T, Source::Kind::Nothing)};
 }
 
-Provenance World::anyObject(unsigned AddressSpace) {
+AddressRange World::rangeOfInputs(unsigned AddressSpace) const {
   AddressRange Range = addressRange(Options.Addresses, DL, AddressSpace);
+  if (Options.Addresses == AddressModel::Any &&
+      NullPointerIsDefined(&Original, AddressSpace))
+    Range.Low = 0;
+  return Range;
+}
+
+Provenance World::anyObject(unsigned AddressSpace) {
+  const AddressRange Range = rangeOfInputs(AddressSpace);
   return {exact(Range.Low), exact(Range.High),
           originOf(T, Source::Kind::Integer)};
 }
@@ -228,7 +252,9 @@ Term World::isIn(const Place &P, function_ref<bool(const Source &)> Test) {
 Term World::reaches(const Footprint &Call, const Place &P) {
   Term Result = T.truth(false);
   if (Call.Elsewhere) {
-    Result = !isIn(P, [](const Source &S) { return S.Private; });
+    Result = !isIn(P, [&](const Source &S) {
+      return S.Private && !(S.CalledBack && Call.CallsBack);
+    });
     for (auto [Index, Has] : Call.Escaped)
       if (Sources[Index].Private)
         Result = Result || (Has && isIn(P, Sources[Index]));
@@ -274,7 +300,9 @@ Term World::overlap(const Place &A, Term SizeA, const Place &B, Term SizeB) {
 std::vector<Term> World::facts() {
   std::vector<Term> All = Assumed;
   for (const auto &[Object, Space, Name] : Roots) {
-    AddressRange Range = addressRange(Options.Addresses, DL, Space);
+    const AddressRange Range = Name ? addressRange(Options.Addresses, DL, Space)
+                                    : rangeOfInputs(Space);
+    Approximate |= Range.Low == 0;
     Term Valid = sle(exact(Range.Low), Object.Low) &&
                  sle(Object.High, exact(Range.High)) &&
                  sle(Object.High - Object.Low,

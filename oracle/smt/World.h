@@ -31,6 +31,12 @@ struct Source {
   /// No pointer from outside reaches its object, unless that has escaped.
   bool Private = false;
   bool ReadOnly = false;
+  /// What is stored in it makes no difference.
+  bool Unread = false;
+  /// For an alloca of the original, isOnlyPassedOn().
+  bool PassedOn = false;
+  /// A call can get at it by calling a function of the module.
+  bool CalledBack = false;
   /// Whether it matters if calls get hold of a pointer that is based on it.
   bool Tracked = false;
 };
@@ -42,6 +48,7 @@ using Escapes = llvm::SmallVector<std::pair<unsigned, Term>, 2>;
 struct Footprint {
   llvm::SmallVector<Scalar, 2> Through;
   bool Elsewhere = false;
+  bool CallsBack = false;
   Escapes Escaped;
   /// Those and its arguments: the pointers that it may leave in memory.
   Escapes Held;
@@ -71,6 +78,12 @@ public:
                 const Provenance &From = {}) const;
   /// Whether the input called \p Name is poison.
   Term poisonInput(const llvm::Twine &Name, llvm::ArrayRef<Term> Key = {});
+
+  /// Undef is no poison and no one value, so a pair must agree for both. This
+  /// says which it is for the locals that are only passed on, and for undef in
+  /// a pass's output. Those may be any value, so only poison and UB count
+  /// unless it is true.
+  Term unsetIsPoison();
 
   Scalar global(const llvm::GlobalObject &G) const;
   /// Allocas of the two sides get one address if they are alike and have the
@@ -118,12 +131,17 @@ public:
   bool Approximate = false;
 
 private:
+  /// Where an object from outside may lie.
+  AddressRange rangeOfInputs(unsigned AddressSpace) const;
   Scalar addNamed(Source S, const llvm::Twine &Name, uint64_t Size,
                   llvm::Align Alignment);
   void addArgument(llvm::ArrayRef<const exec::Program *> Sides, unsigned Index);
   Provenance newObject(const llvm::Twine &Name, llvm::ArrayRef<Term> Key,
                        unsigned AddressSpace, Term Origin);
 
+  const llvm::Function &Original;
+  /// Whether it has a local that isOnlyPassedOn().
+  bool PassesOn = false;
   llvm::StringMap<unsigned> Named;
   std::vector<Term> Assumed;
   std::vector<Term> Aligned;

@@ -51,7 +51,11 @@ public:
   }
   SubjectOptions options() const override { return Options; }
   size_t batchSize() const override { return BatchSize; }
-  void adapt(Module &M) const override { Tool.adapt(M); }
+  Dropped adapt(Module &M) const override {
+    Subject::adapt(M);
+    return Tool.adapt(M);
+  }
+  Error checkTool() override { return Tool.check(); }
   Answer run(const Function &F) override { return std::move(runAll(&F)[0]); }
   std::vector<Answer> runAll(ArrayRef<const Function *> Programs) override;
 
@@ -118,6 +122,12 @@ void BackEnd::compile(MutableArrayRef<Pending> All) const {
   Answer Failure;
   std::unique_ptr<Binary> Code =
       Binary::compile(Tool, Units, Options.Allowed, Failure);
+  if (Error E = Code ? Error::success() : Tool.check()) {
+    const std::string Breakdown = toString(std::move(E));
+    for (Answer *A : make_second_range(All))
+      *A = Answer::trouble(Answer::Kind::Broken, Breakdown);
+    return;
+  }
   if (!Code && All.size() == 1) {
     *All[0].second = std::move(Failure);
     return;

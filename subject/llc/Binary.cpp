@@ -81,7 +81,6 @@ std::unique_ptr<Binary> Binary::compile(const Llc &Tool,
 void Binary::addInputs(const Unit &U, const OracleOptions &Options,
                        std::vector<Run> &Runs, std::string &Reason) {
   OracleOptions Modest = Options;
-  Modest.Addresses = AddressModel::Mappable;
   Modest.MaxSteps = std::min(Options.MaxSteps, MaxSteps);
   exec::Search Inputs(U.Decoded, Modest);
   std::vector<Witness> Found;

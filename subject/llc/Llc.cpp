@@ -58,17 +58,23 @@ Expected<Llc> Llc::find(const SubjectOptions &Options) {
   for (StringRef Flag : Options.LLVMFlags)
     Tool.Flags.push_back("-" + Flag.ltrim('-').str());
 
-  std::unique_ptr<ScratchFolder> Folder;
-  if (Error E = ScratchFolder::create().moveInto(Folder))
+  if (Error E = Tool.check())
     return E;
-  if (Error E = Tool.compile("-", "empty").outputIn(*Folder).takeError())
-    return createStringError("--llc: " + toString(std::move(E)));
   return Tool;
 }
 
-void Llc::adapt(Module &M) const {
+Error Llc::check() const {
+  std::unique_ptr<ScratchFolder> Folder;
+  if (Error E = ScratchFolder::create().moveInto(Folder))
+    return E;
+  if (Error E = compile("-", "empty").outputIn(*Folder).takeError())
+    return createStringError("--llc: " + toString(std::move(E)));
+  return Error::success();
+}
+
+Dropped Llc::adapt(Module &M) const {
   Target->adopt(M);
-  bringDown(M, Release);
+  return bringDown(M, Release);
 }
 
 Step Llc::compile(StringRef Source, StringRef Stem) const {

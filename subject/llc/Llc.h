@@ -15,7 +15,10 @@ public:
   static llvm::Expected<Llc> find(const SubjectOptions &Options);
 
   /// Moves \p M to the target, and drops what the release does not know.
-  void adapt(llvm::Module &M) const;
+  Dropped adapt(llvm::Module &M) const;
+
+  /// Fails unless it compiles an empty module.
+  llvm::Error check() const;
   /// \p Source to STEM.o.
   replay::Step compile(llvm::StringRef Source, llvm::StringRef Stem) const;
 

@@ -7,7 +7,8 @@
 //  2. each load with each store, then each store with each earlier one;
 //  3. each call with each location.
 // Only the queries of 2 carry metadata. The names in a line are checked against
-// the query that it is taken for.
+// the query that it is taken for. The answer names the queries that are missing
+// and might have given a claim.
 
 #include "oracle/ir/Names.h"
 #include "subject/AliasMarkers.h"
@@ -21,6 +22,8 @@
 using namespace llvm;
 
 namespace ptrfuzz {
+
+static constexpr StringLiteral AboutAtomics = "every answer about an atomic";
 
 namespace {
 using Location = std::pair<const Value *, Type *>;
@@ -40,6 +43,10 @@ private:
   Error readLocations(Location First, Location Second);
   Error readAccesses(const Instruction &First, const Instruction &Second);
   Error readCall(const Instruction &Call, Location Where);
+  ModRefInfo modRefOf(const CallBase &Call, const Instruction &Access,
+                      Answer &A) const;
+  AliasResult aliasOf(const Instruction &Later, const Instruction &Earlier,
+                      Answer &A) const;
 
   Function &F;
   StringRef Heading;
@@ -52,6 +59,8 @@ private:
   DenseMap<std::pair<Location, Location>, AliasResult> OfLocations;
   DenseMap<std::pair<const Value *, const Value *>, AliasResult> OfAccesses;
   DenseMap<std::pair<const Value *, Location>, ModRefInfo> OfCalls;
+  /// The pairs whose printed offset has no known sign.
+  DenseSet<std::pair<Location, Location>> LostOffsets;
 };
 } // namespace
 
@@ -140,6 +149,9 @@ Error AliasReader::readLocations(Location First, Location Second) {
   if (!Result || (!Straight && !Swapped &&
                   !(isa<Constant>(First.first) && isa<Constant>(Second.first))))
     return cannotRead(Line);
+  if (Straight == Swapped && Result->hasOffset())
+    LostOffsets.insert_range(
+        std::array{std::pair(First, Second), std::pair(Second, First)});
   if (Straight == Swapped)
     Result = static_cast<AliasResult::Kind>(*Result);
   else if (Swapped)
@@ -202,19 +214,56 @@ Error AliasReader::read() {
   return Error::success();
 }
 
+/// A TBAA tag can say that its memory is constant, in an operand after the
+/// usual ones. Any other tag tells something only together with the call's.
+static bool metadataMatters(const CallBase &Call, const Instruction &Access) {
+  const AAMDNodes Tags = Access.getAAMetadata();
+  return (Tags && Call.getAAMetadata()) ||
+         (Tags.TBAA && Tags.TBAA->getNumOperands() > 3);
+}
+
+ModRefInfo AliasReader::modRefOf(const CallBase &Call,
+                                 const Instruction &Access, Answer &A) const {
+  const auto Printed = OfCalls.find({&Call, locationAt(Access)});
+  const bool Asked = Printed != OfCalls.end();
+  const ModRefInfo Result = Asked ? Printed->second : ModRefInfo::ModRef;
+  const ModRefInfo Open = Result & Call.getMemoryEffects().getModRef();
+  if (!isModSet(Open) && (!isRefSet(Open) || isa<LoadInst>(Access)))
+    return Result;
+  if (!Asked)
+    A.LeftOut.emplace(AboutAtomics);
+  else if (metadataMatters(Call, Access))
+    A.LeftOut.emplace("what metadata says about a call");
+  return Result;
+}
+
+AliasResult AliasReader::aliasOf(const Instruction &Later,
+                                 const Instruction &Earlier, Answer &A) const {
+  if (auto Exact = OfAccesses.find({&Later, &Earlier});
+      Exact != OfAccesses.end())
+    return Exact->second;
+  const std::pair Both(locationAt(Later), locationAt(Earlier));
+  const auto Printed = OfLocations.find(Both);
+  const bool Asked = Printed != OfLocations.end();
+  const AliasResult Result =
+      Asked ? Printed->second : AliasResult(AliasResult::MayAlias);
+  // Metadata gives NoAlias at most, which claims nothing of two loads.
+  const bool OnlyLoads = isa<LoadInst>(Later) && isa<LoadInst>(Earlier);
+  if (!Asked || (!OnlyLoads && Result == AliasResult::MayAlias &&
+                 Later.getAAMetadata() && Earlier.getAAMetadata()))
+    A.LeftOut.emplace(AboutAtomics);
+  if (LostOffsets.contains(Both))
+    A.LeftOut.emplace("the sign of an offset between constant addresses");
+  return Result;
+}
+
 void AliasReader::write(Answer &A) const {
   AliasMarkers Out(A);
   forEachAliasPair(F, [&](Instruction &Later, Instruction &Earlier) {
     for (auto [One, Other] : {std::pair(&Later, &Earlier), {&Earlier, &Later}})
       if (auto *Call = dyn_cast<CallBase>(One))
-        return Out.modRef(
-            *Call, *Other,
-            OfCalls.lookup_or({Call, locationAt(*Other)}, ModRefInfo::ModRef));
-    const AliasResult WithoutMetadata =
-        OfLocations.lookup_or({locationAt(Later), locationAt(Earlier)},
-                              AliasResult(AliasResult::MayAlias));
-    Out.alias(Later, Earlier,
-              OfAccesses.lookup_or({&Later, &Earlier}, WithoutMetadata));
+        return Out.modRef(*Call, *Other, modRefOf(*Call, *Other, A));
+    Out.alias(Later, Earlier, aliasOf(Later, Earlier, A));
   });
   Out.write();
 }

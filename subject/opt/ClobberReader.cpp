@@ -11,6 +11,10 @@ using namespace llvm;
 
 namespace ptrfuzz {
 
+/// The default of -memssa-check-limit. A use with more definitions than that to
+/// look at is printed as it was built, and only the walker knows better.
+static constexpr size_t CheckLimit = 100;
+
 static bool canBe(StringRef Line, const Instruction &I) {
   Line = Line.ltrim();
   return (!I.hasName() || Line.consume_front(nameOf(I) + " = ")) &&
@@ -54,6 +58,8 @@ static Error readFunction(Answer &A, ArrayRef<StringRef> Lines) {
     Value *Since = Definitions.lookup(Line.split('(').second.split(')').first);
     if (!Since)
       return cannotRead(Line);
+    if (Definitions.size() > CheckLimit && Since != &F.getEntryBlock())
+      A.LeftOut.emplace("the walker's clobbers in so long a function");
     Out.clobber(*Site, *Since);
   }
   Out.write();

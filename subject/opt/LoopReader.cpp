@@ -1,7 +1,9 @@
 // Turns the printed LoopAccessAnalysis into markers.
 //
 // The text leaves things out. Each is made up for by claiming less, never by
-// asking the linked LLVM, so that a finding holds for whatever was meant.
+// asking the linked LLVM, so that a finding holds for whatever was meant. The
+// answer names what may be missing, since a proof of the rest is then no proof
+// of the analysis.
 
 #include "oracle/ir/Markers.h"
 #include "subject/Adapters.h"
@@ -10,6 +12,7 @@
 #include "subject/opt/Readers.h"
 #include "subject/opt/ScevText.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
@@ -73,11 +76,25 @@ public:
     if (Report.InvariantDependence)
       noteExemptions();
     Lanes = Accesses.lanesIn(safeBits());
-    return Report.Checks.empty() ? Error::success() : readGroups();
+    if (Report.Safe && Report.SafeBytes && !hasExactWidth())
+      LeftOut.emplace("the safe width");
+    if (Report.Checks.empty())
+      return Error::success();
+    if (Error E = readGroups())
+      return E;
+    if (all_of(Report.Checks, [&](std::pair<unsigned, unsigned> Check) {
+          return mayBeDifference(Report.Groups[Check.first],
+                                 Report.Groups[Check.second]);
+        }))
+      LeftOut.emplace("difference checks");
+    return Error::success();
   }
 
   Error write(DominatorTree &DT, LoopInfo &Loops);
   void addFeatures(Answer &A) const;
+
+  /// As in Answer. It is complete after write().
+  std::set<std::string> LeftOut;
 
 private:
   struct Given {
@@ -104,8 +121,17 @@ private:
                                  " + " + Base + ")";
   }
 
-  /// The most back edges that a loop may take, under the predicates.
-  Expected<ScevTree> countOf(const Loop &Of) const {
+  /// The same under the predicates.
+  std::string predicatedAddressOf(const Value *Pointer) const {
+    for (auto [Instruction, Expression] : Report.Rewritten)
+      if (Scope.takeValue(Instruction) == Pointer)
+        return withoutFlags(Expression);
+    return addressOf(Pointer);
+  }
+
+  /// The most back edges that a loop may take, under the predicates. \p Guessed
+  /// is set if that depends on a width which is not printed.
+  Expected<ScevTree> countOf(const Loop &Of, bool *Guessed = nullptr) const {
     std::string Name = nameOf(*Of.getHeader()) + ": ";
     for (StringRef Kind :
          {"Predicated symbolic max ", "Predicated ", "symbolic max ", ""})
@@ -118,6 +144,8 @@ private:
           continue;
         Line.consume_back(", actual taken count either this or zero.");
         Expected<ScevTree> Count = Scope.parse(Line);
+        if (Guessed && Count && !Count->Ty)
+          *Guessed = Count->Kind != scConstant || Count->Number.isNegative();
         if (Count && !Count->Ty && !Count->settle(widestCompared(Of), Layout))
           return unreadable(Line);
         if (Count && !Count->Ty->isIntegerTy())
@@ -169,9 +197,13 @@ private:
     if (!Condition)
       return Condition.takeError();
     Given Read{Line, std::move(*Condition), {}};
+    bool Guessed = false;
     if (Read.Condition.Flags)
-      if (Error E = countOf(*Read.Condition.Left.Of).moveInto(Read.Count))
+      if (Error E =
+              countOf(*Read.Condition.Left.Of, &Guessed).moveInto(Read.Count))
         return E;
+    if (Guessed)
+      LeftOut.emplace("the width of a trip count");
     if (Read.Condition.Left.Ty) {
       Givens.push_back(std::move(Read));
       return Error::success();
@@ -185,6 +217,8 @@ private:
               IntegerType::get(Scope.F.getContext(), Width), Layout))
         Givens.push_back(std::move(Sized));
     }
+    if (Givens.size() > Before + 1)
+      LeftOut.emplace("the width of a predicate");
     return Givens.size() == Before ? unreadable(Line) : Error::success();
   }
 
@@ -209,10 +243,7 @@ private:
   /// By how many bytes a pointer moves in an iteration, or 0 if that is not a
   /// known constant.
   uint64_t stepOf(const Value *Pointer) const {
-    std::string Address = addressOf(Pointer);
-    for (auto [Instruction, Expression] : Report.Rewritten)
-      if (Scope.takeValue(Instruction) == Pointer)
-        Address = Expression;
+    const std::string Address = predicatedAddressOf(Pointer);
     std::optional<ScevTree> Tree = expectedToOptional(Scope.parse(Address));
     if (!Tree || Tree->Of != &L || Tree->Operands[1].Kind != scConstant)
       return 0;
@@ -253,6 +284,51 @@ private:
     return Backward && !Limited ? 0 : Bits;
   }
 
+  /// Whether safeBits() is what the analysis had. Another dependence may have
+  /// lowered the printed distance after the width was settled.
+  bool hasExactWidth() const {
+    return !Report.TooManyDependences &&
+           (none_of(Accesses.All,
+                    [&](const Instruction *I) { return limitsWidth(*I); }) ||
+            (Report.Dependences.size() == 1 &&
+             all_of(Accesses.All, [&](const Instruction *I) {
+               return !limitsWidth(*I) || stepOf(getLoadStorePointerOperand(I));
+             })));
+  }
+
+  /// The analysis has difference checks if each of its checks is between two
+  /// lone pointers that are accessed once, and that both step by the size of
+  /// the wider access.
+  bool mayBeDifference(const LoopReport::Group &One,
+                       const LoopReport::Group &Other) const {
+    SmallVector<APInt, 2> Steps;
+    SmallVector<uint64_t, 2> Sizes;
+    for (const LoopReport::Group *Group : {&One, &Other}) {
+      if (Group->Members.size() != 1)
+        return false;
+      std::optional<ScevTree> Tree =
+          expectedToOptional(Scope.parse(Group->Members[0]));
+      if (!Tree)
+        return true;
+      if (Tree->Of != &L || Tree->Operands[1].Kind != scConstant)
+        return false;
+      Steps.push_back(Tree->Operands[1].Number.sextOrTrunc(64));
+      StringRef Line = Group->Pointers[0];
+      const Value *Pointer = Scope.takeValue(Line);
+      auto Own = make_filter_range(Accesses.All, [&](const Instruction *I) {
+        return getLoadStorePointerOperand(I) == Pointer;
+      });
+      // An arm of a phi has no access of its own.
+      if (Own.empty())
+        continue;
+      if (!hasSingleElement(Own))
+        return false;
+      Sizes.push_back(LoopAccesses::bitsOf(**Own.begin()) / 8);
+    }
+    return Steps[0] == Steps[1] &&
+           (Sizes.size() < 2 || Steps[0].abs() == *max_element(Sizes));
+  }
+
   /// The pointers that a line of a check may stand for. Releases spell
   /// constants differently, so those are known by their address.
   Expected<SmallVector<const Value *, 1>> pointersOf(StringRef Line,
@@ -282,16 +358,21 @@ private:
     auto Pointers = pointersOf(Line, Member);
     if (!Pointers)
       return Pointers.takeError();
+    if (Pointers->empty())
+      LeftOut.emplace("which access a constant address belongs to");
     for (const Value *Pointer : *Pointers) {
-      bool MayFork = addressOf(Pointer) != Member;
+      bool MayFork = addressOf(Pointer) != Member &&
+                     predicatedAddressOf(Pointer) != Member;
       Ranges[Group].Frozen |= MayFork;
       Accesses.GroupsOf[Pointer].insert(Group);
       for (auto [Number, Other] : enumerate(Report.Groups))
         if (Other.Pointers.empty() &&
             (MayFork || any_of(Other.Members, [&](StringRef M) {
                return withoutFlags(M) == Member;
-             })))
+             }))) {
           Accesses.GroupsOf[Pointer].insert(Number);
+          LeftOut.emplace("the pointers of a group that is in no check");
+        }
     }
     return Error::success();
   }
@@ -353,9 +434,13 @@ Error LoopClaims::write(DominatorTree &DT, LoopInfo &Loops) {
     emitMarker(B, Marker::Hint, Hint->write(Out));
   for (auto [Number, R] : enumerate(Ranges)) {
     SmallVector<Value *, 3> Operands{B.getInt32(Number)};
-    for (const ScevTree *Bound : {&R.Low, &R.High})
-      Operands.push_back(R.Frozen ? B.CreateFreeze(Bound->write(Out), "frozen")
-                                  : Bound->write(Out));
+    for (const ScevTree *Bound : {&R.Low, &R.High}) {
+      Value *Plain = Bound->write(Out);
+      Operands.push_back(R.Frozen ? B.CreateFreeze(Plain, "frozen") : Plain);
+      if (R.Frozen && Accesses.Checked.contains(Number) &&
+          !isGuaranteedNotToBeUndefOrPoison(Plain))
+        LeftOut.emplace("whether a bound is frozen");
+    }
     emitMarker(B, Marker::Range, Operands, Report.Groups[Number].Line);
   }
   for (auto [First, Second] : Report.Checks)
@@ -418,9 +503,11 @@ static Error readFunction(Answer &A, const FunctionReport &Printed) {
     if (Claims.hasClaim())
       All.push_back(std::move(Claims));
   }
-  for (LoopClaims &Claims : All)
+  for (LoopClaims &Claims : All) {
     if (Error E = Claims.write(DT, Loops))
       return E;
+    A.LeftOut.merge(Claims.LeftOut);
+  }
   if (!All.empty() && verifyFunction(F))
     return createStringError(
         "a bound that cannot be computed ahead of its loop");
@@ -443,7 +530,7 @@ void readLoopAccess(MutableArrayRef<Answer> Answers, StringRef Text,
   StringMap<FunctionReport> Reports = splitReports(Text);
   for (Answer &A : Answers)
     if (Error E = readFunction(A, Reports[A.Result->getName()])) {
-      A.What = Answer::Kind::Unsupported;
+      A.What = Answer::Kind::Unreadable;
       A.Problem = toString(std::move(E));
     }
 }

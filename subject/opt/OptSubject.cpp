@@ -1,7 +1,8 @@
 // A subject in another build of LLVM, reached through its `opt`.
 //
 // Programs go in bundles. Whatever goes wrong with a bundle is narrowed by
-// halving it, so it costs only the programs at fault.
+// splitting it, so it costs only the programs at fault. But first the `opt`
+// gets a trivial program. If it fails on that too, no program is to blame.
 
 #include "native/Stack.h"
 #include "subject/Adapters.h"
@@ -13,6 +14,8 @@
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/Verifier.h"
 
+#include "llvm/AsmParser/Parser.h"
+#include "llvm/Support/SourceMgr.h"
 #include <map>
 
 using namespace llvm;
@@ -20,6 +23,9 @@ using namespace llvm;
 namespace ptrfuzz {
 
 static constexpr size_t BatchSize = 1024;
+/// A bundle that fails is halved. Each part with a hang has to be waited out,
+/// so one that hangs is split further.
+static constexpr size_t PartsAfterHang = 16;
 
 namespace {
 struct Printer {
@@ -45,19 +51,32 @@ public:
   std::string version() const override { return std::to_string(Tool.Release); }
   SubjectOptions options() const override { return Options; }
   size_t batchSize() const override { return BatchSize; }
-  void adapt(Module &M) const override { bringDown(M, Tool.Release); }
+  Dropped adapt(Module &M) const override {
+    Subject::adapt(M);
+    return bringDown(M, Tool.Release);
+  }
   Answer run(const Function &F) override { return std::move(runAll(&F)[0]); }
-  std::vector<Answer> runAll(ArrayRef<const Function *> Programs) override;
+  std::vector<Answer> runAll(ArrayRef<const Function *> Programs) override {
+    return runUntilHang(Programs, nullptr);
+  }
+  /// Without \p OnOverdue, it goes on after a hang.
+  std::vector<Answer> runUntilHang(ArrayRef<const Function *> Programs,
+                                   function_ref<void()> OnOverdue) override;
+  Error checkTool() override;
 
   std::vector<std::string> arguments() const;
   Error check() const { return Tool.check(arguments()); }
 
 private:
-  void runBundle(ArrayRef<const Function *> Programs,
-                 MutableArrayRef<Answer> Out);
+  /// Returns whether to go on with other programs. A hang is waited out in full
+  /// only for one program, and only if \p Patient.
+  bool runBundle(ArrayRef<const Function *> Programs,
+                 MutableArrayRef<Answer> Out, function_ref<void()> OnOverdue,
+                 bool Patient);
   /// Fills \p Out, or returns what went wrong with the bundle as a whole.
   std::optional<Answer> tryBundle(ArrayRef<const Function *> Programs,
-                                  MutableArrayRef<Answer> Out);
+                                  MutableArrayRef<Answer> Out, Limits Allowed,
+                                  bool Patient = true);
   std::optional<Answer> readRewritten(const Bundle &Sent, StringRef Text,
                                       MutableArrayRef<Answer> Out) const;
 
@@ -65,15 +84,19 @@ private:
   std::string Name;
   OptTool Tool;
   const Printer *Prints;
+  /// Why the `opt` has failed on a trivial program. It is then run no more.
+  std::string Breakdown;
 };
 } // namespace
 
-static Answer trouble(Answer::Kind What, const Twine &Problem) {
-  return {.What = What, .Problem = json::fixUTF8(Problem.str())};
+static Answer unreadable(const Twine &Problem) {
+  return Answer::trouble(Answer::Kind::Unreadable, Problem);
 }
 
+static Answer unreadable(Error E) { return unreadable(toString(std::move(E))); }
+
 static Answer unsupported(Error E) {
-  return trouble(Answer::Kind::Unsupported, toString(std::move(E)));
+  return Answer::trouble(Answer::Kind::Unsupported, toString(std::move(E)));
 }
 
 Answer failureOf(const Ending &End) {
@@ -82,19 +105,19 @@ Answer failureOf(const Ending &End) {
   for (auto [Index, Line] : enumerate(Lines)) {
     if (End.Status == 1 && Line.contains(OptTool::InputName) &&
         Line.contains("error:"))
-      return trouble(Answer::Kind::Unsupported,
-                     "a program that this opt cannot read:" +
-                         Line.split("error:").second + ": " +
-                         (Index + 1 < Lines.size() ? Lines[Index + 1].trim()
-                                                   : Lines[0].trim()));
+      return unreadable("a program that this opt cannot read:" +
+                        Line.split("error:").second + ": " +
+                        (Index + 1 < Lines.size() ? Lines[Index + 1].trim()
+                                                  : Lines[0].trim()));
     if (Line.contains("LLVM ERROR: Broken "))
-      return trouble(Answer::Kind::Invalid,
-                     Lines[Index ? Index - 1 : 0].trim());
+      return Answer::trouble(Answer::Kind::Invalid,
+                             Lines[Index ? Index - 1 : 0].trim());
   }
 
   if (End.How == Ending::Kind::Killed)
-    return trouble(Answer::Kind::Unsupported, "an opt that " + End.Summary);
-  Answer A = trouble(Answer::Kind::Died, End.Summary + reasonIn(End.Output));
+    return unreadable("an opt that " + End.Summary);
+  Answer A =
+      Answer::trouble(Answer::Kind::Died, End.Summary + reasonIn(End.Output));
   A.Stack = topFrames(End.Output);
   A.Death = End.How;
   return A;
@@ -119,22 +142,25 @@ OptSubject::readRewritten(const Bundle &Sent, StringRef Text,
   std::unique_ptr<Module> Output;
   if (Error E = parseFrom(Text, Tool.Release, Sent.module().getContext())
                     .moveInto(Output))
-    return unsupported(std::move(E));
+    return unreadable(std::move(E));
   // Its own verifier has passed it, so it is we who do not understand.
   std::string Complaint;
   if (raw_string_ostream OS(Complaint); verifyModule(*Output, &OS))
-    return trouble(Answer::Kind::Unsupported,
-                   "output that LLVM 22 rejects: " +
-                       StringRef(Complaint).split('\n').first);
+    return unreadable("output that LLVM 22 rejects: " +
+                      StringRef(Complaint).split('\n').first);
   if (Error E = Sent.adopt(std::move(Output)).moveInto(Output))
-    return unsupported(std::move(E));
+    return unreadable(std::move(E));
 
   for (auto [Index, A] : enumerate(Out)) {
     Answer Before = Sent.copyOut(Index, Sent.module());
     A = Sent.copyOut(Index, *Output);
     if (!A.Result) {
-      A = trouble(Answer::Kind::Unsupported,
-                  "a pipeline that deletes or replaces the function");
+      // A pipeline may delete only what no other module can call.
+      A = Before.Result->isDiscardableIfUnused()
+              ? Answer::trouble(
+                    Answer::Kind::Unsupported,
+                    "a pipeline that deletes or replaces the function")
+              : unreadable("output that lacks the function");
     } else if (comparableText(*A.Owner) != comparableText(*Before.Owner)) {
       A.What = Answer::Kind::Rewritten;
       addRewriteFeatures(A, *Before.Result);
@@ -144,7 +170,8 @@ OptSubject::readRewritten(const Bundle &Sent, StringRef Text,
 }
 
 std::optional<Answer> OptSubject::tryBundle(ArrayRef<const Function *> Programs,
-                                            MutableArrayRef<Answer> Out) {
+                                            MutableArrayRef<Answer> Out,
+                                            Limits Allowed, bool Patient) {
   Expected<Bundle> Sent = Bundle::of(Programs, /*NameAll=*/Prints);
   if (!Sent)
     return unsupported(Sent.takeError());
@@ -152,14 +179,12 @@ std::optional<Answer> OptSubject::tryBundle(ArrayRef<const Function *> Programs,
   if (!Text)
     return unsupported(Text.takeError());
 
-  // A hang is waited out in full only once it has been narrowed to one program.
-  Limits Allowed = Options.Allowed;
-  if (Programs.size() > 1 && Allowed.Seconds)
+  if (!Patient && Allowed.Seconds)
     Allowed.Seconds =
         std::min<size_t>(Allowed.Seconds, 2 + Text->size() / 100'000);
   Expected<RunResult> Result = Tool.run(*Text, arguments(), Allowed);
   if (!Result)
-    return unsupported(Result.takeError());
+    return unreadable(Result.takeError());
   if (!Result->succeeded())
     return failureOf(Result->End);
 
@@ -175,34 +200,79 @@ std::optional<Answer> OptSubject::tryBundle(ArrayRef<const Function *> Programs,
   return std::nullopt;
 }
 
-void OptSubject::runBundle(ArrayRef<const Function *> Programs,
-                           MutableArrayRef<Answer> Out) {
-  std::optional<Answer> Problem = tryBundle(Programs, Out);
-  if (!Problem)
-    return;
-  size_t Half = Programs.size() / 2;
-  if (Half == 0) {
-    Out[0] = std::move(*Problem);
-    return;
+Error OptSubject::checkTool() {
+  if (Breakdown.empty()) {
+    LLVMContext Context;
+    SMDiagnostic Unused;
+    const std::unique_ptr<Module> M = parseAssemblyString(
+        OptTool::trivialProgram("trivial"), Unused, Context);
+    Answer Said;
+    if (std::optional<Answer> Problem =
+            tryBundle(&*M->begin(), Said, Tool.Trivial))
+      Said = std::move(*Problem);
+    if (!Said.Problem.empty())
+      Breakdown =
+          formatv("'{0}' fails even on a trivial program: {1}{2}", Options.Opt,
+                  Said.What == Answer::Kind::Died ? "it " : "", Said.Problem);
   }
-  runBundle(Programs.take_front(Half), Out.take_front(Half));
-  runBundle(Programs.drop_front(Half), Out.drop_front(Half));
+  return Breakdown.empty() ? Error::success() : createStringError(Breakdown);
 }
 
-std::vector<Answer> OptSubject::runAll(ArrayRef<const Function *> Programs) {
+bool OptSubject::runBundle(ArrayRef<const Function *> Programs,
+                           MutableArrayRef<Answer> Out,
+                           function_ref<void()> OnOverdue, bool Patient) {
+  if (!Breakdown.empty())
+    return false;
+  Patient &= Programs.size() == 1;
+  std::optional<Answer> Problem =
+      tryBundle(Programs, Out, Options.Allowed, Patient);
+  if (!Problem && none_of(Out, [](const Answer &A) {
+        return A.What == Answer::Kind::Unreadable;
+      }))
+    return true;
+  if (errorToBool(checkTool()))
+    return false;
+  if (!Problem)
+    return true;
+
+  const bool Hung = Problem->Death == Ending::Kind::Hung;
+  if (Hung && OnOverdue)
+    OnOverdue();
+  if (Programs.size() == 1 && (Patient || !Hung)) {
+    Out[0] = std::move(*Problem);
+    return !Hung || !OnOverdue;
+  }
+  const size_t Size = divideCeil(Programs.size(), Hung ? PartsAfterHang : 2);
+  for (size_t Done = 0; Done < Programs.size(); Done += Size)
+    if (!runBundle(Programs.drop_front(Done).take_front(Size),
+                   Out.drop_front(Done).take_front(Size), OnOverdue,
+                   Hung || !OnOverdue))
+      return false;
+  return true;
+}
+
+std::vector<Answer>
+OptSubject::runUntilHang(ArrayRef<const Function *> Programs,
+                         function_ref<void()> OnOverdue) {
   MapVector<std::string, std::vector<size_t>, std::map<std::string, unsigned>>
       Alike;
   for (auto [Index, Program] : enumerate(Programs))
     Alike[Bundle::keyOf(*Program)].push_back(Index);
 
   std::vector<Answer> Answers(Programs.size());
+  bool GoOn = true;
   for (const std::vector<size_t> &Indices : make_second_range(Alike)) {
     auto Group = map_to_vector(Indices, [&](size_t I) { return Programs[I]; });
     std::vector<Answer> Out(Group.size());
-    runBundle(Group, Out);
+    for (Answer &A : Out)
+      A.What = Answer::Kind::Skipped;
+    GoOn = GoOn && runBundle(Group, Out, OnOverdue, /*Patient=*/!OnOverdue);
     for (auto [Index, A] : zip(Indices, Out))
       Answers[Index] = std::move(A);
   }
+  if (!Breakdown.empty())
+    for (Answer &A : Answers)
+      A = Answer::trouble(Answer::Kind::Broken, Breakdown);
   return Answers;
 }
 

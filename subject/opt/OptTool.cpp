@@ -4,6 +4,7 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Program.h"
 
+#include <chrono>
 #include <map>
 #include <set>
 
@@ -11,9 +12,10 @@ using namespace llvm;
 
 namespace ptrfuzz {
 
-/// Some pipelines parse, and are refused only when they meet a loop.
-static constexpr StringLiteral Probe = R"(
-define void @probe(i1 %again) {
+char Refusal::ID;
+
+std::string OptTool::trivialProgram(StringRef Name) {
+  return "define void @" + Name.str() + R"((i1 %again) {
 entry:
   br label %loop
 loop:
@@ -21,6 +23,7 @@ loop:
 exit:
   ret void
 })";
+}
 
 static std::string firstLine(const Ending &End) {
   StringRef Line = StringRef(End.Output).trim().split('\n').first;
@@ -51,14 +54,18 @@ Expected<OptTool> OptTool::probe(const SubjectOptions &Options) {
                         Tool.Release, OldestRelease));
 
   Tool.Command = {*Path};
+  const auto Start = std::chrono::steady_clock::now();
   Expected<RunResult> Echo =
-      Tool.run(Probe, {"-passes=verify", "-S"}, Limits());
+      Tool.run(trivialProgram("probe"), {"-passes=verify", "-S"}, Limits());
   if (!Echo)
     return Echo.takeError();
   if (!Echo->succeeded() ||
       !StringRef(Echo->StandardOutput).contains("@probe("))
     return Fail("is not LLVM's opt: " + firstLine(Echo->End));
 
+  const std::chrono::duration<double> Taken =
+      std::chrono::steady_clock::now() - Start;
+  Tool.Trivial.Seconds = std::max(3.0, 10 * Taken.count());
   // A stack trace with names takes seconds.
   Tool.Command.emplace_back("-disable-symbolication");
   for (const std::string &Plugin : Options.Plugins) {
@@ -110,7 +117,8 @@ Error OptTool::check(ArrayRef<std::string> Arguments) const {
       Passed;
   if (Passed.contains({Command, Arguments}))
     return Error::success();
-  Expected<RunResult> Result = run(Probe, Arguments, Limits());
+  Expected<RunResult> Result =
+      run(trivialProgram("probe"), Arguments, Limits());
   if (!Result)
     return Result.takeError();
   // Older releases only warn of a plugin that they cannot load.
@@ -119,8 +127,11 @@ Error OptTool::check(ArrayRef<std::string> Arguments) const {
     Passed.emplace(Command, Arguments);
     return Error::success();
   }
-  return createStringError("--opt: '" + Name +
-                           "' refuses to run: " + firstLine(Result->End));
+  const std::string Problem =
+      "--opt: '" + Name + "' refuses to run: " + firstLine(Result->End);
+  if (Result->End.Status == 1)
+    return make_error<Refusal>(Problem, inconvertibleErrorCode());
+  return createStringError(Problem);
 }
 
 } // namespace ptrfuzz

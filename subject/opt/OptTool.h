@@ -8,11 +8,22 @@
 
 namespace ptrfuzz {
 
+/// An `opt` has said that it lacks a pass or a flag, and has not died.
+class Refusal : public llvm::ErrorInfo<Refusal, llvm::StringError> {
+public:
+  using ErrorInfo::ErrorInfo;
+  static char ID;
+};
+
 class OptTool {
 public:
   /// Fails unless Options.Opt is an `opt` of a supported release that takes the
   /// plugins of \p Options. A process asks that of each `opt` once.
   static llvm::Expected<OptTool> find(const SubjectOptions &Options);
+
+  /// A function with a loop, and nothing else. Some pipelines parse, and are
+  /// refused only when they meet a loop.
+  static std::string trivialProgram(llvm::StringRef Name);
 
   /// Fails with opt's own complaint if it cannot run these arguments.
   llvm::Error check(llvm::ArrayRef<std::string> Arguments) const;
@@ -23,6 +34,9 @@ public:
 
   static constexpr llvm::StringLiteral InputName = "programs.ll";
   unsigned Release = 0;
+  /// What a trivial program may take: ten times as long as the first did, and
+  /// at least a few seconds.
+  Limits Trivial;
 
 private:
   static llvm::Expected<OptTool> probe(const SubjectOptions &Options);

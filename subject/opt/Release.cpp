@@ -35,10 +35,10 @@ static constexpr std::pair<Attribute::AttrKind, unsigned> NewAttributes[] = {
     {Attribute::SanitizeAllocToken, 22},
 };
 
-static constexpr std::pair<unsigned, unsigned> NewMetadata[] = {
-    {LLVMContext::MD_noalias_addrspace, 20},
-    {LLVMContext::MD_captures, 22},
-    {LLVMContext::MD_nofree, 22},
+static constexpr std::pair<StringLiteral, unsigned> NewMetadata[] = {
+    {"noalias.addrspace", 20},
+    {"captures", 22},
+    {"nofree", 22},
 };
 
 /// The least effects that \p Release can state and that include \p Effects.
@@ -70,7 +70,7 @@ static MemoryEffects widen(MemoryEffects Effects, unsigned Release) {
 }
 
 static AttributeList lower(AttributeList List, unsigned Release,
-                           LLVMContext &Context) {
+                           LLVMContext &Context, Dropped &Gone) {
   for (const unsigned Index : List.indexes()) {
     const AttributeSet Set = List.getAttributes(Index);
     AttributeMask Unknown;
@@ -79,9 +79,14 @@ static AttributeList lower(AttributeList List, unsigned Release,
         Unknown.addAttribute(Kind);
     if (Release < 21 && Set.getCaptureInfo() != CaptureInfo::none())
       Unknown.addAttribute(Attribute::Captures);
+    for (const Attribute A : Set)
+      if (!A.isStringAttribute() && Unknown.contains(A.getKindAsEnum()))
+        Gone.emplace(Attribute::getNameFromAttrKind(A.getKindAsEnum()));
     List = List.removeAttributesAtIndex(Context, Index, Unknown);
   }
   const MemoryEffects Effects = widen(List.getMemoryEffects(), Release);
+  if (Effects != List.getMemoryEffects())
+    Gone.emplace("memory");
   List = List.removeFnAttribute(Context, Attribute::Memory);
   if (Effects == MemoryEffects::unknown())
     return List;
@@ -131,10 +136,12 @@ static void lowerFlags(Instruction &I, unsigned Release) {
       Operand = withOldFlags(C);
 }
 
-static void lowerMetadata(Instruction &I, unsigned Release) {
-  for (auto [Kind, Since] : NewMetadata)
-    if (Release < Since)
-      I.setMetadata(Kind, nullptr);
+static void lowerMetadata(Instruction &I, unsigned Release, Dropped &Gone) {
+  for (auto [Name, Since] : NewMetadata)
+    if (Release < Since && I.getMetadata(Name)) {
+      I.setMetadata(Name, nullptr);
+      Gone.insert("!" + Name.str());
+    }
   // A value that broke these was once undefined behavior, and is now poison.
   // With `noundef` the two readings agree.
   if (Release >= 17 || !I.hasPoisonGeneratingMetadata())
@@ -154,13 +161,21 @@ static bool knows(unsigned Release, const AssumeInst &Assume) {
   });
 }
 
-static void lower(Instruction &I, unsigned Release) {
+static void lower(Instruction &I, unsigned Release, Dropped &Gone) {
+  const unsigned Flags = I.getRawSubclassOptionalData();
+  const SmallVector<Value *> Operands(I.operand_values());
   lowerFlags(I, Release);
-  lowerMetadata(I, Release);
+  if (I.getRawSubclassOptionalData() != Flags)
+    Gone.insert(std::string("flags of ") + I.getOpcodeName());
+  if (!equal(Operands, I.operand_values()))
+    Gone.emplace("flags of getelementptr");
+  lowerMetadata(I, Release, Gone);
   if (auto *Call = dyn_cast<CallBase>(&I))
-    Call->setAttributes(lower(Call->getAttributes(), Release, I.getContext()));
+    Call->setAttributes(
+        lower(Call->getAttributes(), Release, I.getContext(), Gone));
   if (auto *Assume = dyn_cast<AssumeInst>(&I);
       Assume && !knows(Release, *Assume)) {
+    Gone.emplace("bundles of llvm.assume");
     I.eraseFromParent();
   } else if (isa<PtrToAddrInst>(I)) {
     auto *Cast =
@@ -171,12 +186,13 @@ static void lower(Instruction &I, unsigned Release) {
   }
 }
 
-void bringDown(Module &M, unsigned Release) {
+Dropped bringDown(Module &M, unsigned Release) {
   // Given no layout, `opt` would take the target's. This spells the default.
   if (M.getDataLayoutStr().empty() && !M.getTargetTriple().empty())
     M.setDataLayout("e");
+  Dropped Gone;
   if (Release >= 22)
-    return;
+    return Gone;
   // Its fields change with every release.
   StripDebugInfo(M);
   for (GlobalVariable &Global : M.globals())
@@ -185,10 +201,11 @@ void bringDown(Module &M, unsigned Release) {
   for (Function &F : M) {
     // Each release gives an intrinsic its own attributes.
     if (!F.isIntrinsic())
-      F.setAttributes(lower(F.getAttributes(), Release, M.getContext()));
+      F.setAttributes(lower(F.getAttributes(), Release, M.getContext(), Gone));
     for (Instruction &I : make_early_inc_range(instructions(F)))
-      lower(I, Release);
+      lower(I, Release, Gone);
   }
+  return Gone;
 }
 
 static std::string passFor(StringRef Pass, unsigned Release) {

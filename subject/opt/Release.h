@@ -3,6 +3,7 @@
 #ifndef PTRFUZZ_SUBJECT_OPT_RELEASE_H
 #define PTRFUZZ_SUBJECT_OPT_RELEASE_H
 
+#include "subject/Subject.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/Error.h"
 
@@ -12,7 +13,7 @@ inline constexpr unsigned OldestRelease = 15;
 
 /// Drops the flags, attributes and metadata that \p Release does not know, so
 /// that the program means to it what it means to the oracle.
-void bringDown(llvm::Module &M, unsigned Release);
+Dropped bringDown(llvm::Module &M, unsigned Release);
 
 /// The text in which \p Release reads \p M, which has been brought down. The
 /// error names what it cannot be given at all.

@@ -15,7 +15,7 @@ inline llvm::Error cannotRead(llvm::StringRef Line) {
 }
 
 /// A section starts with a line in which \p NameIn finds a function's name.
-/// \p Read gets its lines, and an error from it makes the answer Unsupported.
+/// \p Read gets its lines, and an error from it makes the answer Unreadable.
 inline void readSections(
     llvm::MutableArrayRef<Answer> Answers, llvm::StringRef Text,
     llvm::function_ref<llvm::StringRef(llvm::StringRef Line)> NameIn,
@@ -34,7 +34,7 @@ inline void readSections(
     if (llvm::Error E = Lines.empty() ? llvm::createStringError(
                                             "opt printed nothing about it")
                                       : Read(A, Lines)) {
-      A.What = Answer::Kind::Unsupported;
+      A.What = Answer::Kind::Unreadable;
       A.Problem = toString(std::move(E));
     }
   }

@@ -25,7 +25,7 @@ define i8 @tgt_any_wrong() {
 
 ; A defined value passes through.
 ; CHECK-LABEL: @src_keeps: pair: proved
-define i8 @src_keeps(i8 %x) {
+define i8 @src_keeps(i8 noundef %x) {
   %f = freeze i8 %x
   ret i8 %f
 }
@@ -91,8 +91,8 @@ define i8 @tgt_once_wrong() {
   ret i8 %r
 }
 
-; Uninitialised memory may hold anything, and so stands for no one value.
-; CHECK-LABEL: @src_uninitialized: pair: unknown
+; Uninitialised memory may hold anything.
+; CHECK-LABEL: @src_uninitialized: pair: proved
 define i8 @src_uninitialized() {
   %a = alloca i8
   %v = load i8, ptr %a

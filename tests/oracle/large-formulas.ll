@@ -1,6 +1,6 @@
 ; Z3 must come back from these.
 ; RUN: ptrfuzz check --passes loop-vectorize --llvm-flag=-force-vector-width=16 --llvm-flag=-force-vector-interleave=2 --unroll 2 --inputs 4 --solver-budget 60000 %s | FileCheck %s
-; RUN: ptrfuzz check --analysis aa --aa-pipeline globals-aa %S/Inputs/nested-anchors.ll | FileCheck %s --check-prefix=ANCHORS
+; RUN: ptrfuzz check --addresses mappable --analysis aa --aa-pipeline globals-aa %S/Inputs/nested-anchors.ll | FileCheck %s --check-prefix=ANCHORS
 ; ANCHORS: aa: proved
 
 ; Its formula has more shared parts than a new solver's simplifier has room for.

@@ -1,5 +1,5 @@
 ; The bounds claim: an access stays within the ranges of its groups.
-; RUN: exits 1 ptrfuzz check --cross-check %s 2>&1 \
+; RUN: exits 1 ptrfuzz check --addresses mappable --no-poison-inputs --cross-check %s 2>&1 \
 ; RUN:   | FileCheck %s --implicit-check-not=disagree
 ; RUN: exits 1 ptrfuzz check --strict --inputs 0 %s 2>&1 | proves-no-twin %s
 

@@ -206,17 +206,17 @@ define i8 @tgt_tail_wrong(ptr %p, i1 %c) {
   ret i8 77
 }
 
-; It cannot reach an internal global whose address never left.
+; Without a callback, it cannot reach an internal global whose address never left.
 ; CHECK-LABEL: @src_internal: pair: proved
 define i8 @src_internal() {
   store i8 77, ptr @hidden
-  call void @any()
+  call void @any() nocallback
   %v = load i8, ptr @hidden
   ret i8 %v
 }
 define i8 @tgt_internal() {
   store i8 77, ptr @hidden
-  call void @any()
+  call void @any() nocallback
   ret i8 77
 }
 

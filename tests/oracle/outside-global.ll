@@ -1,6 +1,6 @@
-; A pointer from outside points into its object, also if that is a global.
-; RUN: ptrfuzz check --solver-budget 0 --inputs 500 %s | FileCheck %s
-
+; A usual pointer from outside points into its object, also if that is a global.
+; RUN: ptrfuzz check --addresses mappable --solver-budget 0 --inputs 500 %s | FileCheck %s
+; RUN: exits 1 ptrfuzz check --solver-budget 0 --inputs 500 %s | grep "unusual: pointer-outside-object"
 @g = global i8 0
 
 ; CHECK: @src: pair: tested

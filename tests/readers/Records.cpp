@@ -65,5 +65,5 @@ void ptrfuzz::readInput(StringRef Text) {
   if (std::optional<Stats> Totals = roundTrip<Stats>(Text))
     Totals->add(Stats(*Totals));
   if (std::optional<KnownBugs> List = readList(Text))
-    List->find("laa: bounds: fork", LLVM_VERSION_STRING);
+    List->find("laa: bounds: fork", Record());
 }

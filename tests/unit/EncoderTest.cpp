@@ -130,7 +130,7 @@ public:
     return Answer != Query::Result::Impossible;
   }
 
-  const OracleOptions Options{.Addresses = AddressModel::Any};
+  const OracleOptions Options{.PoisonInputs = false};
   Question Q;
   Iterations Loops;
   bool Exact = false;

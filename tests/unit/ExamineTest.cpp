@@ -2,7 +2,7 @@
 #include "gen/Generator.h"
 #include "native/Stack.h"
 #include "store/ProgramFile.h"
-#include "triage/Pipeline.h"
+#include "subject/Pipeline.h"
 #include "triage/reduce/Edits.h"
 #include "llvm/Support/Path.h"
 

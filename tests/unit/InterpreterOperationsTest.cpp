@@ -4,6 +4,8 @@
 // stored, and so compared.
 
 #include "oracle/Random.h"
+#include "oracle/exec/Machine.h"
+#include "oracle/ir/Census.h"
 #include "oracle/ir/Layout.h"
 #include "tests/unit/InterpreterNative.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -256,6 +258,11 @@ static void addIntegers(Table &All) {
     return W.CreateIntrinsic(ID, {W.getInt32Ty()},
                              {W.operand(W.getInt32Ty()), W.getInt32(1)});
   });
+  All.intrinsics({In::expect_with_probability}, [](Writer &W, In::ID ID) {
+    return W.CreateIntrinsic(ID, {W.getInt32Ty()},
+                             {W.operand(W.getInt32Ty()), W.getInt32(1),
+                              ConstantFP::get(W.getDoubleTy(), 0.5)});
+  });
   All.intrinsics({In::sadd_with_overflow, In::uadd_with_overflow,
                   In::ssub_with_overflow, In::usub_with_overflow,
                   In::smul_with_overflow, In::umul_with_overflow},
@@ -360,7 +367,8 @@ static void addVectors(Table &All) {
                   In::vector_reduce_smin, In::vector_reduce_umax,
                   In::vector_reduce_umin, In::vector_reverse},
                  Over(&Writer::integer));
-  All.intrinsics({In::vector_reduce_fmax, In::vector_reduce_fmin},
+  All.intrinsics({In::vector_reduce_fmax, In::vector_reduce_fmin,
+                  In::vector_reduce_fmaximum, In::vector_reduce_fminimum},
                  Over(&Writer::real));
   All.intrinsics({In::vector_reduce_fadd, In::vector_reduce_fmul},
                  [](Writer &W, In::ID ID) {
@@ -406,6 +414,12 @@ static void addPointers(Table &All) {
     return W.CreateGEP(Record, P,
                        {Outer, W.getInt32(1), W.operand(W.integer())});
   });
+  All.intrinsics(
+      {In::launder_invariant_group, In::strip_invariant_group},
+      [](Writer &W, In::ID ID) {
+        return W.CreateUnaryIntrinsic(
+            ID, W.CreateIntToPtr(W.operand(W.getInt64Ty()), W.getPtrTy()));
+      });
   All.intrinsics({In::ptrmask}, [=](Writer &W, In::ID ID) {
     Value *P = Pointer(W);
     Type *Mask = P->getType()->getWithNewType(W.getInt64Ty());
@@ -454,6 +468,28 @@ static void addMemory(Table &All) {
                               ? W.CreateMaskedGather(T, Each, Align(1), Mask, X)
                               : W.CreateMaskedScatter(X, Each, Align(1), Mask);
                  });
+  All.intrinsics({In::memcpy_inline, In::memset_inline}, [](Writer &W,
+                                                            In::ID ID) {
+    Value *Buffer = W.buffer(32);
+    Value *Length = W.getInt64(W.Rng.between(1, 16));
+    return ID == In::memset_inline
+               ? W.CreateMemSetInline(Buffer, Align(1),
+                                      W.operand(W.getInt8Ty()), Length)
+               : W.CreateMemCpyInline(Buffer, Align(1),
+                                      W.CreatePtrAdd(Buffer, W.getInt64(16)),
+                                      Align(1), Length);
+  });
+  All.intrinsics(
+      {In::masked_expandload, In::masked_compressstore},
+      [](Writer &W, In::ID ID) {
+        Value *Buffer = W.buffer(64);
+        Type *T = W.vectorOf(W.whole());
+        Value *Mask = W.fresh(T->getWithNewBitWidth(1));
+        Value *X = W.operand(T);
+        return ID == In::masked_expandload
+                   ? W.CreateMaskedExpandLoad(T, Buffer, Align(1), Mask, X)
+                   : W.CreateMaskedCompressStore(X, Buffer, Align(1), Mask);
+      });
   All.opcodes({I::AtomicRMW}, [](Writer &W, auto) {
     Value *Buffer = W.buffer(8);
     auto Op = static_cast<AtomicRMWInst::BinOp>(
@@ -472,13 +508,66 @@ static void addMemory(Table &All) {
   });
 }
 
+static Table everyOperation() {
+  Table All;
+  for (auto *Add : {addIntegers, addFloats, addVectors, addPointers, addMemory})
+    Add(All);
+  return All;
+}
+
+TEST(Interpreter, LeavesNoModelledOperationWithoutNativeRuns) {
+  const Table All = everyOperation();
+  auto Runs = [&](StringRef Name) {
+    return any_of(All, [&](const Operation &Op) { return Op.Name == Name; });
+  };
+  // The generated programs have these. The host has one address space, and no
+  // run unwinds.
+  for (unsigned Opcode = I::TermOpsBegin; Opcode < I::OtherOpsEnd; ++Opcode)
+    if (treatOpcode(Opcode) == Treatment::Modelled &&
+        !is_contained<unsigned>({I::Ret, I::Br, I::Switch, I::Unreachable,
+                                 I::PHI, I::Load, I::Store, I::Call, I::Invoke,
+                                 I::AddrSpaceCast},
+                                Opcode))
+      EXPECT_TRUE(Runs(I::getOpcodeName(Opcode))) << I::getOpcodeName(Opcode);
+  // The interpreter gives these no value of their own that a processor could
+  // contradict: they are promises, or yield an operand or a free choice.
+  const std::initializer_list<In::ID> Valueless = {
+      In::annotation,
+      In::assume,
+      In::cos,
+      In::exp,
+      In::exp2,
+      In::experimental_noalias_scope_decl,
+      In::invariant_end,
+      In::invariant_start,
+      In::is_constant,
+      In::lifetime_end,
+      In::lifetime_start,
+      In::log,
+      In::log10,
+      In::log2,
+      In::objectsize,
+      In::pow,
+      In::powi,
+      In::ptr_annotation,
+      In::sin,
+      In::stackrestore,
+      In::stacksave,
+      In::tan,
+      In::threadlocal_address,
+      In::trap,
+      In::ubsantrap};
+  for (In::ID ID = 1; ID < In::num_intrinsics; ++ID)
+    if (exec::Machine::knows(ID) && !isInert(ID) &&
+        !is_contained(Valueless, ID))
+      EXPECT_TRUE(Runs(In::getBaseName(ID))) << In::getBaseName(ID).str();
+}
+
 TEST(Interpreter, AgreesWithNativeRunsOfEveryOperation) {
   constexpr unsigned Programs = 300;
   constexpr unsigned Length = 6;
   constexpr unsigned Tries = 12;
-  Table All;
-  for (auto *Add : {addIntegers, addFloats, addVectors, addPointers, addMemory})
-    Add(All);
+  const Table All = everyOperation();
 
   NativeTally Tally = tallyInChild([&] {
     for (unsigned Seed = 0; Seed < Programs; ++Seed) {

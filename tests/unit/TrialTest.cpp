@@ -26,12 +26,12 @@ TEST(TrialTest, OnlyTheSubjectsOwnFailureIsACrash) {
 TEST(TrialTest, SettingsSurviveACommandLine) {
   Settings Chosen;
   EXPECT_THAT(Chosen.oracleArguments(Settings()), ElementsAre());
-  Chosen.Judging.Addresses = AddressModel::Any;
-  Chosen.Judging.PoisonInputs = true;
+  Chosen.Judging.Addresses = AddressModel::Outside;
+  Chosen.Judging.PoisonInputs = false;
   Chosen.Allowed.Seconds = 120;
   std::vector<std::string> Arguments = Chosen.oracleArguments(Settings());
-  EXPECT_THAT(Arguments, ElementsAre("--addresses=any", "--poison-inputs",
-                                     "--timeout=120s"));
+  EXPECT_THAT(Arguments, ElementsAre("--addresses=outside",
+                                     "--no-poison-inputs", "--timeout=120s"));
   Settings Read;
   cantFail(parseFlags(Read.oracleFlags(), Arguments));
   EXPECT_THAT(Read.oracleArguments(Chosen), ElementsAre());

@@ -120,7 +120,7 @@ std::vector<Witness> relativesOf(const Witness &Start, const Program &P,
     // The first tries only fit the objects to what a variant has added.
     for (uint64_t Changes = Try < 4 ? 0 : 1 + Rng.below(3); Changes; --Changes)
       vary(Next, P.entry(), Rng);
-    Rehearsal Seen = rehearse(P, Next, AddressModel::Mappable, ShortRun);
+    Rehearsal Seen = rehearse(P, Next, ShortRun);
     if (Seen.Input && Keep(*Seen.Input, 4 * ShortRun))
       Parents.push_back(std::move(Next));
   }

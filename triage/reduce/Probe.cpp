@@ -18,13 +18,63 @@ Expected<Probe> Probe::create(const Settings &Chosen, Oracle &Judge,
                Apart && !Chosen.Subjects.runsTools());
 }
 
-Expected<Probe> Probe::with(const SubjectOptions &Other) const {
+Expected<Probe> Probe::with(const SubjectOptions &Subjects) const {
+  if (Error E = checkTools())
+    return E;
   Settings Changed = Chosen;
-  Changed.Subjects = Other;
+  Changed.Subjects = Subjects;
   Expected<Probe> Result = create(Changed, *Judge, Apart);
-  if (Result)
-    Result->MaxSteps = MaxSteps;
+  if (!Result)
+    return Result;
+  Result->MaxSteps = MaxSteps;
+  Result->Inputs = Inputs;
+  Result->Against = Against;
+  Result->Breakdown = Breakdown;
+  if (Error E = Reference::create(Changed.subjects(), Against)
+                    .moveInto(Result->Other))
+    return E;
+  // Without the reference, an old failure would pass for the new one.
+  if (Other && !Result->Other)
+    return createStringError("the reference lacks that subject");
   return Result;
+}
+
+Expected<Probe> Probe::against(const ReferenceOptions &Options) const {
+  Expected<Probe> Result = with(Chosen.Subjects);
+  if (!Result)
+    return Result;
+  Result->Against = Options;
+  if (Error E =
+          Reference::create(Chosen.subjects(), Options).moveInto(Result->Other))
+    return E;
+  return Result;
+}
+
+void Probe::adapt(Module &M) const {
+  Under->adapt(M);
+  if (Other)
+    Other->adapt(M);
+}
+
+Error Probe::checkTools() const {
+  return Breakdown->empty() ? Error::success() : createStringError(*Breakdown);
+}
+
+void Probe::noteBreakdown(Error E) {
+  if (E)
+    *Breakdown = toString(std::move(E));
+}
+
+std::vector<Failure> Probe::judgeCrash(const Specimen &S, const Answer &Said) {
+  bool Shared = false;
+  if (Other)
+    noteBreakdown(Other->sharesCrash(*S.Program, Said).moveInto(Shared));
+  if (Shared || !Breakdown->empty())
+    return {};
+  const std::string Detail = judge(*Judge, *S.Program, Said).Detail;
+  if (Said.What == Answer::Kind::Invalid)
+    return {{"invalid-ir", std::nullopt, Detail, {Said.Problem}}};
+  return {{causeOf(Said.Death).str(), std::nullopt, Detail, Said.Stack}};
 }
 
 Probe::Answers Probe::ask(ArrayRef<Specimen> Programs) {
@@ -56,6 +106,13 @@ Probe::Answers Probe::ask(ArrayRef<Specimen> Programs) {
 
 std::vector<Failure> Probe::judgeAnswer(const Specimen &S, const Answer &Said,
                                         Effort Level) {
+  noteBreakdown(Said.checkTool());
+  Acted |= Said.What != Answer::Kind::Nothing &&
+           Said.What != Answer::Kind::Unreadable;
+  if (!Breakdown->empty())
+    return {};
+  if (Said.What == Answer::Kind::Died || Said.What == Answer::Kind::Invalid)
+    return judgeCrash(S, Said);
   OracleOptions &Options = Judge->Options = Chosen.Judging;
   Options.SolverRation = 0;
   if (Level < Effort::Full) {
@@ -64,8 +121,8 @@ std::vector<Failure> Probe::judgeAnswer(const Specimen &S, const Answer &Said,
         Level == Effort::Solve && (Said.What == Answer::Kind::Claims ||
                                    LoopInfo(DominatorTree(*S.Program)).empty());
     // The same for every finding, or a signature would depend on its campaign.
-    Options = {.Addresses = Options.Addresses,
-               .PoisonInputs = Options.PoisonInputs,
+    Options = {.Addresses = Inputs.Addresses,
+               .PoisonInputs = Inputs.Poison,
                .Unroll = 3,
                .Inputs = Level == Effort::Replay ? 0U : 12U,
                .MaxSteps = MaxSteps + (Solve ? 200'000 : 0),
@@ -73,10 +130,11 @@ std::vector<Failure> Probe::judgeAnswer(const Specimen &S, const Answer &Said,
   }
   Judge->Suggested = {S.Input};
   Judgement J = judge(*Judge, *S.Program, Said);
-  if (Said.What == Answer::Kind::Died)
-    return {{causeOf(Said.Death).str(), std::nullopt, J.Detail, Said.Stack}};
-  if (Said.What == Answer::Kind::Invalid)
-    return {{"invalid-ir", std::nullopt, J.Detail, {Said.Problem}}};
+  if (Other && !J.Findings.empty())
+    noteBreakdown(Other
+                      ->newFindings(*Judge, *S.Program, Said,
+                                    std::exchange(J.Findings, {}))
+                      .moveInto(J.Findings));
   std::vector<Failure> All;
   All.reserve(J.Findings.size());
   for (Finding &F : J.Findings)
@@ -88,12 +146,14 @@ std::vector<Failure> Probe::failuresApart(const Specimen &S, Effort Level) {
   auto Body = [&] {
     printStackOnCrash();
     Answer Said = Under->run(*S.Program);
-    sendToParent(json::Object());
+    sendToParent(json::Object{{"acted", Said.What != Answer::Kind::Nothing}});
     for (const Failure &F : judgeAnswer(S, Said, Level))
       sendToParent(json::Object{{"cause", F.Cause},
                                 {"found", F.Found},
                                 {"detail", json::fixUTF8(F.Detail)},
                                 {"place", F.Place}});
+    if (!Breakdown->empty())
+      sendToParent(json::Object{{"breakdown", *Breakdown}});
   };
   std::vector<Failure> All;
   std::unique_ptr<Worker> Child;
@@ -104,7 +164,11 @@ std::vector<Failure> Probe::failuresApart(const Specimen &S, Effort Level) {
   Child->Echo = &Echo;
   bool Answered = false;
   Ending End = Child->finish([&](const json::Object &Message) {
-    Child->Allowed.Seconds = Limits().Seconds + Chosen.Judging.SolverSeconds;
+    const unsigned OfSolver = Chosen.Judging.SolverSeconds;
+    Child->Allowed.Seconds = OfSolver ? Limits().Seconds + OfSolver : 0;
+    Acted |= Message.getBoolean("acted") == true;
+    if (std::optional<StringRef> Why = Message.getString("breakdown"))
+      *Breakdown = *Why;
     if (!std::exchange(Answered, true))
       return;
     json::Value Whole = json::Object(Message);
@@ -114,11 +178,14 @@ std::vector<Failure> Probe::failuresApart(const Specimen &S, Effort Level) {
                    O.map("detail", F.Detail) && O.map("place", F.Place))
       All.push_back(std::move(F));
   });
-  if (!Answered && End.How != Ending::Kind::Killed)
-    All.push_back({causeOf(End.How).str(), std::nullopt,
-                   "the subject " + End.Summary + reasonIn(Output),
-                   topFrames(Output)});
-  return All;
+  if (Answered || End.How == Ending::Kind::Killed)
+    return All;
+  return judgeAnswer(S,
+                     {.What = Answer::Kind::Died,
+                      .Problem = End.Summary + reasonIn(Output),
+                      .Death = End.How,
+                      .Stack = topFrames(Output)},
+                     Level);
 }
 
 std::vector<Failure> Probe::failuresOf(const Specimen &S, Effort Level) {
@@ -153,10 +220,10 @@ std::optional<Specimen> Probe::rewrite(const Specimen &S) {
   return Specimen::of(*Said.Result, S.Input);
 }
 
-bool Probe::tryInputs(Specimen &S, const Answer &Said, ArrayRef<Witness> Inputs,
+bool Probe::tryInputs(Specimen &S, const Answer &Said, ArrayRef<Witness> Others,
                       Filter Wanted) {
   const Witness Present = S.Input;
-  for (const Witness &Input : Inputs) {
+  for (const Witness &Input : Others) {
     S.Input = Input;
     for (Failure &F : judgeAnswer(S, Said, Effort::Replay))
       if (Wanted(S, F)) {

@@ -1,4 +1,5 @@
 #include "triage/reduce/Reducer.h"
+#include "oracle/ir/Markers.h"
 #include "store/ProgramFile.h"
 #include "triage/Symptom.h"
 #include "triage/reduce/Edits.h"
@@ -22,6 +23,35 @@ std::function<bool(const Specimen &, const Failure &)> sameAs(const Specimen &S,
            F.Place == Place &&
            (Culprits.empty() || Other.culprits(F) == Culprits);
   };
+}
+
+/// No analysis makes a program's own markers anew after an edit. So they must
+/// keep their premises, and none may pass to another access.
+static bool keepsClaims(const Function &Before, const Function &After) {
+  auto Premises = [](const Function &F) {
+    return count_if(instructions(F), [](const Instruction &I) {
+      return isMarker(I, {Marker::Given, Marker::Check, Marker::Difference,
+                          Marker::Exempt});
+    });
+  };
+  auto IsOrphan = [](const Instruction &I) {
+    return any_of(std::array{Marker::Site, Marker::Within}, [&](Marker Kind) {
+      return isMarker(I, Kind) && isMarker(*I.getNextNode(), Kind);
+    });
+  };
+  return Premises(Before) == Premises(After) &&
+         none_of(instructions(After), IsOrphan);
+}
+
+/// GEPs that differ in their strides have bugs of their own. An edit must not
+/// bring that about, or one bug could turn into another.
+static size_t countStrides(const Function &F) {
+  SmallPtrSet<const Type *, 4> Strides;
+  for (const Instruction &I : instructions(F))
+    if (const auto *GEP = dyn_cast<GetElementPtrInst>(&I);
+        GEP && !GEP->hasAllConstantIndices())
+      Strides.insert(GEP->getSourceElementType());
+  return Strides.size();
 }
 
 static uint64_t attemptsFor(const Failure &F, Effort Level) {
@@ -64,9 +94,13 @@ std::optional<Specimen> Reducer::make(const Proposals::Edit &Change) {
   Change.Apply(D);
   std::optional<Specimen> Result = D.finish();
   if (!Result || costOf(*Result->Owner) >= Cost ||
+      countStrides(*Result->Program) > countStrides(*S.Program) ||
       !all_of(S.culprits(S.Seen), [&](uint64_t Origin) {
         return is_contained(Result->Origins, Origin);
       }))
+    return std::nullopt;
+  if (P.settings().Subjects.empty() &&
+      !keepsClaims(*S.Program, *Result->Program))
     return std::nullopt;
   if (Level != Effort::Replay &&
       !Tried.insert(xxh3_64bits(printProgram(*Result->Owner))).second)
@@ -119,8 +153,10 @@ bool Reducer::apply(void (*Propose)(Proposals &)) {
 bool shrink(Specimen &S, Probe &P, Effort Level, Likeness Keep) {
   Reducer Work(S, P, Level, Keep);
   bool Changed = false;
-  for (size_t Next = 0, Idle = 0; Idle < Families.size(); ++Next) {
-    const bool Kept = Work.apply(Families[Next % Families.size()]);
+  // Any edit but a removal could change what a program's own markers say.
+  const size_t Count = P.settings().Subjects.empty() ? 1 : Families.size();
+  for (size_t Next = 0, Idle = 0; Idle < Count; ++Next) {
+    const bool Kept = Work.apply(Families[Next % Count]);
     Idle = Kept ? 0 : Idle + 1;
     Changed |= Kept;
   }

@@ -1,4 +1,5 @@
 #include "triage/report/Entry.h"
+#include "oracle/Plausibility.h"
 #include "store/ProgramFile.h"
 #include "subject/opt/Release.h"
 #include "triage/report/Picture.h"
@@ -31,6 +32,7 @@ static StringRef phraseFor(StringRef Cause) {
       .Case("load-made-poison", "A load is replaced by poison")
       .Case("inserted-load-traps", "An inserted load can trap")
       .Case("promise-broken", "The output breaks its own aliasing promise")
+      .Case("false-attribute", "The output has an attribute that does not hold")
       .Case("new-ub", "The output has new undefined behaviour")
       .Case("new-poison", "The output has new poison")
       .Case("provenance-lost", "A pointer changes its provenance")
@@ -53,8 +55,7 @@ static std::string culpritOf(const Reduced &R, const SubjectOptions &Options) {
                                           : Options.AAPipeline);
 }
 
-static std::string whyDefined(const AccessTrace &Run,
-                              const OracleOptions &Options) {
+static std::string whyDefined(const AccessTrace &Run, InputModel Inputs) {
   std::string Text =
       "An interpreter of the language reference ran the original program on "
       "this input, and met no undefined behaviour. ";
@@ -66,10 +67,14 @@ static std::string whyDefined(const AccessTrace &Run,
                         : "Each of the " + grouped(Run.Total) + " accesses is");
   Text += "No branch, address or divisor is poison, and no promise of an "
           "attribute or of metadata is broken. ";
-  Text += Options.PoisonInputs ? "The input may hold poison. "
-                               : "The input holds no undef or poison. ";
-  return Text + (Options.Addresses == AddressModel::Any
-                     ? "Its objects may lie where no process can map them."
+  Text += Inputs.Poison ? "The input holds poison, which a caller may pass. "
+                        : "The input holds no undef or poison. ";
+  if (Inputs.Addresses == AddressModel::Outside)
+    Text += "A pointer in it lies outside its object, which is allowed as long "
+            "as no access does. ";
+  return Text + (Inputs.Addresses == AddressModel::Any
+                     ? "An object lies where the language allows it, but where "
+                       "no process can map it."
                      : "Its objects lie where a process can map them.");
 }
 
@@ -81,7 +86,7 @@ static Error replay(Entry &E, const Function &F, const OracleOptions &Options) {
     return Run.takeError();
   if (!Run->Defined)
     return createStringError("its witness does not replay: " + Run->Problem);
-  E.WhyDefined = whyDefined(*Run, Options);
+  E.WhyDefined = whyDefined(*Run, modelOf(Found.Replay, F));
 
   std::unique_ptr<Module> Output;
   if (E.Stock && E.Stock->Tool == "opt" && !E.Stock->Output.empty())
@@ -115,11 +120,11 @@ Expected<Entry> Entry::of(const Bug &B) {
     return createStringError("its program lacks @" + oneLine(R.What.Function));
 
   Entry Result{.Source = B,
-               .Id = R.Kind.id(),
+               .Id = R.id(),
                .Culprit = culpritOf(R, Chosen->Subjects),
                .Program = printProgram(*M),
                .Paths = Chosen->Subjects.Plugins};
-  Result.Paths.push_back(Chosen->Subjects.Opt);
+  append_values(Result.Paths, Chosen->Subjects.Opt, R.OldIn);
   if (Error E = reproduce(R, *F).moveInto(Result.Stock))
     Result.Problem = toString(std::move(E));
   else
@@ -140,15 +145,27 @@ const Confirmation *Entry::confirmation() const {
 }
 
 ArrayRef<std::string> Entry::upstream() const {
-  if (!Source.Known)
+  if (!Source.isIdentified())
     return {};
-  return Source.Known->Upstream;
+  return Source.Nearest->Upstream;
+}
+
+const Resemblance *Entry::resembles() const {
+  return Source.Nearest && !Source.isIdentified() ? &*Source.Nearest : nullptr;
+}
+
+std::string Entry::excuse() const {
+  if (!Source.Known)
+    return "";
+  if (Source.isIdentified() || !Source.Example.OldIn.empty())
+    return withoutPaths(Source.Known->Reason);
+  return "Its signature is listed, with this reason: " + Source.Known->Reason;
 }
 
 std::string Entry::title() const {
   std::string Title = "[" + Culprit + "] ";
-  if (Source.Known && !Source.Known->Title.empty())
-    return oneLine(Title + Source.Known->Title);
+  if (Source.isIdentified())
+    return oneLine(Title + Source.Nearest->Title);
   Title += phraseFor(violation() ? violation()->Cause : record().Kind.Cause);
   if (ArrayRef<std::string> Needs = Source.Example.Kind.Needs; !Needs.empty())
     Title += " (" + join(violation() ? Needs : Needs.take_front(), ", ") + ")";

@@ -36,10 +36,15 @@ struct Entry {
   const Finding *violation() const;
   /// Null unless it shows natively.
   const Confirmation *confirmation() const;
+  /// The reports of this very bug. Those of one that it resembles are not.
   llvm::ArrayRef<std::string> upstream() const;
 
   /// The rest are plain text.
   std::string title() const;
+  /// Why it does not fail a run. Empty for a new bug.
+  std::string excuse() const;
+  /// The known bug that it is like, unless it is shown to be that one.
+  const Resemblance *resembles() const;
   /// Such as "16, 19, 22".
   std::string releases() const;
   std::string howItShows() const;

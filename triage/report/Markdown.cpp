@@ -9,14 +9,17 @@ using namespace llvm;
 
 namespace ptrfuzz::report {
 
-static std::string upstreamOf(const Entry &E) {
+static std::string linksTo(ArrayRef<std::string> Links) {
   auto Cite = [](StringRef Link) {
     return isLink(Link)
                ? "[" + markdown(linkLabel(Link)) + "](" + Link.str() + ")"
                : markdown(Link);
   };
-  return E.upstream().empty() ? "no report found"
-                              : join(map_to_vector(E.upstream(), Cite), ", ");
+  return join(map_to_vector(Links, Cite), ", ");
+}
+
+static std::string upstreamOf(const Entry &E) {
+  return E.upstream().empty() ? "no report found" : linksTo(E.upstream());
 }
 
 static std::string codeSpans(ArrayRef<std::string> Words) {
@@ -67,7 +70,13 @@ static void writeFacts(raw_ostream &OS, const Entry &E) {
     OS << "- **Off by default:** " << codeSpans(E.Stock->OffByDefault) << ".\n";
   OS << "- **Upstream:** " << upstreamOf(E) << ".\n";
   if (E.Source.Known)
-    OS << "- **Known:** " << prose(E.Source.Known->Reason) << "\n";
+    OS << "- **Known:** " << prose(E.excuse()) << "\n";
+  if (const Resemblance *Like = E.resembles())
+    OS << formatv(
+        "- **Resembles:** {0}, at a distance of {1:f2}. It is not "
+        "shown to be that bug.{2}\n",
+        markdown(StringRef(Like->Title).rtrim('.')), Like->Distance,
+        Like->Upstream.empty() ? "" : " See " + linksTo(Like->Upstream) + ".");
 }
 
 static void writeSteps(raw_ostream &OS, const Entry &E) {
@@ -137,10 +146,13 @@ std::string draft(const Entry &E) {
   return Text;
 }
 
-std::string index(ArrayRef<Entry> Entries) {
+std::string index(const Run &Whole) {
+  const ArrayRef<Entry> Entries = Whole.Entries;
   std::string Text;
   raw_string_ostream OS(Text);
   OS << "# Bugs that ptrfuzz found\n\n";
+  for (const std::string &Problem : Whole.problems())
+    OS << "**No evidence:** " << markdown(oneLine(Problem)) << "\n\n";
   if (Entries.empty())
     OS << "There are none.\n";
   else

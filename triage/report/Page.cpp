@@ -57,6 +57,7 @@ static json::Value bugOf(const Entry &E) {
   for (const std::string &Link : E.upstream())
     Links.push_back(json::Object{{"label", linkLabel(Link)},
                                  {"url", ifAny(isLink(Link) ? Link : "")}});
+  const Resemblance *Like = E.resembles();
   json::Array Listings;
   auto List = [&](const std::string &Label, StringRef Text) {
     if (!Text.empty())
@@ -75,7 +76,11 @@ static json::Value bugOf(const Entry &E) {
       {"title", E.title()},
       {"signature", oneLine(E.Source.Example.Kind.text())},
       {"known", E.Source.Known.has_value()},
-      {"reason", ifAny(E.Source.Known ? E.Source.Known->Reason : "")},
+      {"reason", ifAny(E.excuse())},
+      {"resembles", ifAny(Like ? formatv("{0} (distance {1:f2})", Like->Title,
+                                         Like->Distance)
+                                     .str()
+                               : "")},
       {"releases", releasesOf(E)},
       {"shows", E.howItShows()},
       {"links", std::move(Links)},
@@ -148,9 +153,13 @@ static json::Array verdictsOf(const Stats &Totals) {
   return Rows;
 }
 
-std::string page(ArrayRef<Entry> Entries, const Stats &Totals) {
-  size_t New =
-      count_if(Entries, [](const Entry &E) { return !E.Source.Known; });
+std::string page(const Run &Whole) {
+  const ArrayRef<Entry> Entries = Whole.Entries;
+  const Stats &Totals = Whole.Totals;
+  const size_t New = Whole.newCount();
+  json::Array Problems;
+  for (const std::string &Problem : Whole.problems())
+    Problems.push_back(json::Object{{"text", printable(Problem)}});
   json::Array Tiles;
   auto Tile = [&](std::string Figure, StringRef Label) {
     Tiles.push_back(
@@ -173,11 +182,13 @@ std::string page(ArrayRef<Entry> Entries, const Stats &Totals) {
       Template,
       json::Object{
           {"stamp", Stamp},
-          {"headline", Entries.empty() ? "No bug found"
+          {"headline", Whole.outcome() == Outcome::NoEvidence ? "No evidence"
+                       : Entries.empty()                      ? "No bug found"
                        : Entries.size() == 1
                            ? "1 bug in LLVM"
                            : grouped(Entries.size()) + " bugs in LLVM"},
           {"tiles", std::move(Tiles)},
+          {"problems", std::move(Problems)},
           {"has_bugs", !Entries.empty()},
           {"groups", groupsOf(Entries)},
           {"has_charts", !Charts.empty()},

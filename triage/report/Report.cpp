@@ -38,14 +38,13 @@ static std::optional<double> firstSeen(const Bug &B, const WorkFolder &Work,
   return Earliest;
 }
 
-static Files filesFor(ArrayRef<Entry> Entries, const Stats &Totals,
-                      const std::string &Folder) {
-  Files All = {{Folder + "/README.md", report::index(Entries)},
-               {Folder + "/index.html", page(Entries, Totals)},
-               {Folder + "/report.json", jsonReport(Entries, Totals)},
-               {Folder + "/junit.xml", junitReport(Entries, Totals)},
-               {Folder + "/report.sarif", sarifReport(Entries)}};
-  for (const Entry &E : Entries) {
+static Files filesFor(const report::Run &Whole, const std::string &Folder) {
+  Files All = {{Folder + "/README.md", report::index(Whole)},
+               {Folder + "/index.html", page(Whole)},
+               {Folder + "/report.json", jsonReport(Whole)},
+               {Folder + "/junit.xml", junitReport(Whole)},
+               {Folder + "/report.sarif", sarifReport(Whole)}};
+  for (const Entry &E : Whole.Entries) {
     std::string Home = Folder + "/" + E.Id + "/";
     All[Home + "report.md"] = E.withoutPaths(draft(E));
     All[Home + "program.ll"] = "; " + report::Stamp.str() + ".\n\n" + E.Program;
@@ -93,31 +92,39 @@ static Error removeStale(const std::string &Folder, const Files &Current) {
   return EC ? createFileError(Folder, EC) : Error::success();
 }
 
-Expected<std::vector<Bug>> writeReport(const WorkFolder &Work,
-                                       const std::string &Folder,
-                                       function_ref<void(Error)> OnBadInput) {
-  Expected<Stats> Totals = Work.loadStats();
-  if (!Totals)
-    return Totals.takeError();
-  std::vector<Bug> Bugs = Work.loadBugs(OnBadInput);
+Expected<report::Run> writeReport(const WorkFolder &Work,
+                                  const std::string &Folder,
+                                  std::vector<std::string> Errors,
+                                  function_ref<void(Error)> OnBadInput) {
+  report::Run Whole{.Errors = std::move(Errors)};
+  if (Error E = Work.loadStats().moveInto(Whole.Totals))
+    return E;
+  auto Complain = [&](Error E) {
+    const std::string Problem = toString(std::move(E));
+    if (!is_contained(Whole.Errors, Problem))
+      Whole.Errors.push_back(Problem);
+    OnBadInput(createStringError(Problem));
+  };
+  std::vector<Bug> Bugs = Work.loadBugs(Complain);
+  if (Bugs.empty() && Whole.Totals.Verdicts.empty() && Whole.Errors.empty())
+    Whole.Errors.emplace_back(NothingTested);
   sortBySeverity(Bugs);
-  std::vector<Entry> Entries;
-  erase_if(Bugs, [&](const Bug &B) {
-    std::string Path = Work.bugPath(B.Example.Kind);
+  for (const Bug &B : Bugs) {
     Expected<Entry> E = Entry::of(B);
     if (!E) {
-      OnBadInput(createFileError(Path, E.takeError()));
-      return true;
+      Complain(createFileError(Work.bugPath(B), E.takeError()));
+      continue;
     }
-    if (!E->Stock)
-      OnBadInput(createFileError(
-          Path, createStringError("it gets no lit test: " + E->Problem)));
-    E->FirstSeen = firstSeen(B, Work, *Totals);
-    Entries.push_back(std::move(*E));
-    return false;
-  });
+    // No tool of LLVM's shows what a program's own markers claim.
+    if (!E->Stock && !E->record().SubjectArguments.empty())
+      Complain(createFileError(
+          Work.bugPath(B),
+          createStringError("it gets no lit test: " + E->Problem)));
+    E->FirstSeen = firstSeen(B, Work, Whole.Totals);
+    Whole.Entries.push_back(std::move(*E));
+  }
 
-  Files All = filesFor(Entries, *Totals, Folder);
+  Files All = filesFor(Whole, Folder);
   for (const std::string &Path : make_first_range(All))
     if (fs::exists(Path) && !isOurs(Path))
       return createFileError(
@@ -128,7 +135,7 @@ Expected<std::vector<Bug>> writeReport(const WorkFolder &Work,
       return E;
   if (Error E = removeStale(Folder, All))
     return E;
-  return Bugs;
+  return Whole;
 }
 
 } // namespace ptrfuzz

@@ -106,9 +106,10 @@ static std::string toolSteps(const Reproduction &R, StringRef Program) {
                         shellCommand(R.Arguments) + " program.ll";
   std::string Steps = hereDocument("program.ll", Program) + "\n";
   if (R.What == Kind::Exhausts)
-    Command =
-        formatv("(ulimit -v {0} && timeout {1} {2})",
-                R.Allowed.Megabytes * 1024ULL, R.Allowed.Seconds, Command);
+    Command = formatv(
+        "# shellcheck disable=SC3045 # dash, bash and BusyBox all have it.\n"
+        "(ulimit -v {0} && timeout {1} {2})",
+        R.Allowed.Megabytes * 1024ULL, R.Allowed.Seconds, Command);
   if (R.Wrong.empty())
     return Steps + "code=0\n" + Command + R"( >output.txt || code=$?
 [ "$code" -eq 0 ] && gone

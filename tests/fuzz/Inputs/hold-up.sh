@@ -11,4 +11,4 @@ for status in $(grep -lsx "PPid:.$campaign" /proc/[0-9]*/status); do
   kill -s CONT "$worker"
 done
 wait "$campaign"
-test $? -le 1
+test $? -le 2

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Sends the signal $1 to a running campaign, and counts its workers.
-ptrfuzz fuzz --passes verify --time 0 --jobs 2 --work "$1" &
+ptrfuzz fuzz --passes early-cse --inputs 1 --solver-budget 0 --seed 1 --time 0 --jobs 2 --work "$1" &
 campaign=$!
 until [ -e "$1/stats.json" ]; do
   kill -0 "$campaign" || exit 1

@@ -23,6 +23,8 @@ for bug, result, case in zip(bugs, run["results"], suite):
     assert bool(result["suppressions"]) == ("known" in bug)
     assert result["ruleId"] in [rule["id"] for rule in run["tool"]["driver"]["rules"]]
     place = result["locations"][0]["physicalLocation"]
+    base = run["originalUriBaseIds"][place["artifactLocation"]["uriBaseId"]]
+    assert "uri" not in base and "holds this file" in base["description"]["text"]
     lines = (folder / place["artifactLocation"]["uri"]).read_text().split("\n")
     assert lines[place["region"]["startLine"] - 1].startswith("define ")
 print(f"{len(bugs)} bugs, {suite.get('skipped')} known")

@@ -1,4 +1,4 @@
-#include "triage/Pipeline.h"
+#include "subject/Pipeline.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;

@@ -1,7 +1,7 @@
 // A pass pipeline as a flat list, so that passes can be taken out of it.
 
-#ifndef PTRFUZZ_TRIAGE_PIPELINE_H
-#define PTRFUZZ_TRIAGE_PIPELINE_H
+#ifndef PTRFUZZ_SUBJECT_PIPELINE_H
+#define PTRFUZZ_SUBJECT_PIPELINE_H
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
