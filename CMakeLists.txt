@@ -54,7 +54,7 @@ target_precompile_headers(ptrfuzz-precompiled PRIVATE
   <llvm/IR/InstIterator.h> <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h>
   <llvm/Support/FormatVariadic.h> <llvm/Support/JSON.h>)
 
-add_library(ptrfuzz-sanitizer-defaults OBJECT native/SanitizerDefaults.cpp)
+add_library(ptrfuzz-sanitizer-defaults OBJECT support/SanitizerDefaults.cpp)
 
 # Gives a target the project's options, and the libraries that follow its name.
 function(ptrfuzz_configure target)
@@ -89,7 +89,8 @@ function(ptrfuzz_embed target)
 endfunction()
 
 # Each folder may use only those before it.
-foreach(folder oracle native gen subject store triage fuzz cli bench)
+foreach(folder support ir oracle gen replay subject engine store triage fuzz
+               cli bench)
   add_subdirectory(${folder})
 endforeach()
 

@@ -20,6 +20,8 @@ struct BenchOptions {
   /// Where `soak` and `hunt` leave their campaigns, and `coverage` finds one.
   std::string Work;
   bool Gaps = false;
+  /// The other `ptrfuzz` of `race`.
+  std::string Against;
   // These are for `hunt`.
   unsigned Repeats = 3;
   unsigned Jobs = 1;
@@ -34,6 +36,9 @@ llvm::Error benchVerdicts(const BenchOptions &Options);
 
 /// The fuzzer's speed, beside that of the subjects alone.
 llvm::Error benchThroughput(const BenchOptions &Options);
+/// The programs and the bugs of a campaign, beside those of another ptrfuzz.
+llvm::Error benchRace(const BenchOptions &Options);
+
 /// A campaign through --opt, beside one in process.
 llvm::Error benchOpt(const BenchOptions &Options);
 

@@ -1,10 +1,10 @@
 #include "fuzz/Csmith.h"
 #include "bench/Bench.h"
-#include "native/Compilers.h"
-#include "oracle/exec/Plan.h"
-#include "oracle/ir/Markers.h"
-#include "store/ProgramFile.h"
+#include "ir/Markers.h"
+#include "ir/ProgramFile.h"
+#include "oracle/search/Plan.h"
 #include "subject/Managers.h"
+#include "support/Compilers.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/InstIterator.h"
 
@@ -65,7 +65,8 @@ static Expected<std::string> nativeChecksum(Module &M) {
 static std::string interpretedChecksum(const Module &M) {
   // As much as a native run does in its second.
   constexpr uint64_t MaxSteps = 4'000'000'000;
-  Expected<exec::Program> P = exec::Program::decode(*M.getFunction("checksum"));
+  Expected<exec::Bytecode> P =
+      exec::Bytecode::decode(*M.getFunction("checksum"));
   if (!P)
     return "unsupported: " + toString(P.takeError());
   Witness Input{.Pristine = true};
@@ -130,11 +131,11 @@ Error benchCsmith(const BenchOptions &Options) {
       return Text.takeError();
     LLVMContext Context;
     std::unique_ptr<Module> M = cantFail(parseProgram(*Text, "", Context));
-    Answer Said = Analysis.front()->run(*M->getFunction("f"));
-    if (Said.What != Answer::Kind::Claims)
+    Answer TheAnswer = Analysis.front()->run(*M->getFunction("f"));
+    if (TheAnswer.What != Answer::Kind::Claims)
       continue;
     ++Claims;
-    Checks += any_of(instructions(*Said.Result), isRuntimeCheck);
+    Checks += any_of(instructions(*TheAnswer.Result), isRuntimeCheck);
   }
   double Count = Options.Count;
   outs() << "| Programs cut from Csmith | With a claim of laa | With a "

@@ -1,17 +1,17 @@
 // How soon campaigns from an empty corpus find which bugs, beside the same
-// without feedback or without Z3, and beside plain Csmith.
+// without Z3, and beside plain Csmith.
 //
 // A bug is found when the campaign has reduced a finding to its signature.
 
-#include "bench/Bag.h"
 #include "bench/Bench.h"
-#include "bench/Cases.h"
-#include "bench/PlainCsmith.h"
-#include "fuzz/Campaign.h"
-#include "native/Chores.h"
-#include "native/Run.h"
-#include "store/ProgramFile.h"
+#include "bench/support/Cases.h"
+#include "bench/support/Discoveries.h"
+#include "bench/support/PlainCsmith.h"
+#include "fuzz/campaign/Campaign.h"
+#include "ir/ProgramFile.h"
 #include "store/Versioned.h"
+#include "support/ProcessPool.h"
+#include "support/Run.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -35,8 +35,6 @@ struct Variant {
 
 constexpr Variant Variants[] = {
     {"ptrfuzz", [](CampaignOptions &) {}},
-    {"no-feedback", [](CampaignOptions &O) { O.Guide = Feedback::None; }},
-    {"coverage", [](CampaignOptions &O) { O.Guide = Feedback::Coverage; }},
     {"no-z3", [](CampaignOptions &O) { O.Chosen.Judging.SolverBudget = 0; }},
     {"csmith", nullptr},
 };
@@ -51,10 +49,10 @@ public:
 private:
   Error runOne(const Variant &V, unsigned Repeat) const;
   std::string folderOf(const Variant &V, unsigned Repeat) const;
-  void printCounts(StringRef Name, ArrayRef<Bag> Bags) const;
-  Error printCases(ArrayRef<Bag> Bags) const;
+  void printCounts(StringRef Name, ArrayRef<Discoveries> Bags) const;
+  Error printCases(ArrayRef<Discoveries> Bags) const;
   std::string bugOf(const std::string &Signature) const;
-  double timeOf(const Bag &B, const std::string &Signature) const;
+  double timeOf(const Discoveries &B, const std::string &Signature) const;
 
   const BenchOptions &Options;
   std::string Root;
@@ -92,7 +90,7 @@ Error Hunt::runOne(const Variant &V, unsigned Repeat) const {
     return Error::success();
   if (sys::fs::exists(Run.Work))
     return createStringError(Run.Work + " is left from a run that did not end");
-  Bag Result;
+  Discoveries Result;
   if (!V.Change) {
     if (Error E = runPlainCsmith(Run.Seed, Run.Seconds, Result.Found)
                       .moveInto(Result.Programs))
@@ -119,7 +117,7 @@ std::string Hunt::bugOf(const std::string &Signature) const {
   return Entry ? Entry->Title : Signature;
 }
 
-double Hunt::timeOf(const Bag &B, const std::string &Signature) const {
+double Hunt::timeOf(const Discoveries &B, const std::string &Signature) const {
   double First = Never;
   for (const auto &[Other, When] : B.Found)
     if (bugOf(Other) == bugOf(Signature))
@@ -127,13 +125,13 @@ double Hunt::timeOf(const Bag &B, const std::string &Signature) const {
   return First;
 }
 
-void Hunt::printCounts(StringRef Name, ArrayRef<Bag> Bags) const {
+void Hunt::printCounts(StringRef Name, ArrayRef<Discoveries> Bags) const {
   auto Each = [&](auto Figure) {
     auto Values = map_range(Bags, Figure);
     return std::vector<double>(Values.begin(), Values.end());
   };
   auto CountsAt = [&](double Seconds) {
-    return Each([&](const Bag &B) {
+    return Each([&](const Discoveries &B) {
       std::set<std::string> Bugs;
       for (const auto &[Signature, When] : B.Found)
         if (When <= Seconds)
@@ -141,19 +139,19 @@ void Hunt::printCounts(StringRef Name, ArrayRef<Bag> Bags) const {
       return Bugs.size();
     });
   };
-  outs() << formatv("| {0} | {1:f1} | {2}", Name,
-                    median(Each(std::mem_fn(&Bag::Programs))) / Options.Seconds,
-                    wholeText(median(Each([](const Bag &B) {
-                      return B.Found.empty()
-                                 ? Never
-                                 : *min_element(make_second_range(B.Found));
-                    }))));
+  outs() << formatv(
+      "| {0} | {1:f1} | {2}", Name,
+      median(Each(std::mem_fn(&Discoveries::Programs))) / Options.Seconds,
+      wholeText(median(Each([](const Discoveries &B) {
+        return B.Found.empty() ? Never
+                               : *min_element(make_second_range(B.Found));
+      }))));
   for (const double Part : {0.1, 1.0 / 3, 1.0})
     outs() << formatv(" | {0:f1}", median(CountsAt(Part * Options.Seconds)));
   outs() << " | " << listOf(CountsAt(Options.Seconds)) << " |\n";
 }
 
-Error Hunt::printCases(ArrayRef<Bag> Bags) const {
+Error Hunt::printCases(ArrayRef<Discoveries> Bags) const {
   std::vector<Case> Cases;
   if (Error E = loadCases().moveInto(Cases))
     return E;
@@ -164,28 +162,18 @@ Error Hunt::printCases(ArrayRef<Bag> Bags) const {
   outs()
       << "| Case | Signature | Median s | In each run |\n|---|---|--:|---|\n";
   std::vector<double> Totals(Bags.size());
-  auto Do = [&](size_t I) -> json::Value {
-    return Cases[I].signatureOf(Cases[I].Text);
-  };
-  auto OnResult = [&](size_t I, const json::Value &V) {
-    const std::string Signature = V.getAsString()->str();
+  auto Do = [&](size_t I) { return Cases[I].signatureOf(Cases[I].Text); };
+  auto OnResult = [&](size_t I, TaskResult<std::string> &Result) {
+    const std::string Signature =
+        Result.Value.value_or("triage " + Result.Problem);
     std::vector<double> Times;
     for (auto [B, Total] : zip(Bags, Totals))
       Total += Times.emplace_back(timeOf(B, Signature)) != Never;
     outs() << formatv("| {0} | {1} | {2} | {3} |\n", Cases[I].Name, Signature,
                       wholeText(median(Times)), listOf(Times));
   };
-  auto OnDeath = [&](size_t I, const Ending &End) {
-    outs() << formatv("| {0} | triage {1} | | |\n", Cases[I].Name, End.Summary);
-  };
-  if (Error E = Chores{Cases.size(),
-                       {.Seconds = 600},
-                       Do,
-                       OnResult,
-                       OnDeath,
-                       /*Children=*/1,
-                       /*Apart=*/true}
-                    .run())
+  if (Error E = forEachTask<std::string>(
+          {Cases.size(), 1, /*Isolated=*/true, {.Seconds = 600}}, Do, OnResult))
     return E;
   outs() << formatv("| Found of {0} | | | {1} |\n\n", Cases.size(),
                     listOf(Totals));
@@ -202,22 +190,18 @@ Error Hunt::run() {
 
   // The variants take turns, so that all meet the same machine.
   std::string Problem;
-  auto Do = [&](size_t I) -> json::Value {
+  auto Do = [&](size_t I) {
     return toString(runOne(*Chosen[I % Chosen.size()], I / Chosen.size()));
   };
-  auto OnResult = [&](size_t, const json::Value &V) {
-    Problem += *V.getAsString();
+  auto OnResult = [&](size_t, TaskResult<std::string> &Result) {
+    Problem += Result.Value.value_or(Result.Problem);
   };
-  auto OnDeath = [&](size_t, const Ending &End) { Problem += describe(End); };
   const unsigned Cores = hardware_concurrency().compute_thread_count();
-  if (Error E = Chores{Chosen.size() * Options.Repeats,
-                       {0, 0},
-                       Do,
-                       OnResult,
-                       OnDeath,
-                       std::max(Cores / Options.Jobs, 1U),
-                       /*Apart=*/true}
-                    .run())
+  if (Error E = forEachTask<std::string>({Chosen.size() * Options.Repeats,
+                                          std::max(Cores / Options.Jobs, 1U),
+                                          /*Isolated=*/true,
+                                          {0, 0}},
+                                         Do, OnResult))
     return E;
   if (!Problem.empty())
     return createStringError(Problem);
@@ -229,12 +213,12 @@ Error Hunt::run() {
       Release, Options.Repeats, Options.Seed,
       Options.Jobs == 1 ? "one job" : utostr(Options.Jobs) + " jobs",
       Options.Seconds / 10, Options.Seconds / 3, Options.Seconds);
-  std::vector<Bag> First;
+  std::vector<Discoveries> First;
   for (const Variant *V : Chosen) {
-    std::vector<Bag> Bags(Options.Repeats);
+    std::vector<Discoveries> Bags(Options.Repeats);
     for (auto [Repeat, B] : enumerate(Bags))
-      if (Error E =
-              loadVersioned<Bag>(folderOf(*V, Repeat) + ".json").moveInto(B))
+      if (Error E = loadVersioned<Discoveries>(folderOf(*V, Repeat) + ".json")
+                        .moveInto(B))
         return E;
     printCounts(V->Name, Bags);
     if (First.empty())

@@ -1,10 +1,10 @@
 // Kills the processes of `ptrfuzz fuzz` at random, and looks at what is left.
 
 #include "bench/Bench.h"
-#include "bench/Processes.h"
-#include "fuzz/Campaign.h"
-#include "native/Run.h"
-#include "store/ProgramFile.h"
+#include "bench/support/Processes.h"
+#include "fuzz/campaign/Campaign.h"
+#include "ir/ProgramFile.h"
+#include "support/Run.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
@@ -60,7 +60,7 @@ private:
 Error Ordeal::start() {
   std::vector<std::string> Words = Command;
   Words.push_back("--seed=" + utostr(Rng.next()));
-  if (Error E = Worker::spawn(Words, {0, 0}).moveInto(Parent))
+  if (Error E = Worker::fork([&] { execute(Words); }, {0, 0}).moveInto(Parent))
     return E;
   Parent->Echo = &Echo;
   return Error::success();
@@ -72,7 +72,7 @@ bool Ordeal::waitUntil(double Seconds, function_ref<bool()> Reached) {
     if (Reached())
       return true;
     Worker::waitForAny(Parent.get());
-    if (Parent->poll([](const json::Object &) {}))
+    if (Parent->poll())
       Parent.reset();
   }
   return false;
@@ -125,7 +125,7 @@ void Ordeal::inspect() {
     if (is_contained({"finding", "bug", "known"}, Line.split(':').first))
       Announced.insert(Line.rsplit(": ").second.str());
   for (const std::string &Folder : Announced)
-    if (errorToBool(WorkFolder::loadSighting(Folder).takeError()))
+    if (errorToBool(WorkFolder::loadReproducer(Folder).takeError()))
       Missing.insert(Folder);
 
   // Names follow from content. An entry may be replaced while we look.
@@ -135,7 +135,7 @@ void Ordeal::inspect() {
         Text && contentName(*Text) != Name)
       Damaged.insert(Name);
   for (const std::string &Folder : Work.listFindings()) {
-    Expected<Sighting> Seen = WorkFolder::loadSighting(Folder);
+    Expected<Reproducer> Seen = WorkFolder::loadReproducer(Folder);
     if (Seen && !Folder.ends_with(contentName(Seen->Program).substr(0, 8)))
       Damaged.insert(Folder);
     OnDamage(Seen.takeError());

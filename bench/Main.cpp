@@ -15,6 +15,7 @@ struct Benchmark {
 // Those that fork come before anything that starts Z3's threads.
 static constexpr std::array Benchmarks = {
     Benchmark{"throughput", benchThroughput},
+    Benchmark{"race", benchRace},
     Benchmark{"opt", benchOpt},
     Benchmark{"hunt", benchHunt},
     Benchmark{"coverage", benchCoverage},
@@ -46,8 +47,10 @@ static Error run(ArrayRef<std::string> Arguments) {
       Flag::toggle("gaps", Options.Gaps,
                    "list what `coverage` has not reached"),
       Flag::number("repeats", Options.Repeats,
-                   "runs of `hunt`, with seeds in a row", 1),
-      Flag::number("jobs", Options.Jobs, "in each of those, and in `soak`", 1),
+                   "runs of `hunt` and `race`, with seeds in a row", 1),
+      Flag::text("against", "PTRFUZZ", Options.Against,
+                 "the other program of `race`"),
+      Flag::number("jobs", Options.Jobs, "in `hunt` and `soak`", 1),
       Flag::list("variant", "NAME", Options.Variants,
                  "only these rows of `hunt`"),
       Flag::number("seed", Options.Seed, "of all random choices")};

@@ -1,7 +1,8 @@
 #include "bench/Bench.h"
-#include "native/Chores.h"
-#include "native/Run.h"
-#include "store/ProgramFile.h"
+#include "ir/ProgramFile.h"
+#include "subject/Catalog.h"
+#include "support/ProcessPool.h"
+#include "support/Run.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
@@ -23,35 +24,33 @@ using FeatureSet = std::map<std::string, std::set<size_t>>;
 static Expected<FeatureSet>
 featuresOf(ArrayRef<std::string> Programs,
            ArrayRef<std::unique_ptr<Subject>> Subjects) {
-  auto Do = [&](size_t I) -> json::Value {
+  auto Do = [&](size_t I) {
     LLVMContext Context;
     const std::unique_ptr<Module> M =
         cantFail(parseProgram(Programs[I], "", Context));
-    json::Array Names;
+    std::vector<std::string> Names;
     for (const std::unique_ptr<Subject> &S : Subjects) {
       if (!isAimedAt(*M, S->name()))
         continue;
       for (const Function *F : definedFunctions(*M)) {
         std::unique_ptr<Module> Owner;
-        const Answer Said = S->run(extractProgram(*F, Owner));
-        Names.push_back(
-            formatv("{0} says {1}", S->name(), static_cast<int>(Said.What)));
-        for (const uint64_t Feature : Said.Features)
+        const Answer TheAnswer = S->run(extractProgram(*F, Owner));
+        Names.push_back(formatv("{0} says {1}", S->name(),
+                                static_cast<int>(TheAnswer.What)));
+        for (const uint64_t Feature : TheAnswer.Features)
           Names.push_back(formatv("{0} does {1}", S->name(), Feature));
       }
     }
     return Names;
   };
   FeatureSet Found;
-  auto OnResult = [&](size_t I, const json::Value &Names) {
-    for (const json::Value &Name : *Names.getAsArray())
-      Found[Name.getAsString().value_or("").str()].insert(I);
+  auto OnResult = [&](size_t I, TaskResult<std::vector<std::string>> &Names) {
+    for (const std::string &Name : Names.Value.value_or(
+             std::vector{"dies of " + contentName(Programs[I])}))
+      Found[Name].insert(I);
   };
-  auto OnDeath = [&](size_t I, const Ending &) {
-    Found["dies of " + contentName(Programs[I])].insert(I);
-  };
-  if (Error E =
-          Chores{Programs.size(), Limits(), Do, OnResult, OnDeath, Jobs}.run())
+  if (Error E = forEachTask<std::vector<std::string>>({Programs.size(), Jobs},
+                                                      Do, OnResult))
     return E;
   return Found;
 }

@@ -1,10 +1,10 @@
 // Which of the known cases that have been shown natively triage shows too.
 
 #include "bench/Bench.h"
-#include "bench/Cases.h"
-#include "native/Chores.h"
-#include "triage/Confirm.h"
-#include "triage/Examine.h"
+#include "bench/support/Cases.h"
+#include "support/ProcessPool.h"
+#include "triage/confirm/Confirm.h"
+#include "triage/identify/Examine.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -51,38 +51,23 @@ Error benchNative(const BenchOptions &Options) {
         Cases.size() < Options.Count)
       Cases.push_back({C});
 
-  auto ForEach = [](size_t Count, function_ref<json::Value(size_t)> Do,
-                    function_ref<void(size_t, const json::Value &)> OnResult) {
-    return Chores{.Count = Count,
-                  .Allowed = {.Seconds = 300},
-                  .Do = Do,
-                  .OnResult = OnResult,
-                  .OnDeath = [](size_t, const Ending &) {},
-                  .Children = 2,
-                  .Apart = true}
-        .run();
-  };
-  if (Error E = ForEach(
-          Cases.size(),
-          [&](size_t I) {
-            return toJSON(
-                expectedToOptional(formsOf(Cases[I])).value_or(Examination()));
-          },
-          [&](size_t I, const json::Value &V) {
-            json::Path::Root Root;
-            if (Examination Forms; fromJSON(V, Forms, Root))
-              Cases[I].Forms = std::move(Forms.Bugs);
+  PoolOptions Tasks{Cases.size(), 2, /*Isolated=*/true, {.Seconds = 300}};
+  if (Error E = forEachTask<Examination>(
+          Tasks, [&](size_t I) { return formsOf(Cases[I]); },
+          [&](size_t I, TaskResult<Examination> &Forms) {
+            Cases[I].Forms = Forms.Value.value_or(Examination()).Bugs;
           }))
     return E;
-  if (Error E = ForEach(
-          2 * Cases.size(),
-          [&](size_t I) -> json::Value {
+  Tasks.Tasks *= 2;
+  if (Error E = forEachTask<std::string>(
+          Tasks,
+          [&](size_t I) {
             const Row &C = Cases[I / 2];
             return I % 2 < C.Forms.size() ? cellOf(C.Forms[I % 2])
                                           : C.Cells[I % 2];
           },
-          [&](size_t I, const json::Value &V) {
-            Cases[I / 2].Cells[I % 2] = V.getAsString().value_or("");
+          [&](size_t I, TaskResult<std::string> &Cell) {
+            Cases[I / 2].Cells[I % 2] = Cell.Value.value_or(Cell.Problem);
           }))
     return E;
 

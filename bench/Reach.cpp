@@ -1,6 +1,7 @@
 #include "bench/Bench.h"
-#include "native/Chores.h"
-#include "store/ProgramFile.h"
+#include "ir/ProgramFile.h"
+#include "subject/Catalog.h"
+#include "support/ProcessPool.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -21,12 +22,11 @@ static bool isOnlyPrepared(const Function &F, const Answer &A,
 static Expected<uint64_t> countInWorkers(uint64_t Count, const Limits &Allowed,
                                          function_ref<bool(uint64_t)> Acts) {
   uint64_t Acted = 0;
-  auto Do = [&](size_t I) -> json::Value { return Acts(I); };
-  auto OnResult = [&](size_t, const json::Value &Result) {
-    Acted += Result.getAsBoolean() == true;
+  auto OnResult = [&](size_t, TaskResult<bool> &Result) {
+    Acted += Result.Value == true;
   };
-  auto OnDeath = [](size_t, const Ending &) {};
-  if (Error E = Chores{Count, Allowed, Do, OnResult, OnDeath}.run())
+  if (Error E = forEachTask<bool>({.Tasks = Count, .Allowed = Allowed}, Acts,
+                                  OnResult))
     return E;
   return Acted;
 }

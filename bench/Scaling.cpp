@@ -127,13 +127,13 @@ static Expected<std::string> measure(const Dimension &D, unsigned Size,
                           &Used) ||
       !Used)
     return createStringError("ptrfuzz check failed on: " + D.Name);
-  ErrorOr<std::unique_ptr<MemoryBuffer>> Said = MemoryBuffer::getFile(Log);
-  if (!Said)
-    return createFileError(Log, Said.getError());
+  ErrorOr<std::unique_ptr<MemoryBuffer>> Reply = MemoryBuffer::getFile(Log);
+  if (!Reply)
+    return createFileError(Log, Reply.getError());
   return formatv(
              "{0} ms, {1} MiB, `{2}`", Used->TotalTime.count() / 1000,
              Used->PeakMemory / 1024,
-             (*Said)->getBuffer().split(": gvn: ").second.take_until(isSpace))
+             (*Reply)->getBuffer().split(": gvn: ").second.take_until(isSpace))
       .str();
 }
 

@@ -2,10 +2,10 @@
 // whether triage still gives it the same signature.
 
 #include "bench/Bench.h"
-#include "bench/Cases.h"
+#include "bench/support/Cases.h"
 #include "gen/Rebuild.h"
-#include "native/Chores.h"
-#include "store/ProgramFile.h"
+#include "ir/ProgramFile.h"
+#include "support/ProcessPool.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/MDBuilder.h"
@@ -126,22 +126,16 @@ Error benchSignatures(const BenchOptions &Options) {
     return E;
   Cases.resize(std::min<size_t>(Cases.size(), Options.Count));
   constexpr size_t Forms = 1 + Paddings.size();
-  std::vector<std::string> Found(Forms * Cases.size(), "triage died");
-  auto Do = [&](size_t I) -> json::Value {
+  std::vector<std::string> Found(Forms * Cases.size());
+  auto Do = [&](size_t I) {
     const Case &C = Cases[I / Forms];
     return C.signatureOf(I % Forms ? pad(C, Paddings[I % Forms - 1]) : C.Text);
   };
-  auto OnResult = [&](size_t I, const json::Value &V) {
-    Found[I] = V.getAsString().value_or("");
+  auto OnResult = [&](size_t I, TaskResult<std::string> &Signature) {
+    Found[I] = Signature.Value.value_or("triage died");
   };
-  if (Error E = Chores{Found.size(),
-                       {.Seconds = 600},
-                       Do,
-                       OnResult,
-                       [](size_t, const Ending &) {},
-                       /*Children=*/2,
-                       /*Apart=*/true}
-                    .run())
+  if (Error E = forEachTask<std::string>(
+          {Found.size(), 2, /*Isolated=*/true, {.Seconds = 600}}, Do, OnResult))
     return E;
 
   outs() << "| Case | Signature | Padded forms that fail | With that signature "

@@ -1,8 +1,8 @@
-#include "bench/Bag.h"
 #include "bench/Bench.h"
-#include "bench/Processes.h"
-#include "fuzz/Campaign.h"
-#include "native/Run.h"
+#include "bench/support/Discoveries.h"
+#include "bench/support/Processes.h"
+#include "fuzz/campaign/Campaign.h"
+#include "support/Run.h"
 #include "llvm/Support/FormatVariadic.h"
 
 #include <unistd.h>
@@ -23,7 +23,7 @@ struct Period {
 };
 
 /// Prints a row for each period, as it ends.
-class Sampler : public Bag {
+class Sampler : public Discoveries {
 public:
   Sampler(const WorkFolder &Work, unsigned Seconds)
       : Work(Work), Length(static_cast<double>(Seconds) / Periods) {
@@ -32,7 +32,7 @@ public:
   }
 
   bool onProgress(const Stats &SoFar) override {
-    Bag::onProgress(SoFar);
+    Discoveries::onProgress(SoFar);
     if (SoFar.Seconds - Now.Seconds >= std::min(1.0, Length / 4))
       sample(SoFar);
     if (SoFar.Seconds >= Length * Done.size())

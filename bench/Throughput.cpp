@@ -1,8 +1,8 @@
 #include "bench/Bench.h"
-#include "fuzz/Campaign.h"
-#include "native/Run.h"
-#include "store/ProgramFile.h"
-#include "store/ProgramFolder.h"
+#include "fuzz/campaign/Campaign.h"
+#include "ir/ProgramFile.h"
+#include "ir/ProgramFolder.h"
+#include "support/Run.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;

@@ -1,6 +1,7 @@
 #include "bench/Bench.h"
 #include "fuzz/Mutator.h"
-#include "store/ProgramFile.h"
+#include "ir/ProgramFile.h"
+#include "subject/Catalog.h"
 #include "llvm/Support/FormatVariadic.h"
 
 #include <set>
@@ -15,7 +16,7 @@ static constexpr unsigned MutationDepth = 5;
 namespace {
 
 struct Row {
-  void measure(Oracle &O, Subject &S, const std::string &Text);
+  void measure(Engine &O, Subject &S, const std::string &Text);
   void print(StringRef Shape, StringRef Subject, StringRef Source);
 
   std::map<Verdict, unsigned> Counts;
@@ -28,20 +29,19 @@ struct Row {
 
 } // namespace
 
-void Row::measure(Oracle &O, Subject &S, const std::string &Text) {
+void Row::measure(Engine &O, Subject &S, const std::string &Text) {
   Stopwatch Watch;
   LLVMContext Context;
   std::unique_ptr<Module> M = cantFail(parseProgram(Text, "", Context));
-  std::unique_ptr<Module> Owner;
-  const Function &F = extractProgram(*definedFunctions(*M).front(), Owner);
-  Judgement J = judge(O, F, S.run(F));
+  const Judgement J = O.evaluate(*definedFunctions(*M).front(), S).Judged;
   Times.push_back(Watch.seconds());
   if (J.Result != Verdict::NoClaim)
     TimesWithClaim.push_back(Times.back());
   SolverSeconds += J.SolverSeconds;
   ++Counts[J.Result];
-  Decided += J.Result == Verdict::Proved || J.Result == Verdict::Unsound ||
-             (J.Result == Verdict::Bounded && J.Bound >= O.Options.Unroll);
+  Decided +=
+      J.Result == Verdict::Proved || J.Result == Verdict::Unsound ||
+      (J.Result == Verdict::Bounded && J.Bound >= O.Chosen.Judging.Unroll);
   Disagreements += !J.Disagreement.empty();
 }
 
@@ -101,8 +101,7 @@ Error benchVerdicts(const BenchOptions &Options) {
       "Proved | Median ms | Median ms with a claim | Z3's time | "
       "Disagreements |\n|---|---|---|--:|--:|--:|--:|--:|--:|--:|--:|\n",
       Options.Count, Options.Seed);
-  Oracle O(Options.Chosen.Judging);
-  O.Options.SolverRation = 0;
+  Engine O({.Judging = Options.Chosen.Judging});
   for (const std::unique_ptr<Subject> &S : Options.Subjects) {
     for (const Shape *Form : shapesFor(S->name())) {
       auto PrintRow = [&](StringRef Source, ArrayRef<std::string> Programs) {

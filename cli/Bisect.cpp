@@ -1,11 +1,11 @@
 #include "cli/Command.h"
 #include "cli/CompilerFlags.h"
-#include "fuzz/Survey.h"
-#include "native/Attempt.h"
+#include "engine/files/CheckSummary.h"
 #include "store/WorkFolder.h"
 #include "subject/opt/OptTool.h"
-#include "triage/Retest.h"
-#include "triage/Symptom.h"
+#include "support/ProcessPool.h"
+#include "triage/identify/Retest.h"
+#include "triage/identify/Symptom.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Program.h"
 
@@ -18,6 +18,8 @@ struct Outcome {
   /// Unset if that cannot be told.
   std::optional<bool> HasBug;
   std::string Why;
+
+  auto fields() { return std::tie(HasBug, Why); }
 };
 
 class BisectCommand : public Command {
@@ -26,7 +28,7 @@ class BisectCommand : public Command {
   std::string Cause;
   bool Fixed = false;
   /// If a folder is given.
-  std::optional<Sighting> Seen;
+  std::optional<Reproducer> Seen;
 
   std::vector<FlagGroup> flags() override {
     return {{"options",
@@ -64,48 +66,41 @@ class BisectCommand : public Command {
     if (!Named.arguments().empty() || !Cause.empty() || CompilerFlags)
       return createStringError(
           Paths[0] + ": a folder has its own subject, cause and program");
-    if (Error E = WorkFolder::loadSighting(Paths[0]).moveInto(Seen))
+    if (Error E = WorkFolder::loadReproducer(Paths[0]).moveInto(Seen))
       return E;
     append_range(Seen->What.OracleArguments,
                  Request.Chosen.oracleArguments(Settings()));
     return Error::success();
   }
 
-  Expected<Outcome> testSighting(const Sighting &S) const {
+  Expected<Outcome> testReproducer(const Reproducer &S) const {
     Expected<Settings> Chosen = S.What.settings();
     if (!Chosen)
       return Chosen.takeError();
-    auto Job = [&]() -> json::Value {
-      Oracle O(Chosen->Judging);
-      O.Options.SolverRation = 0;
-      Expected<Retest> R =
-          retest(S.What, S.Program, Request.Chosen.Subjects.Opt, O);
+    auto Job = [&]() -> Expected<Outcome> {
+      Expected<Retest> R = retest(S.What, S.Program,
+                                  Request.Chosen.Subjects.Opt, Chosen->Judging);
       if (!R)
-        return json::fixUTF8(toString(R.takeError()));
+        return R.takeError();
       const Judgement &J = R->Judged;
-      const SurveyRow Row{.Function = S.What.Function,
-                          .Subject = S.What.Kind.Subject,
-                          .Result = nameOf(J.Result).str(),
-                          .Detail = J.Detail,
-                          .Cause =
-                              J.Findings.empty() ? "" : J.Findings[0].Cause};
-      json::Object Said{{"why", json::fixUTF8(Row.text())}};
-      if (R->Same || R->Absent)
-        Said["bug"] = R->Same;
-      return Said;
+      const CheckRow Row{.Function = S.What.Function,
+                         .Subject = S.What.Kind.Subject,
+                         .Result = nameOf(J.Result).str(),
+                         .Detail = J.Detail,
+                         .Cause =
+                             J.Findings.empty() ? "" : J.Findings[0].Cause};
+      return Outcome{R->Same || R->Absent ? std::optional(R->Same)
+                                          : std::nullopt,
+                     Row.text()};
     };
     // The opt and Z3 have time limits of their own.
-    Expected<Attempt> Made =
-        attempt(Job, {.Seconds = 0, .Megabytes = Chosen->Allowed.Megabytes});
-    if (!Made)
-      return Made.takeError();
-    if (!Made->Result)
-      return Outcome{.Why = "the oracle " + Made->End.Summary};
-    if (std::optional<StringRef> Problem = Made->Result->getAsString())
-      return createStringError(*Problem);
-    const json::Object &Said = *Made->Result->getAsObject();
-    return Outcome{Said.getBoolean("bug"),
-                   Said.getString("why").value_or("").str()};
+    const TaskResult<Outcome> Made = runInWorker<Outcome>(
+        Job, {.Seconds = 0, .Megabytes = Chosen->Allowed.Megabytes});
+    if (Made.Death)
+      return Outcome{.Why = "the oracle " + Made.Problem};
+    if (!Made.Value)
+      return createStringError(Made.Problem);
+    return *Made.Value;
   }
 
   /// A pass may be missing from some commits. If the linked LLVM does not know
@@ -122,13 +117,13 @@ class BisectCommand : public Command {
   Expected<Outcome> testFile() const {
     if (Error E = OptTool::find(Request.Chosen.Subjects).takeError())
       return Outcome{.Why = toString(std::move(E))};
-    Expected<Survey> All = survey(Request, /*Seconds=*/0);
+    Expected<CheckSummary> All = summarizeCheck(Request, /*Seconds=*/0);
     if (!All)
       return refusal(All.takeError());
     if (!All->BadInput.empty())
       return createStringError(All->BadInput);
     Outcome Result{.Why = All->Unfinished};
-    for (const SurveyRow &Row : All->Rows) {
+    for (const CheckRow &Row : All->Rows) {
       if (!Row.Cause.empty() &&
           (Cause.empty() || symptomOf(Row.Cause) == symptomOf(Cause)))
         return Outcome{true, Row.text()};
@@ -149,7 +144,7 @@ class BisectCommand : public Command {
   Expected<Outcome> test() const {
     if (!Build.empty() && sys::ExecuteAndWait("/bin/sh", {"sh", "-c", Build}))
       return Outcome{.Why = "the build failed"};
-    return Seen ? testSighting(*Seen) : testFile();
+    return Seen ? testReproducer(*Seen) : testFile();
   }
 
   Expected<ExitStatus> run(ArrayRef<std::string> Paths) override {

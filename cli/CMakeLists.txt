@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(ptrfuzz ${sources})
 ptrfuzz_configure(ptrfuzz ptrfuzz-fuzz)
 set_source_files_properties(Main.cpp Manual.cpp PROPERTIES

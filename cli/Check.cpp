@@ -1,7 +1,7 @@
 #include "cli/Command.h"
 #include "cli/CompilerFlags.h"
-#include "fuzz/Checker.h"
-#include "store/ProgramFolder.h"
+#include "engine/files/Checker.h"
+#include "ir/ProgramFolder.h"
 #include "store/Stats.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/WithColor.h"
@@ -45,12 +45,10 @@ static void printResult(raw_ostream &OS, const json::Object &Result) {
     OS << " (" << Detail << ")";
   OS << '\n';
 
-  if (const json::Array *Names = Result.getArray("dropped")) {
-    Dropped Gone;
-    for (const json::Value &Name : *Names)
-      Gone.emplace(Name.getAsString().value_or(""));
-    printDropped(OS << "  ", Gone);
-  }
+  for (const std::string &Step : stringsOf(Result, "steps"))
+    OS << "  - " << Step << '\n';
+  if (const auto Gone = stringsOf(Result, "dropped"); !Gone.empty())
+    printDropped(OS << "  ", {Gone.begin(), Gone.end()});
 
   std::vector<Finding> Findings;
   json::Path::Root Root;
@@ -81,6 +79,8 @@ class CheckCommand : public Command, CheckListener {
          {Flag::text("after", "FILE", Request.After,
                      "judge whether FILE refines BEFORE"),
           Flag::toggle("json", JSON, "print a JSON object for each verdict"),
+          Flag::toggle("verbose", Request.Chosen.Judging.Verbose,
+                       "say why each function got its verdict"),
           Flag::toggle("strict", Strict,
                        "also fail on unknown and unsupported"),
           Flag::toggle("emit-claims", Request.EmitClaims,

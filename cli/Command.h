@@ -3,8 +3,9 @@
 #ifndef PTRFUZZ_CLI_COMMAND_H
 #define PTRFUZZ_CLI_COMMAND_H
 
-#include "native/CommandLine.h"
+#include "support/CommandLine.h"
 
+#include "support/Message.h"
 #include "triage/Outcome.h"
 #include <memory>
 #include <set>
@@ -84,6 +85,14 @@ void printWarning(llvm::StringRef Text);
 
 /// Says what programs have lost to an older `opt`, if anything.
 void printDropped(llvm::raw_ostream &OS, const std::set<std::string> &Names);
+
+/// The list under that key of a result, if it has one.
+inline std::vector<std::string> stringsOf(const llvm::json::Object &Result,
+                                          llvm::StringRef Key) {
+  const llvm::json::Value *List = Result.get(Key);
+  return List ? decode<std::vector<std::string>>(*List)
+              : std::vector<std::string>();
+}
 
 /// Such as "1 program" or "2 programs".
 std::string counted(uint64_t Count, llvm::StringRef Noun);

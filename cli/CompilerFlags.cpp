@@ -1,6 +1,6 @@
 #include "cli/CompilerFlags.h"
 #include "cli/Command.h"
-#include "native/Compilers.h"
+#include "support/Compilers.h"
 
 using namespace llvm;
 

@@ -3,7 +3,7 @@
 #ifndef PTRFUZZ_CLI_COMPILERFLAGS_H
 #define PTRFUZZ_CLI_COMPILERFLAGS_H
 
-#include "subject/ClangOptions.h"
+#include "subject/source/ClangOptions.h"
 
 namespace ptrfuzz {
 

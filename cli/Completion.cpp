@@ -2,7 +2,8 @@
 // has no list of words is completed as a file name.
 
 #include "cli/Command.h"
-#include "native/replay/Platform.h"
+#include "replay/Platform.h"
+#include "subject/Analysis.h"
 #include "subject/Catalog.h"
 #include "llvm/ADT/StringExtras.h"
 

@@ -1,9 +1,9 @@
 #include "cli/Command.h"
 #include "cli/CompilerFlags.h"
 #include "fuzz/Harness.h"
-#include "fuzz/Minimize.h"
-#include "fuzz/Seeds.h"
-#include "store/ProgramFile.h"
+#include "fuzz/corpus/Minimize.h"
+#include "fuzz/corpus/Seeds.h"
+#include "ir/ProgramFile.h"
 #include "llvm/Support/Threading.h"
 
 using namespace llvm;
@@ -95,9 +95,8 @@ class CorpusCommand : public Command {
     if (Error E = createFuzzingSubjects(Chosen.subjects()).moveInto(Subjects))
       return E;
     WorkFolder Work(Root);
-    Expected<Minimized> Result =
-        minimizeCorpus(Work, Chosen, std::move(Subjects), Options,
-                       [&](Error E) { skip(std::move(E)); });
+    Expected<Minimized> Result = minimizeCorpus(
+        Work, Chosen, Subjects, Options, [&](Error E) { skip(std::move(E)); });
     if (!Result)
       return Result.takeError();
     outs() << "Kept " << Result->Before - Result->Removed << " of "

@@ -1,7 +1,7 @@
 #include "cli/Command.h"
-#include "fuzz/Differ.h"
+#include "engine/files/Differ.h"
 #include "fuzz/Mutator.h"
-#include "store/ProgramFolder.h"
+#include "ir/ProgramFolder.h"
 #include "store/Stats.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -57,15 +57,15 @@ static void printChange(raw_ostream &OS, const json::Object &Entry) {
 
 static void printContradiction(raw_ostream &OS, const json::Object &Entry) {
   OS << textOf(Entry, "about") << '\n';
-  for (const json::Object *Said : entriesOf(Entry, "answers")) {
-    StringRef Judged = textOf(*Said, "verdict");
-    OS << formatv("    {0} says {1}: {2}\n", textOf(*Said, "side"),
-                  textOf(*Said, "answer"),
+  for (const json::Object *Reply : entriesOf(Entry, "answers")) {
+    StringRef Judged = textOf(*Reply, "verdict");
+    OS << formatv("    {0} says {1}: {2}\n", textOf(*Reply, "side"),
+                  textOf(*Reply, "answer"),
                   Judged == nameOf(Verdict::Unsound) ? "wrong" : Judged);
     std::vector<Finding> Findings;
     json::Path::Root Root;
-    if (Said->get("findings") &&
-        fromJSON(*Said->get("findings"), Findings, Root))
+    if (Reply->get("findings") &&
+        fromJSON(*Reply->get("findings"), Findings, Root))
       for (const Finding &F : Findings)
         print(OS, F, /*Indent=*/6);
   }
@@ -205,9 +205,8 @@ class DiffCommand : public Command, CheckListener {
       return;
     }
 
-    if (const json::Array *Names = Result.getArray("dropped"))
-      for (const json::Value &Name : *Names)
-        Gone.emplace(Name.getAsString().value_or(""));
+    for (const std::string &Name : stringsOf(Result, "dropped"))
+      Gone.insert(Name);
     std::vector<VerdictCounts> &Rows = Table[textOf(Result, "subject").str()];
     Rows.resize(Sides.size());
     for (auto [Row, Side] : zip(Rows, Sides))

@@ -1,11 +1,11 @@
-#include "cli/CampaignView.h"
 #include "cli/Command.h"
+#include "cli/views/CampaignView.h"
 #include "fuzz/Mutator.h"
-#include "fuzz/Seeds.h"
-#include "fuzz/Slurm.h"
-#include "fuzz/Sync.h"
-#include "native/Compilers.h"
-#include "store/ProgramFile.h"
+#include "fuzz/cluster/Slurm.h"
+#include "fuzz/cluster/Sync.h"
+#include "fuzz/corpus/Seeds.h"
+#include "ir/ProgramFile.h"
+#include "support/Compilers.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -250,19 +250,12 @@ class FuzzCommand : public Command {
     if (Options.Seconds == NotGiven)
       Options.Seconds = Options.Programs ? 0 : 60;
     std::vector<std::unique_ptr<Subject>> Subjects;
-    if (Error E =
-            createFuzzingSubjects(Options.Chosen.subjects()).moveInto(Subjects))
+    if (Error E = subjectsFor(Options.Chosen,
+                              Options.Csmith ? decltype(Options.Shapes)()
+                                             : Options.Shapes,
+                              &Lacking)
+                      .moveInto(Subjects))
       return E;
-    if (Options.Chosen.Subjects.All) {
-      for (const KnownSubject &Row : knownSubjects())
-        if (none_of(Subjects, [&](auto &S) { return S->name() == Row.Name; }))
-          Lacking.push_back(Row.Name);
-      if (!Options.Csmith)
-        keepAimedAt(Subjects, Options.Shapes);
-      if (Subjects.empty())
-        return createStringError(
-            "this opt lacks every subject of that --shape");
-    }
     if (Error E = References::create(Options.Known.referenceFor(), Subjects,
                                      Options.Chosen.Subjects.All)
                       .takeError())

@@ -1,8 +1,8 @@
 #include "cli/Command.h"
 #include "fuzz/Csmith.h"
 #include "fuzz/Mutator.h"
-#include "native/Files.h"
-#include "store/ProgramFile.h"
+#include "ir/ProgramFile.h"
+#include "support/Files.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 

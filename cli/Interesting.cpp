@@ -1,9 +1,10 @@
 #include "cli/Command.h"
 #include "cli/CompilerFlags.h"
-#include "fuzz/Survey.h"
-#include "native/Compilers.h"
-#include "native/Files.h"
+#include "engine/files/CheckSummary.h"
 #include "store/WorkFolder.h"
+#include "subject/Analysis.h"
+#include "support/Compilers.h"
+#include "support/Files.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -18,7 +19,7 @@ static Settings defaultSettings() {
 namespace {
 
 class InterestingCommand : public Command {
-  CheckRequest Request{.Chosen = defaultSettings()};
+  CheckRequest Request{{.Chosen = defaultSettings()}};
   std::string Script;
   std::string Cause;
   std::string Detail;
@@ -44,7 +45,7 @@ class InterestingCommand : public Command {
   Error readFolder(const std::string &Folder) {
     if (!Request.Chosen.Subjects.arguments().empty())
       return createStringError(Folder + ": a folder has its own subject");
-    Expected<Sighting> Seen = WorkFolder::loadSighting(Folder);
+    Expected<Reproducer> Seen = WorkFolder::loadReproducer(Folder);
     if (!Seen)
       return Seen.takeError();
     Record &R = Seen->What;
@@ -57,14 +58,13 @@ class InterestingCommand : public Command {
   }
 
   /// The words that test another file for what \p Row has.
-  std::vector<std::string> commandFor(const SurveyRow &Row) const {
+  std::vector<std::string> commandFor(const CheckRow &Row) const {
     SubjectOptions Alone = Request.Chosen.Subjects;
     // A file's own markers or pairs need no subject.
     if (Row.Subject != "markers" && Row.Subject != "pair") {
       Alone.Analyses = Alone.Pipelines = {};
-      (is_contained(analysisNames(), Row.Subject)
-           ? Alone.Analyses
-           : Alone.Pipelines) = {Row.Subject};
+      (findAnalysis(Row.Subject) ? Alone.Analyses
+                                 : Alone.Pipelines) = {Row.Subject};
     }
     std::vector<std::string> Words = {
         sys::fs::getMainExecutable(nullptr, nullptr), "interesting",
@@ -80,7 +80,7 @@ class InterestingCommand : public Command {
   }
 
   /// The script comes back to this folder, so relative paths keep their sense.
-  Error writeScript(const SurveyRow &Row) const {
+  Error writeScript(const CheckRow &Row) const {
     SmallString<128> Here;
     if (const std::error_code EC = sys::fs::current_path(Here))
       return createFileError(".", EC);
@@ -125,12 +125,12 @@ class InterestingCommand : public Command {
     Request.Clang.Flags.insert(
         Request.Clang.Flags.begin(),
         {"-Werror=uninitialized", "-Werror=return-type"});
-    Expected<Survey> All = survey(Request, Seconds);
+    Expected<CheckSummary> All = summarizeCheck(Request, Seconds);
     if (!All)
       return All.takeError();
 
     std::string Why = All->Unfinished + All->BadInput;
-    for (const SurveyRow &Row : All->Rows) {
+    for (const CheckRow &Row : All->Rows) {
       if (Row.Cause.empty() || (!Cause.empty() && Row.Cause != Cause) ||
           !StringRef(Row.Detail).contains(Detail))
         continue;

@@ -1,5 +1,5 @@
 #include "cli/Command.h"
-#include "native/replay/Platform.h"
+#include "replay/Platform.h"
 #include "subject/Catalog.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"

@@ -1,4 +1,4 @@
-#include "fuzz/Merge.h"
+#include "fuzz/cluster/Merge.h"
 #include "cli/Command.h"
 #include "fuzz/Harness.h"
 #include "fuzz/Mutator.h"
@@ -41,7 +41,7 @@ class MergeCommand : public Command {
       return E;
     bool Skipped = false;
     Expected<Merged> Result =
-        mergeTasks(Shared, Chosen, std::move(Subjects), Options, [&](Error E) {
+        mergeTasks(Shared, Chosen, Subjects, Options, [&](Error E) {
           Skipped = true;
           printError(std::move(E));
         });

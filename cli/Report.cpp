@@ -1,6 +1,6 @@
 #include "triage/report/Report.h"
 #include "cli/Command.h"
-#include "cli/TriageView.h"
+#include "cli/views/TriageView.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"

@@ -1,8 +1,8 @@
 #include "cli/Command.h"
-#include "cli/TriageView.h"
+#include "cli/views/TriageView.h"
 #include "fuzz/Mutator.h"
 #include "triage/Artifacts.h"
-#include "triage/Severity.h"
+#include "triage/identify/Severity.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Threading.h"
 

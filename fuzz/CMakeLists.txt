@@ -1,5 +1,5 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/Target\\.cpp$")
+file(GLOB sources CONFIGURE_DEPENDS *.cpp campaign/*.cpp cluster/*.cpp
+     corpus/*.cpp)
 add_library(ptrfuzz-fuzz STATIC ${sources})
 ptrfuzz_configure(ptrfuzz-fuzz ptrfuzz-triage ptrfuzz-gen)
 
@@ -11,7 +11,7 @@ find_library(LIBFUZZER_LIBRARY REQUIRED NO_DEFAULT_PATH
 find_package(Threads REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS target/*.cpp)
-add_executable(ptrfuzz-target Target.cpp ${sources})
+add_executable(ptrfuzz-target ${sources})
 ptrfuzz_configure(ptrfuzz-target ptrfuzz-fuzz ${LIBFUZZER_LIBRARY}
                   Threads::Threads)
 # An instrumented plugin or libLLVM calls these.

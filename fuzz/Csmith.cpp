@@ -1,9 +1,9 @@
 #include "fuzz/Csmith.h"
 #include "gen/Cut.h"
-#include "native/Compilers.h"
-#include "store/ProgramFile.h"
+#include "ir/ProgramFile.h"
 #include "subject/Managers.h"
 #include "subject/Subject.h"
+#include "support/Compilers.h"
 
 using namespace llvm;
 

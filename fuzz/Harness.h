@@ -4,16 +4,10 @@
 #ifndef PTRFUZZ_FUZZ_HARNESS_H
 #define PTRFUZZ_FUZZ_HARNESS_H
 
-#include "fuzz/Batch.h"
-#include "fuzz/Recognizer.h"
-#include "fuzz/References.h"
-#include "fuzz/Schedule.h"
-#include "fuzz/Timesheet.h"
-#include "fuzz/Trial.h"
+#include "fuzz/Deduplicator.h"
+#include "fuzz/Events.h"
+#include "fuzz/Profile.h"
 #include "store/WorkFolder.h"
-#include "subject/Catalog.h"
-#include "subject/coverage/Watched.h"
-#include "llvm/ADT/BitVector.h"
 
 namespace ptrfuzz {
 
@@ -23,134 +17,115 @@ inline constexpr size_t MaxProgramBytes = 1 << 18;
 /// The target's exit status after an error that no restart will cure.
 inline constexpr int TargetGaveUp = 2;
 
-/// What guides a campaign. The other two are for bench/ to compare.
-enum class Feedback : uint8_t {
-  Features,
-  /// And the blocks of LLVM's code that few programs run.
-  Coverage,
-  None,
-};
+/// Features are told apart modulo this, as libFuzzer's counters do.
+inline constexpr size_t FeatureSlots = 1 << 16;
 
 /// Smaller budgets than `check` has: a hard program is not worth the hundreds
 /// of easy ones that would fit in its time.
 Settings fuzzingSettings();
 
+/// With --all, only the subjects at which one of \p Shapes is aimed, unless
+/// there are no shapes. \p Lacking gets the names of those that an `opt` does
+/// not have.
+llvm::Expected<std::vector<std::unique_ptr<Subject>>>
+subjectsFor(const Settings &Chosen, llvm::ArrayRef<const Shape *> Shapes,
+            std::vector<llvm::StringRef> *Lacking = nullptr);
+
 /// The shapes that make \p Subjects act, each as often as it should be drawn.
 std::vector<const Shape *>
 shapesForAll(llvm::ArrayRef<std::unique_ptr<Subject>> Subjects);
 
+/// A program on its way through the fuzzer.
+struct TestCase {
+  enum class Mode : uint8_t {
+    /// The subjects run, but the oracle does not.
+    Features,
+    Judge,
+    /// As by `check`, but for the options that the user has changed.
+    Thorough,
+  };
+
+  ProgramStarted Origin;
+  /// One for each function. None if it is no valid IR.
+  std::vector<Program> Slices;
+  /// Those that it suits.
+  std::vector<Subject *> Subjects;
+  Mode How = Mode::Judge;
+};
+
+struct TestResult {
+  /// Those of the subjects.
+  std::vector<uint64_t> Features;
+  /// Whether any of them was new.
+  bool Novel = false;
+  /// Those of the verdicts and findings, which only judging it gives.
+  std::vector<uint64_t> OfVerdicts;
+};
+
 class Harness {
 public:
-  /// Hears of each step, as a message for Campaign. Beside the phase:
-  ///   program, judged   a program is begun, or with no text is done
-  ///   subject, function a subject starts, given by its index
-  ///   verdict, of       the oracle has answered on a subject
-  ///   unreadable        with that, why its tool's answer was lost
-  ///   finding, path     a kind, and where an example of it is
-  ///   listed            with that, whether a list of known bugs may have it
-  ///   new, known        the bugs that the last finding reduces to, and a path
-  ///   in_baseline       the reference has that failure too
-  ///   dropped           the name of something that an older `opt` is not given
-  ///   overdue, of       whether a subject's tool may be hanging, and which
-  ///   disagreement      the oracle's own, with a path too
-  ///   outlays           what a program that is done has cost and yielded
-  ///   time              with that, the Timesheet
-  using Listener = std::function<void(llvm::json::Object)>;
-
-  /// Subjects' features are remembered modulo this.
-  static constexpr unsigned FeatureSpace = 1 << 20;
+  using Listener = std::function<void(const Event &)>;
 
   Harness(const Settings &Chosen,
-          std::vector<std::unique_ptr<Subject>> Subjects, References Others,
-          KnownBugs Known, WorkFolder &Work, Listener Tell);
+          llvm::ArrayRef<std::unique_ptr<Subject>> Subjects, References Others,
+          KnownBugs Known, WorkFolder &Work, Listener Send);
 
-  /// Runs the subjects that like batches on what test() is about to be given.
-  /// If one of them hangs a subject, \p Texts keeps only that.
-  void prepare(std::vector<std::string> &Texts);
-  /// The same for corpus entries, which come in between.
-  void prepareEntries(llvm::ArrayRef<std::string> Texts);
+  /// Parses or generates the program.
+  TestCase load(ProgramStarted Origin, llvm::LLVMContext &Context);
 
-  /// Returns the features of \p Text, which are none if it was tested lately.
-  /// Unless \p Judge, the subjects run but the oracle does not. Fails if a
-  /// finding cannot be saved, or a tool has broken down. If \p Scheduled, Plan
-  /// may spare it a subject.
-  llvm::Expected<std::vector<uint64_t>>
-  test(const std::string &Text, bool Judge, bool Scheduled = false);
-  /// The same for a program that the user has chosen. The first few are judged
-  /// as thoroughly as by `check`, but for the options that the user has
-  /// changed.
-  llvm::Expected<std::vector<uint64_t>> testSeed(const std::string &Text);
+  /// Runs the subjects that like batches. If a case hangs one, it is put first.
+  /// The subjects have then not answered on all.
+  Batch askAhead(std::vector<TestCase> &Cases, bool &Hung);
 
-  /// Those of the last test()'s features that need no oracle.
-  llvm::ArrayRef<uint64_t> subjectFeatures() const { return SubjectFeatures; }
-  /// Takes \p Text as tested.
-  void remember(llvm::StringRef Text);
-  void rememberFeatures(llvm::ArrayRef<uint64_t> Features);
+  /// Fails if a finding cannot be saved, or a tool has broken down.
+  llvm::Expected<TestResult> test(const TestCase &Case,
+                                  const Batch &Ahead = {});
+
+  /// Whether \p Text has come here lately. From now on, it has.
+  bool isRepeat(llvm::StringRef Text);
 
   /// Fails if a subject's or the reference's tool no longer answers.
-  llvm::Error checkTools() { return ptrfuzz::checkTools(Subjects, Others); }
+  llvm::Error checkTools() {
+    return ptrfuzz::checkTools(Subjects, TheEngine.Others);
+  }
 
-  uint64_t programsJudged() const { return Judged; }
-  Recognizer &recognizer() { return Bugs; }
-
-  /// The arms for a list in which a shape may repeat, with their fixed parts.
-  std::map<Arm, double> armsFor(llvm::ArrayRef<const Shape *> Shapes) const;
-  /// If set, it hears of every outlay.
-  Schedule *Plan = nullptr;
-  /// If set, no program has a feature.
-  bool Blind = false;
-  std::optional<RareBlocks> Blocks;
-  Timesheet Time;
-
+  Deduplicator Bugs;
+  Profile Time;
+  /// Whether findings are reduced here, to tell which bug they are.
+  bool Reduces = true;
+  /// A byte for each of the FeatureSlots, which is set once it has been seen.
+  /// Workers may share them.
+  llvm::MutableArrayRef<uint8_t> KnownFeatures;
+  /// If set, it hears what comes next, and for which subject.
+  std::function<void(Activity)> OnActivity;
   /// If set, it gets what would have been saved and reduced.
   std::function<void(WorkFolder::Shelf, const Record &, llvm::StringRef)>
       Divert;
 
 private:
-  bool wasSeen(llvm::StringRef Text) const;
-  /// Null if it is no valid IR.
-  std::unique_ptr<llvm::Module> parse(const std::string &Text,
-                                      llvm::LLVMContext &Context);
-  bool suits(const llvm::Module &M, const Subject &S) const;
-  /// Whether Plan gives this program to the subject at \p Index.
-  bool isDue(const llvm::Module &M, llvm::StringRef Text, size_t Index) const;
-  std::unique_ptr<Batch> batchOf(llvm::ArrayRef<std::string> Texts,
-                                 bool Scheduled);
-  const llvm::Function *runUntilHang(Batch &Programs);
-  Arm armOf(const llvm::Module &M, const Subject &S) const;
-  unsigned noteFeatures(const Subject &S, const Answer &Said);
-  void setEffort(const llvm::Module &M, const Subject &S);
-  /// Takes out of \p J what the reference shares. Returns whether that is all.
-  llvm::Expected<bool> isOld(const Subject &S, const Exchange &Now,
-                             Judgement &J);
-  llvm::Error judgeOne(size_t Index, const Exchange &Now,
-                       const llvm::Function &F,
-                       std::vector<uint64_t> &Features);
-  llvm::Error saveFinding(const Record &R, const std::string &Text);
-  llvm::Error keepUndecided(const Judgement &J, const Record &R,
-                            const std::string &Text);
-  llvm::Error save(const Judgement &J, Record R, const std::string &Text);
+  size_t indexOf(const Subject &S) const;
+  void enter(Phase P, const Subject &S);
+  Priority prioritize(const TestCase &Case, const Evaluation &E,
+                      TestResult &Result);
+  llvm::Error report(const Program &P, const Evaluation &E, TestResult &Result);
+  llvm::Error saveFinding(const Record &R, const Failure &F,
+                          const std::string &Text, const Subject &S);
+  llvm::Error saveDisagreement(Record R, const Judgement &J,
+                               const std::string &Text);
 
-  Settings Chosen;
-  std::vector<std::unique_ptr<Subject>> Subjects;
-  References Others;
-  Recognizer Bugs;
+  const Settings Chosen;
+  llvm::ArrayRef<std::unique_ptr<Subject>> Subjects;
+  /// By subject: the shapes that are aimed at it.
+  std::vector<std::vector<const Shape *>> Aims;
+  Engine TheEngine;
   WorkFolder &Work;
-  Listener Tell;
-  Oracle TheOracle;
-  std::unique_ptr<Batch> Ahead;
-  std::unique_ptr<Batch> Entries;
-  llvm::BitVector KnownFeatures{FeatureSpace};
-  std::vector<uint64_t> SubjectFeatures;
-  /// For the program at hand: the verdicts on the outputs that had no failure.
-  std::map<uint64_t, Verdict> Passed;
-  /// Of the subject and the program at hand.
-  double Yield = 0;
-  uint64_t Judged = 0;
-  uint64_t Seeds = 0;
+  Listener Send;
+  std::vector<uint8_t> OwnFeatures = std::vector<uint8_t>(FeatureSlots);
   Dropped Announced;
-  /// Hashes of programs, in a table that forgets rather than grows.
-  std::vector<uint64_t> Seen;
+  /// The oracle's work until the present answer.
+  double CostBefore = 0;
+  /// Hashes of texts, in a table that forgets rather than grows.
+  std::vector<uint64_t> Seen = std::vector<uint64_t>(1 << 18);
 };
 
 } // namespace ptrfuzz

@@ -2,7 +2,7 @@
 // constants and types.
 
 #include "fuzz/Mutator.h"
-#include "store/ProgramFile.h"
+#include "ir/ProgramFile.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -48,18 +48,12 @@ static std::string fit(std::unique_ptr<Module> M, size_t MaxSize, Random &Rng) {
   return "";
 }
 
-std::string Mutator::fresh(const Shape &S, size_t MaxSize, Random &Rng) const {
-  LLVMContext Context;
-  return fit(generate(S, Rng, Context, Liked ? *Liked : Favourites()), MaxSize,
-             Rng);
-}
-
 std::string Mutator::fresh(size_t MaxSize, Random &Rng) const {
-  if (OtherSource && Rng.percent(OtherPercent)) {
-    LLVMContext Context;
+  LLVMContext Context;
+  if (OtherSource && Rng.percent(OtherPercent))
     return fit(parseOrNull(OtherSource(Rng), Context), MaxSize, Rng);
-  }
-  return fresh(Plan ? *Plan->next(nullptr) : *Rng.pick(Shapes), MaxSize, Rng);
+  const Shape &S = *Rng.pick(Shapes);
+  return fit(generate(S, Rng, Context), MaxSize, Rng);
 }
 
 std::string Mutator::change(const std::string &Text, size_t MaxSize,
@@ -79,9 +73,6 @@ std::string Mutator::next(const std::string &Text, size_t MaxSize,
   const Shape *Origin = originOf(Text);
   if (!Minimizing && Rng.percent(Origin ? FreshAfterOwn : FreshAfterForeign))
     return fresh(MaxSize, Rng);
-  if (const Shape *Due = Plan && Origin ? Plan->next(Origin) : Origin;
-      Due != Origin)
-    return fresh(*Due, MaxSize, Rng);
   std::string Changed = change(Text, MaxSize, Rng);
   return Changed.empty() ? fresh(MaxSize, Rng) : Changed;
 }

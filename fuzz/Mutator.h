@@ -1,10 +1,10 @@
-// The generator as the fuzzer uses it: from IR text to IR text.
+// The generator as libFuzzer uses it: from IR text to IR text.
 
 #ifndef PTRFUZZ_FUZZ_MUTATOR_H
 #define PTRFUZZ_FUZZ_MUTATOR_H
 
-#include "fuzz/Schedule.h"
-#include "native/CommandLine.h"
+#include "gen/Generator.h"
+#include "support/CommandLine.h"
 
 namespace ptrfuzz {
 
@@ -44,17 +44,9 @@ public:
   std::function<std::string(Random &)> OtherSource;
   unsigned OtherPercent = 100;
 
-  /// If set, it chooses the shapes. A program whose shape is not due is not
-  /// changed.
-  Schedule *Plan = nullptr;
-  /// If set, fresh programs have more of these.
-  const Favourites *Liked = nullptr;
-
   llvm::ArrayRef<const Shape *> shapes() const { return Shapes; }
 
 private:
-  std::string fresh(const Shape &S, size_t MaxSize, Random &Rng) const;
-
   std::vector<const Shape *> Shapes;
 };
 

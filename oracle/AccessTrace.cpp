@@ -2,8 +2,8 @@
 // that are wanted, so memory does not grow with the length of the run.
 
 #include "oracle/AccessTrace.h"
+#include "ir/Names.h"
 #include "oracle/exec/Experiment.h"
-#include "oracle/ir/Names.h"
 #include "llvm/IR/Dominators.h"
 
 using namespace llvm;
@@ -40,7 +40,7 @@ private:
 };
 } // namespace
 
-static AccessTrace trace(const exec::Program &P, exec::Role Part,
+static AccessTrace trace(const exec::Bytecode &P, exec::Role Part,
                          const Witness &Input, ArrayRef<Fault> Faults,
                          uint64_t MaxSteps) {
   LoopInfo Loops(DominatorTree(const_cast<Function &>(P.entry())));
@@ -55,7 +55,7 @@ static AccessTrace trace(const exec::Program &P, exec::Role Part,
     M.run();
     Result.Total = Watcher.Count;
     Result.Defined = M.defined();
-    Result.Problem = M.defined() ? "" : exec::Outcome::failure(M).Reason;
+    Result.Problem = M.defined() ? "" : M.failure();
   };
 
   // Chains[I] holds the latest executions, in order, of faults 0 to I.
@@ -92,7 +92,7 @@ static AccessTrace trace(const exec::Program &P, exec::Role Part,
 
 Expected<AccessTrace> traceAccesses(const Function &F, const Finding &Found,
                                     uint64_t MaxSteps) {
-  Expected<exec::Program> P = exec::Program::decode(F);
+  Expected<exec::Bytecode> P = exec::Bytecode::decode(F);
   if (!P)
     return P.takeError();
   return trace(*P, exec::Role::Alone, Found.Replay, Found.Faults, MaxSteps);
@@ -100,10 +100,10 @@ Expected<AccessTrace> traceAccesses(const Function &F, const Finding &Found,
 
 Expected<AccessTrace> traceOutput(const Function &Before, const Function &After,
                                   const Witness &Input, uint64_t MaxSteps) {
-  Expected<exec::Program> Old = exec::Program::decode(Before);
+  Expected<exec::Bytecode> Old = exec::Bytecode::decode(Before);
   if (!Old)
     return Old.takeError();
-  Expected<exec::Program> New = exec::Program::decode(After, &*Old);
+  Expected<exec::Bytecode> New = exec::Bytecode::decode(After, &*Old);
   if (!New)
     return New.takeError();
   return trace(*New, exec::Role::After, Input, {}, MaxSteps);

@@ -1,1 +1,1 @@
-ptrfuzz_library(oracle ${Z3_LIBRARY})
+ptrfuzz_library(oracle ptrfuzz-ir ${Z3_LIBRARY})

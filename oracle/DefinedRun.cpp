@@ -1,13 +1,12 @@
 #include "oracle/Oracle.h"
-#include "oracle/exec/Experiment.h"
-#include "oracle/exec/Search.h"
+#include "oracle/search/Search.h"
 
 using namespace llvm;
 
 namespace ptrfuzz {
 
 Expected<Witness> findDefinedRun(const Function &F, unsigned Attempts) {
-  Expected<exec::Program> P = exec::Program::decode(F);
+  Expected<exec::Bytecode> P = exec::Bytecode::decode(F);
   if (!P)
     return P.takeError();
   // A generator would rather try another program than wait for a long run.
@@ -16,7 +15,7 @@ Expected<Witness> findDefinedRun(const Function &F, unsigned Attempts) {
   exec::Search Inputs(*P, Options);
   std::string Reason;
   for (unsigned I = 0; I < Attempts && Endless < Attempts / 4 + 1; ++I) {
-    std::optional<Witness> Input = Inputs.next();
+    const Witness *Input = Inputs.next();
     Reason = Inputs.reason();
     Endless += Inputs.ranOutOfSteps();
     if (!Input)
@@ -24,8 +23,8 @@ Expected<Witness> findDefinedRun(const Function &F, unsigned Attempts) {
     exec::Machine M(*P, *Input, {.MaxSteps = Inputs.stepLimit()});
     M.run();
     if (M.defined())
-      return std::move(*Input);
-    Reason = exec::Outcome::failure(M).Reason;
+      return *Input;
+    Reason = M.failure();
   }
   return createStringError(Reason);
 }

@@ -3,29 +3,10 @@
 #ifndef PTRFUZZ_ORACLE_OPTIONS_H
 #define PTRFUZZ_ORACLE_OPTIONS_H
 
+#include "ir/InputModel.h"
 #include <cstdint>
 
 namespace ptrfuzz {
-
-/// Each allows what those before it do.
-enum class AddressModel : uint8_t {
-  /// Objects lie where a process can map them, and an input pointer is null or
-  /// points into its object.
-  Mappable,
-  /// An input pointer may also lie outside its object.
-  Outside,
-  /// Everything that the language reference allows.
-  Any,
-};
-
-/// A set of inputs.
-struct InputModel {
-  AddressModel Addresses = AddressModel::Mappable;
-  /// Whether arguments, initial memory and what calls yield may hold poison.
-  bool Poison = false;
-
-  bool operator==(const InputModel &) const = default;
-};
 
 struct OracleOptions {
   /// --addresses
@@ -51,9 +32,11 @@ struct OracleOptions {
   /// --solver-timeout: the seconds that Z3 may take on one function in all.
   /// 0 is no limit. It only stops the queries on which Z3 overruns its budget.
   unsigned SolverSeconds = 20;
-  /// --solver-ration: the units that Z3 may use for each program on average. It
-  /// is passed over while it is in debt. 0 is no limit.
-  unsigned SolverRation = 0;
+  /// Whether one program is worth little. All its runs then share MaxSteps, and
+  /// all its queries share two budgets.
+  bool Frugal = false;
+  /// --verbose: a judgement lists its steps.
+  bool Verbose = false;
   /// Run the concrete inputs in full even after a proof, to test the oracle.
   bool CrossCheck = false;
   uint64_t Seed = 0;

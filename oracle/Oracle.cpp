@@ -2,14 +2,13 @@
 // wrong. Then Z3 has its turn. Whatever it does not prove gets the other runs.
 
 #include "oracle/Oracle.h"
+#include "ir/InputModel.h"
+#include "ir/Markers.h"
 #include "oracle/Meter.h"
-#include "oracle/Plausibility.h"
-#include "oracle/exec/ClaimExperiment.h"
-#include "oracle/exec/PairExperiment.h"
-#include "oracle/exec/Search.h"
-#include "oracle/ir/Markers.h"
+#include "oracle/Source.h"
+#include "oracle/claims/ClaimExperiment.h"
+#include "oracle/pairs/PairExperiment.h"
 #include "oracle/smt/Prover.h"
-#include "llvm/Analysis/CFG.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -23,7 +22,6 @@ static constexpr unsigned EarlyRuns = 8;
 static constexpr unsigned UsualRunsPerUnusual = 8;
 /// What Z3 may spend on all inputs, once it has settled the usual ones.
 static constexpr unsigned BudgetsForAllInputs = 5;
-static constexpr int64_t LoanInRations = 50;
 /// How often Z3 is asked anew, without the claims that a reference breaks too.
 static constexpr unsigned MaxSharedRounds = 4;
 
@@ -31,29 +29,32 @@ namespace {
 /// The concrete runs of one experiment.
 class Runs {
 public:
-  Runs(const exec::Program &P, exec::Experiment &E,
-       const OracleOptions &Options, ArrayRef<Witness> Given)
+  Runs(Source &Original, exec::Experiment &E, const OracleOptions &Options,
+       ArrayRef<Witness> Given)
       : Usual(Options.within({AddressModel::Mappable, Options.TryPoison})),
-        Inputs(P, Usual), E(E), MaxSteps(Options.MaxSteps),
-        LastStep(Options.SolverRation ? SaturatingAdd(meter().Steps, MaxSteps)
-                                      : UINT64_MAX) {
+        Inputs(*Original.Code, Usual, &Original.Trials), E(E),
+        MaxSteps(Options.MaxSteps),
+        LastStep(Options.Frugal ? SaturatingAdd(meter().Steps, MaxSteps)
+                                : UINT64_MAX) {
     for (const Witness &Input : Given)
-      if (exec::isPossible(P, Input, Options.inputs()))
+      if (exec::isPossible(*Original.Code, Input, Options.inputs()))
         Suggested.push_back(&Input);
-    if (const exec::Program *Output = E.versioned())
+    if (const exec::Bytecode *Output = E.versioned())
       Inputs.aimAt(*Output);
   }
 
   void continueTo(unsigned Count) {
+    Replayed += Suggested.size();
     for (const Witness *Input : std::exchange(Suggested, {}))
       if (exec::Outcome Run = E.run(*Input, MaxSteps); Run.Conclusive)
         count(Run);
     for (; Tried < Count && !Inputs.exhausted() && meter().Steps < LastStep;
          ++Tried) {
       ++meter().Runs;
-      std::optional<Witness> Input = Inputs.next();
-      exec::Outcome Run = Input ? E.run(*Input, Inputs.stepLimit())
-                                : exec::Outcome{.Reason = Inputs.reason()};
+      const Witness *Input = Inputs.next();
+      exec::Outcome Run =
+          Input ? E.runShared(*Input, Inputs.stepLimit(), Inputs.sourceRun())
+                : exec::Outcome{.Reason = Inputs.reason()};
       if (!Run.Conclusive) {
         Reason = Run.Reason;
         continue;
@@ -71,6 +72,15 @@ public:
     continueTo(Tried + Count);
   }
 
+  std::string describe() const {
+    std::string Text = formatv("the interpreter tried {0} inputs, and {1} ran "
+                               "without UB, of which {2} "
+                               "broke the claim",
+                               Tried + Replayed, Conclusive, Broken);
+    return Conclusive < Tried ? Text + "; the last other one ended " + Reason
+                              : Text;
+  }
+
   unsigned Conclusive = 0;
   /// Of the runs, and of those that broke the claim: the least iterations that
   /// the longest loop made.
@@ -82,6 +92,7 @@ public:
 private:
   void count(const exec::Outcome &Run) {
     ++Conclusive;
+    Broken += Run.Broken;
     Shortest = std::min(Shortest.value_or(UINT64_MAX), Run.LongestLoop);
     if (Run.Broken)
       ShortestBroken = std::min(ShortestBroken, Run.LongestLoop);
@@ -92,9 +103,11 @@ private:
   exec::Experiment &E;
   SmallVector<const Witness *> Suggested;
   uint64_t MaxSteps;
-  /// Under a ration, all runs share --max-steps.
+  /// If the options are frugal, all runs share --max-steps.
   uint64_t LastStep;
   unsigned Tried = 0;
+  unsigned Replayed = 0;
+  unsigned Broken = 0;
 };
 } // namespace
 
@@ -102,42 +115,6 @@ Oracle::Oracle(const OracleOptions &Options)
     : Options(Options), Z3(std::make_unique<smt::Solver>()) {}
 
 Oracle::~Oracle() = default;
-
-/// Whether a witness may need numbers that only a solver finds.
-static bool computesAddresses(const Function &F) {
-  return any_of(instructions(F), [](const Instruction &I) {
-    const auto *GEP = dyn_cast<GetElementPtrInst>(&I);
-    return (GEP && !GEP->hasAllConstantIndices()) ||
-           (isa<ICmpInst>(I) && I.getOperand(0)->getType()->isPointerTy());
-  });
-}
-
-Judgement
-Oracle::rationed(const Function &F,
-                 function_ref<Judgement(const OracleOptions &)> Decide) {
-  if (!Options.SolverRation)
-    return Decide(Options);
-  const bool Worthy = computesAddresses(F);
-  const int64_t Loan = LoanInRations * Options.SolverRation;
-  int64_t &Saved = Savings[Account];
-  // Savings are limited too, or a quiet spell would pay for a long stall.
-  Saved = std::min<int64_t>(Saved + (Options.SolverRation / (Worthy ? 1 : 8)),
-                            Loan);
-  OracleOptions Now = Options;
-  // A loop takes as long as many other programs, so it waits for savings.
-  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
-  FindFunctionBackedges(F, BackEdges);
-  const int64_t Needed = Worthy && BackEdges.empty() ? 0 : Loan / 2;
-  if (Saved <= Needed - (Worthy && Promising ? Loan : 0))
-    Now.SolverBudget = 0;
-  Now.HardFactor = Promising ? Options.HardFactor : 2;
-  const uint64_t Before = Z3->Work;
-  Z3->MaxWork = Before + (2ULL * Options.SolverBudget);
-  Judgement J = Decide(Now);
-  Z3->MaxWork = UINT64_MAX;
-  Saved -= Z3->Work - Before;
-  return J;
-}
 
 bool hasClaims(const Function &F) {
   return any_of(instructions(F), isMarkerCall);
@@ -159,14 +136,26 @@ static bool isDecided(const Judgement &J) {
 /// finds something or fails is it asked about the more plausible ones.
 static Judgement prove(smt::Solver &Z3, const OracleOptions &Options,
                        exec::Experiment &E, Asker Ask, bool Summarize,
-                       std::optional<uint64_t> Shortest, bool &GaveUp) {
+                       std::optional<uint64_t> Shortest, bool &GaveUp,
+                       std::vector<std::string> &Steps) {
   const auto Start = std::chrono::steady_clock::now();
   auto Attempt = [&](InputModel Model, unsigned Budgets = 1) {
     OracleOptions Within = Options.within(Model);
     Within.SolverBudget = SaturatingMultiply(Within.SolverBudget, Budgets);
     auto Question = [&](unsigned Unroll) { return Ask(Within, Unroll); };
     smt::Prover Search(Z3, Within, E, Question, Shortest, Start);
+    const uint64_t Units = Z3.Work;
+    const size_t Known = E.Findings.size();
     Judgement J = Search.run(Summarize);
+    if (Options.Verbose)
+      Steps.push_back(formatv(
+          "Z3 spent {0} units on the usual inputs{1}{2}: {3}", Z3.Work - Units,
+          Model == InputModel() ? "" : " and those with ",
+          join(odditiesOf(Model), " or "),
+          E.Findings.size() > Known
+              ? "it found a witness, which the interpreter replayed"
+              : nameOf(J.Result).str() +
+                    (J.Detail.empty() ? "" : " (" + J.Detail + ")")));
     GaveUp = Search.GaveUp;
     J.SolverSeconds = secondsSince(Start);
     return J;
@@ -185,8 +174,7 @@ static Judgement prove(smt::Solver &Z3, const OracleOptions &Options,
     Usual = Attempt(Models.front());
     if (!E.Findings.empty() || !isDecided(*Usual))
       return *Usual;
-    // A campaign has better uses for its ration.
-    if (RanOut && !Options.SolverRation)
+    if (RanOut && !Options.Frugal)
       Widest = Attempt(Models.back(), BudgetsForAllInputs);
   }
   if (E.Findings.empty()) {
@@ -211,11 +199,14 @@ static Judgement prove(smt::Solver &Z3, const OracleOptions &Options,
 
 /// \p Probe is a last try to make a finding.
 static Judgement decide(smt::Solver &Z3, const OracleOptions &Options,
-                        ArrayRef<Witness> Suggested, const exec::Program &P,
+                        ArrayRef<Witness> Suggested, Source &Original,
                         exec::Experiment &E, Asker Ask, bool Summarize,
                         function_ref<void(Judgement &)> Probe = nullptr) {
   const uint64_t UnitsBefore = Z3.Work;
-  Runs Concrete(P, E, Options, Suggested);
+  Z3.MaxWork =
+      Options.Frugal ? UnitsBefore + (2ULL * Options.SolverBudget) : UINT64_MAX;
+  Runs Concrete(Original, E, Options, Suggested);
+  std::vector<std::string> Steps;
   // To be checked by the runs, Z3 must not know what they find.
   if (!Options.CrossCheck)
     Concrete.continueTo(std::min(EarlyRuns, Options.Inputs));
@@ -223,11 +214,13 @@ static Judgement decide(smt::Solver &Z3, const OracleOptions &Options,
   Judgement J = Judgement::of(Verdict::Tested);
   bool GaveUp = false;
   if (Options.SolverBudget)
-    J = prove(Z3, Options, E, Ask, Summarize, Concrete.Shortest, GaveUp);
+    J = prove(Z3, Options, E, Ask, Summarize, Concrete.Shortest, GaveUp, Steps);
+  else if (Options.Verbose)
+    Steps.emplace_back("Z3 was not asked, since it has no budget");
   // A usual input may yet show what Z3 has found with an unusual one.
   std::vector<Finding> Unusual;
   if (!E.Findings.empty() && all_of(E.Findings, [&](const Finding &F) {
-        return modelOf(F.Replay, P.entry()) != InputModel();
+        return modelOf(F.Replay, Original.F) != InputModel();
       })) {
     Unusual = E.takeFindings();
     J.Result = Verdict::Tested;
@@ -247,8 +240,11 @@ static Judgement decide(smt::Solver &Z3, const OracleOptions &Options,
       Options.Addresses != AddressModel::Mappable)
     Concrete.tryOutside(Options.Inputs / UsualRunsPerUnusual);
   for (Finding &F : E.Findings)
-    F.Unusual = odditiesOf(modelOf(F.Replay, P.entry()));
+    F.Unusual = odditiesOf(modelOf(F.Replay, Original.F));
   J.Runs = Concrete.Conclusive;
+  if (Options.Verbose)
+    Steps.insert(Steps.begin(), Concrete.describe());
+  J.Steps = std::move(Steps);
   meter().SolverUnits += Z3.Work - UnitsBefore;
 
   if (!E.Findings.empty()) {
@@ -287,7 +283,7 @@ static LoopInfo loopsOf(const Function &F) {
   return LoopInfo(DominatorTree(const_cast<Function &>(F)));
 }
 
-Expected<Judgement> Oracle::judgeClaims(const Function &F,
+Expected<Judgement> Oracle::judgeClaims(Source &Original, const Function &F,
                                         const Function *Reference) {
   if (std::optional<Judgement> Refusal = refuseLarge(F, Options))
     return *Refusal;
@@ -295,19 +291,20 @@ Expected<Judgement> Oracle::judgeClaims(const Function &F,
   Expected<Claims> All = Claims::read(F, LI);
   if (!All)
     return All.takeError();
-  Expected<exec::Program> P = exec::Program::decode(F);
+  Expected<exec::Bytecode> P = exec::Bytecode::decode(F);
   if (!P)
     return Judgement::of(Verdict::Unsupported, toString(P.takeError()));
+  if (Error E = Original.decode())
+    return Judgement::of(Verdict::Unsupported, toString(std::move(E)));
+
   exec::ClaimExperiment E(*P, LI, *All);
   auto Decide = [&](const Claims &Asked) {
-    return rationed(F, [&](const OracleOptions &Now) {
-      return decide(
-          *Z3, Now, Suggested, *P, E,
-          [&](const OracleOptions &Within, unsigned Unroll) {
-            return smt::askClaims(*P, LI, Asked, Within, Unroll);
-          },
-          All->canBeSummarized() && !LI.empty());
-    });
+    return decide(
+        *Z3, Options, Suggested, Original, E,
+        [&](const OracleOptions &Within, unsigned Unroll) {
+          return smt::askClaims(*P, LI, Asked, Within, Unroll);
+        },
+        All->canBeSummarized() && !LI.empty());
   };
   if (!Reference)
     return Decide(*All);
@@ -315,8 +312,8 @@ Expected<Judgement> Oracle::judgeClaims(const Function &F,
   LoopInfo TheirLoops = loopsOf(*Reference);
   std::optional<Claims> Theirs =
       expectedToOptional(Claims::read(*Reference, TheirLoops));
-  std::optional<exec::Program> Decoded =
-      expectedToOptional(exec::Program::decode(*Reference));
+  std::optional<exec::Bytecode> Decoded =
+      expectedToOptional(exec::Bytecode::decode(*Reference));
   if (!Theirs || !Decoded)
     return Decide(*All);
   const exec::ClaimExperiment Other(*Decoded, TheirLoops, *Theirs);
@@ -332,9 +329,10 @@ Expected<Judgement> Oracle::judgeClaims(const Function &F,
   }
 }
 
-Expected<Judgement> Oracle::judgeRefinement(const Function &Before,
+Expected<Judgement> Oracle::judgeRefinement(Source &Shared,
                                             const Function &After,
                                             const Function *Reference) {
+  const Function &Before = Shared.F;
   if (Before.getFunctionType() != After.getFunctionType())
     return createStringError(formatv("the types differ: {0} and {1}",
                                      *Before.getFunctionType(),
@@ -345,10 +343,14 @@ Expected<Judgement> Oracle::judgeRefinement(const Function &Before,
     if (std::optional<Judgement> Refusal = refuseLarge(*Side, Options))
       return *Refusal;
 
-  Expected<exec::Program> Old = exec::Program::decode(Before);
-  if (!Old)
-    return Judgement::of(Verdict::Unsupported, toString(Old.takeError()));
-  Expected<exec::Program> New = exec::Program::decode(After, &*Old);
+  if (Error E = Shared.decode())
+    return Judgement::of(Verdict::Unsupported, toString(std::move(E)));
+  // What is known of an internal global depends on the output too.
+  Source Own(Before);
+  Source &Original = Shared.Code->hasInternalGlobals() ? Own : Shared;
+  cantFail(Original.decode());
+  exec::Bytecode *Old = &*Original.Code;
+  Expected<exec::Bytecode> New = exec::Bytecode::decode(After, Old);
   if (!New)
     return Judgement::of(Verdict::Unsupported, toString(New.takeError()));
   // A pass may rely on that promise, and no run is held to it.
@@ -356,12 +358,12 @@ Expected<Judgement> Oracle::judgeRefinement(const Function &Before,
     return Judgement::of(Verdict::Unsupported,
                          "a loop that is marked parallel");
 
-  LoopInfo OldLoops = loopsOf(Before);
+  const LoopInfo &OldLoops = *Original.Loops;
   LoopInfo NewLoops = loopsOf(After);
   exec::PairExperiment E(*Old, *New, OldLoops, NewLoops);
-  std::optional<exec::Program> Other;
+  std::optional<exec::Bytecode> Other;
   if (Reference && Reference->getFunctionType() == Before.getFunctionType())
-    Other = expectedToOptional(exec::Program::decode(*Reference, &*Old));
+    Other = expectedToOptional(exec::Bytecode::decode(*Reference, Old));
   if (Other) {
     E.Reference = &*Other;
     // Asked about the original, Z3 would find the reference's own bug again.
@@ -369,7 +371,7 @@ Expected<Judgement> Oracle::judgeRefinement(const Function &Before,
     OracleOptions Unproved = Options;
     Unproved.CrossCheck = true;
     return decide(
-        *Z3, Unproved, Suggested, *Old, E,
+        *Z3, Unproved, Suggested, Original, E,
         [&](const OracleOptions &Within, unsigned Unroll) {
           return smt::askDifference({*Old, OldLoops}, {*Other, OtherLoops},
                                     {*New, NewLoops}, Within, Unroll);
@@ -397,15 +399,13 @@ Expected<Judgement> Oracle::judgeRefinement(const Function &Before,
     smt::Prover(*Z3, Rest, E, Ask, Rest.Unroll, Start).run(/*Summarize=*/false);
     J.SolverSeconds += secondsSince(Start);
   };
-  return rationed(Before, [&](const OracleOptions &Now) {
-    return decide(
-        *Z3, Now, Suggested, *Old, E,
-        [&](const OracleOptions &Within, unsigned Unroll) {
-          return smt::askRefinement(*Old, OldLoops, *New, NewLoops, Within,
-                                    Unroll);
-        },
-        /*Summarize=*/false, Probe);
-  });
+  return decide(
+      *Z3, Options, Suggested, Original, E,
+      [&](const OracleOptions &Within, unsigned Unroll) {
+        return smt::askRefinement(*Old, OldLoops, *New, NewLoops, Within,
+                                  Unroll);
+      },
+      /*Summarize=*/false, Probe);
 }
 
 } // namespace ptrfuzz

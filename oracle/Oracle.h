@@ -5,13 +5,14 @@
 
 #include "oracle/Options.h"
 #include "oracle/Verdict.h"
-#include "llvm/ADT/StringMap.h"
 #include "llvm/IR/Function.h"
 #include "llvm/Support/Error.h"
 
 #include <memory>
 
 namespace ptrfuzz {
+
+class Source;
 
 namespace smt {
 class Solver;
@@ -24,13 +25,14 @@ public:
   explicit Oracle(const OracleOptions &Options = {});
   ~Oracle();
 
-  /// Judges the `@ptrfuzz.*` markers in \p F. Fails if they are malformed.
+  /// Judges the `@ptrfuzz.*` markers in \p F, which is \p Original or a copy of
+  /// it with markers added. Fails if they are malformed.
   ///
   /// \p Reference is the same program with the markers of another build. A
   /// claim that it breaks on the same input then makes no finding, and only the
   /// findings of the result have a meaning.
   llvm::Expected<Judgement>
-  judgeClaims(const llvm::Function &F,
+  judgeClaims(Source &Original, const llvm::Function &F,
               const llvm::Function *Reference = nullptr);
 
   /// Judges whether \p After does only what \p Before could do. They share an
@@ -41,31 +43,18 @@ public:
   /// too, on the same input, then makes no finding, and only the findings of
   /// the result have a meaning.
   llvm::Expected<Judgement>
-  judgeRefinement(const llvm::Function &Before, const llvm::Function &After,
+  judgeRefinement(Source &Before, const llvm::Function &After,
                   const llvm::Function *Reference = nullptr);
 
   /// May be changed between programs.
   OracleOptions Options;
-
-  /// Whether the next programs are worth a debt against --solver-ration, and
-  /// all their inputs.
-  bool Promising = false;
-  /// Whose ration they earn and spend.
-  std::string Account;
 
   /// Inputs that the next judgements try before their own, until it is changed.
   /// One that the program could not be given is passed over.
   std::vector<Witness> Suggested;
 
 private:
-  /// Calls \p Decide with the options for \p F, in which Z3 is off if it has
-  /// had its ration.
-  Judgement
-  rationed(const llvm::Function &F,
-           llvm::function_ref<Judgement(const OracleOptions &)> Decide);
-
   std::unique_ptr<smt::Solver> Z3;
-  llvm::StringMap<int64_t> Savings;
 };
 
 /// Whether \p F calls a `@ptrfuzz.*` marker.

@@ -1,5 +1,6 @@
 #include "oracle/Verdict.h"
-#include "oracle/ir/Names.h"
+#include "ir/Names.h"
+#include "support/Message.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
 
@@ -99,6 +100,8 @@ json::Object toJSON(const Judgement &J) {
     O["findings"] = J.Findings;
   if (!J.Disagreement.empty())
     O["disagreement"] = J.Disagreement;
+  if (!J.Steps.empty())
+    O["steps"] = encode(J.Steps);
   return O;
 }
 

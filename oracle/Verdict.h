@@ -3,7 +3,7 @@
 #ifndef PTRFUZZ_ORACLE_VERDICT_H
 #define PTRFUZZ_ORACLE_VERDICT_H
 
-#include "oracle/Witness.h"
+#include "ir/Witness.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/JSON.h"
 
@@ -34,19 +34,6 @@ enum class Shows : uint8_t { Value, UB, Poison, Provenance, Claim };
 
 llvm::StringRef nameOf(Verdict V);
 llvm::StringRef nameOf(Shows S);
-
-/// The addresses [Low, High), which may wrap.
-struct Span {
-  uint64_t Low = 0;
-  uint64_t High = 0;
-};
-
-/// One execution of an access that a finding is about.
-struct Fault {
-  /// Its instruction's position among the program's accessSites().
-  uint64_t Site = 0;
-  Span Bytes;
-};
 
 /// A claim, and a witness that breaks it while the program has no UB.
 struct Finding {
@@ -87,6 +74,8 @@ struct Judgement {
   /// ptrfuzz. Callers count it and save the input.
   std::string Disagreement;
   double SolverSeconds = 0;
+  /// For --verbose: what was tried, and what came of it.
+  std::vector<std::string> Steps;
 
   static Judgement of(Verdict V, std::string Detail = "") {
     return {.Result = V, .Detail = std::move(Detail)};
@@ -100,7 +89,7 @@ llvm::json::Value toJSON(const Finding &F);
 bool fromJSON(const llvm::json::Value &V, Finding &F, llvm::json::Path P);
 
 /// The keys `verdict` and, where they apply, `detail`, `bound`, `runs`,
-/// `findings` and `disagreement`.
+/// `findings`, `disagreement` and `steps`.
 llvm::json::Object toJSON(const Judgement &J);
 
 /// Prints the claim, the witness and the evidence, each line indented.

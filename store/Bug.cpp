@@ -1,5 +1,5 @@
 #include "store/Bug.h"
-#include "store/ProgramFile.h"
+#include "ir/ProgramFile.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -35,18 +35,21 @@ std::vector<unsigned> Placement::affected() const {
   return Majors;
 }
 
-static bool fromJSON(const json::Value &V, Sighting &S, json::Path P) {
+static bool fromJSON(const json::Value &V, Reproducer &S, json::Path P) {
   json::ObjectMapper O(V, P);
   return O && O.map("record", S.What) && O.map("program", S.Program);
 }
 
 static json::Object toJSON(const Reduced &R) {
-  json::Object O{{"signature", R.Kind.text()},    {"subject", R.Kind.Subject},
-                 {"symptom", R.Kind.Symptom},     {"needs", R.Kind.Needs},
-                 {"record", toJSON(R.What)},      {"program", R.Program},
-                 {"instructions", R.Instructions}};
+  json::Object O{
+      {"signature", R.Signature.text()}, {"subject", R.Signature.Subject},
+      {"symptom", R.Signature.Symptom},  {"needs", R.Signature.Needs},
+      {"record", toJSON(R.What)},        {"program", R.Program},
+      {"instructions", R.Instructions}};
   if (!R.OldIn.empty())
     O["old_in"] = json::fixUTF8(R.OldIn);
+  if (R.Partial)
+    O["partial"] = true;
   if (R.AsFound)
     O["as_found"] = json::Object{{"record", toJSON(R.AsFound->What)},
                                  {"program", R.AsFound->Program}};
@@ -55,11 +58,12 @@ static json::Object toJSON(const Reduced &R) {
 
 static bool fromJSON(const json::Value &V, Reduced &R, json::Path P) {
   json::ObjectMapper O(V, P);
-  return O && O.map("subject", R.Kind.Subject) &&
-         O.map("symptom", R.Kind.Symptom) && O.map("needs", R.Kind.Needs) &&
-         O.map("record", R.What) && O.map("program", R.Program) &&
-         O.map("instructions", R.Instructions) &&
-         O.map("as_found", R.AsFound) && O.mapOptional("old_in", R.OldIn);
+  return O && O.map("subject", R.Signature.Subject) &&
+         O.map("symptom", R.Signature.Symptom) &&
+         O.map("needs", R.Signature.Needs) && O.map("record", R.What) &&
+         O.map("program", R.Program) && O.map("instructions", R.Instructions) &&
+         O.map("as_found", R.AsFound) && O.mapOptional("old_in", R.OldIn) &&
+         O.mapOptional("partial", R.Partial);
 }
 
 json::Object toJSON(const Examination &E) {

@@ -26,26 +26,32 @@ struct BugSignature {
   static std::string hashOf(llvm::StringRef Text);
 };
 
-struct Sighting {
+struct Reproducer {
   Record What;
   std::string Program;
+
+  auto fields() { return std::tie(What, Program); }
 };
 
 /// A finding from which nothing more can be taken.
 struct Reduced {
-  BugSignature Kind;
+  BugSignature Signature;
   /// Its subject is that of the signature, and its witness fits Program.
   Record What;
   std::string Program;
   uint64_t Instructions = 0;
   /// If the subject is not the one in which it was found: the smallest program
   /// for that.
-  std::optional<Sighting> AsFound;
+  std::optional<Reproducer> AsFound;
   /// The reference that has this failure too, if one does.
   std::string OldIn;
+  /// Whether the reduction stopped early, since a list had its signature.
+  bool Partial = false;
 
   /// That of its signature. An old failure never shares one with a new one.
-  std::string id() const { return Kind.id() + (OldIn.empty() ? "" : "-old"); }
+  std::string id() const {
+    return Signature.id() + (OldIn.empty() ? "" : "-old");
+  }
 };
 
 /// All that is wrong in one finding's program.

@@ -1,4 +1,4 @@
-ptrfuzz_library(store ptrfuzz-subject ptrfuzz-native ptrfuzz-oracle)
+ptrfuzz_library(store ptrfuzz-engine)
 ptrfuzz_embed(ptrfuzz-store known-bugs.json)
 
 # The program of each report is the example of its known bug.

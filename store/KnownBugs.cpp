@@ -1,5 +1,5 @@
 #include "store/KnownBugs.h"
-#include "store/ProgramFile.h"
+#include "ir/ProgramFile.h"
 #include "store/Resemblance.h"
 #include "store/Versioned.h"
 
@@ -103,9 +103,9 @@ void KnownBugs::classify(Bug &B) const {
   const Reduced &R = B.Example;
   B.Known.reset();
   B.Nearest.reset();
-  const KnownBug *Listed = find(R.Kind.text(), R.What);
+  const KnownBug *Listed = find(R.Signature.text(), R.What);
   if (!R.OldIn.empty())
-    B.Known = {.Signatures = {R.Kind.text()},
+    B.Known = {.Signatures = {R.Signature.text()},
                .Reason = json::fixUTF8(R.OldIn) +
                          " breaks the same claim on the same witness."};
   else if (Listed)

@@ -4,8 +4,8 @@
 #ifndef PTRFUZZ_STORE_KNOWNBUGS_H
 #define PTRFUZZ_STORE_KNOWNBUGS_H
 
+#include "engine/Reference.h"
 #include "store/Bug.h"
-#include "subject/Reference.h"
 
 namespace ptrfuzz {
 
@@ -51,7 +51,7 @@ public:
 
   /// Whether a reference has \p Bug too, or a list has its signature.
   bool excuses(const Reduced &Bug) const {
-    return !Bug.OldIn.empty() || find(Bug.Kind.text(), Bug.What);
+    return !Bug.OldIn.empty() || find(Bug.Signature.text(), Bug.What);
   }
 
   /// Sets Known and Nearest.

@@ -1,4 +1,5 @@
 #include "store/Record.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
@@ -10,6 +11,19 @@ std::vector<std::string> Record::checkArguments(const std::string &Path) const {
   append_range(Arguments, OracleArguments);
   Arguments.push_back(Path.starts_with('-') ? "./" + Path : Path);
   return Arguments;
+}
+
+void Record::setFailure(const Failure &F) {
+  Kind.Cause = F.Cause;
+  Kind.Traits = F.Found ? F.Found->Traits : join(F.Place, ", ");
+  if (!F.Found && F.Place.empty()) {
+    StringRef Summary = StringRef(F.Detail).split('\n').first;
+    Summary.consume_front("the subject ");
+    Kind.Traits = json::fixUTF8(Summary);
+  }
+  Result = nameOf(F.Found ? Verdict::Unsound : Verdict::Crash);
+  Detail = F.Detail;
+  Violation = F.Found;
 }
 
 Expected<Settings> Record::settings() const {
@@ -25,7 +39,7 @@ Record recordFor(const Subject &S, const Settings &Chosen,
                  std::string Function) {
   // One program alone has saved nothing, so a ration would keep Z3 from it.
   Settings Alone = Chosen;
-  Alone.Judging.SolverRation = 0;
+  Alone.SolverRation = 0;
   return {.Kind = {.Subject = S.name()},
           .Function = std::move(Function),
           .SubjectArguments = S.options().arguments(),

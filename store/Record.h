@@ -4,14 +4,14 @@
 #ifndef PTRFUZZ_STORE_RECORD_H
 #define PTRFUZZ_STORE_RECORD_H
 
-#include "store/Settings.h"
+#include "engine/Engine.h"
 #include "store/Stats.h"
 #include "llvm/Config/llvm-config.h"
 
 namespace ptrfuzz {
 
 struct Record {
-  Signature Kind;
+  FindingKind Kind;
   /// `unsound` or `crash`. Any verdict for a bug in ptrfuzz itself.
   std::string Result;
   std::string Function;
@@ -25,6 +25,9 @@ struct Record {
   std::string LLVMVersion = LLVM_VERSION_STRING;
   /// The `--baseline` of the run that made it.
   std::string Baseline;
+
+  /// Fills in the verdict's keys.
+  void setFailure(const Failure &F);
 
   /// The subject and the oracle's options. Fails if the arguments are bad.
   llvm::Expected<Settings> settings() const;

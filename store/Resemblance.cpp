@@ -1,5 +1,5 @@
 #include "store/Resemblance.h"
-#include "store/ProgramFile.h"
+#include "ir/ProgramFile.h"
 #include "llvm/ADT/StringExtras.h"
 #include <cmath>
 #include <set>
@@ -55,7 +55,7 @@ static double distanceOf(const std::set<StringRef> &A,
 
 double distanceOf(const Reduced &Bug, const KnownBug &Entry) {
   const std::string Head =
-      BugSignature{Bug.Kind.Subject, Bug.Kind.Symptom}.text();
+      BugSignature{Bug.Signature.Subject, Bug.Signature.Symptom}.text();
   double OfNeeds = 2;
   for (StringRef Signature : Entry.Signatures) {
     if (!Signature.consume_front(Head) ||
@@ -63,9 +63,9 @@ double distanceOf(const Reduced &Bug, const KnownBug &Entry) {
       continue;
     SmallVector<StringRef> Needs;
     Signature.split(Needs, ", ", -1, /*KeepEmpty=*/false);
-    OfNeeds = std::min(
-        OfNeeds, distanceOf({Bug.Kind.Needs.begin(), Bug.Kind.Needs.end()},
-                            {Needs.begin(), Needs.end()}));
+    OfNeeds = std::min(OfNeeds, distanceOf({Bug.Signature.Needs.begin(),
+                                            Bug.Signature.Needs.end()},
+                                           {Needs.begin(), Needs.end()}));
   }
   if (OfNeeds > 1)
     return 1;
@@ -76,7 +76,7 @@ double distanceOf(const Reduced &Bug, const KnownBug &Entry) {
     for (const auto &[Id, Program] : Examples) {
       if (!Id.ends_with(Hash))
         continue;
-      if (Signature == Bug.Kind.text() &&
+      if (Signature == Bug.Signature.text() &&
           linesOf(Program) == linesOf(Bug.Program))
         return 0;
       OfWords =

@@ -1,6 +1,6 @@
 #include "store/SharedFolder.h"
-#include "native/Files.h"
 #include "store/Versioned.h"
+#include "support/Files.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"

@@ -51,7 +51,7 @@ Gaps Stats::gaps() const {
   return All;
 }
 
-void Stats::addFinding(const Signature &Kind) {
+void Stats::addFinding(const FindingKind &Kind) {
   if (++Findings[Kind] == 1)
     FirstSeen[Kind] = Seconds;
 }
@@ -110,12 +110,12 @@ uint64_t Stats::findingCount() const {
   return sum_of(make_second_range(Findings));
 }
 
-json::Object toJSON(const Signature &S) {
+json::Object toJSON(const FindingKind &S) {
   return json::Object{
       {"subject", S.Subject}, {"cause", S.Cause}, {"traits", S.Traits}};
 }
 
-bool fromJSON(const json::Value &V, Signature &S, json::Path P) {
+bool fromJSON(const json::Value &V, FindingKind &S, json::Path P) {
   json::ObjectMapper O(V, P);
   return O && O.map("subject", S.Subject) && O.map("cause", S.Cause) &&
          O.map("traits", S.Traits);
@@ -123,13 +123,13 @@ bool fromJSON(const json::Value &V, Signature &S, json::Path P) {
 
 namespace {
 
-struct Tally {
-  Signature Kind;
+struct VerdictCounter {
+  FindingKind Kind;
   uint64_t Count = 0;
   std::optional<double> FirstSeen;
 };
 
-bool fromJSON(const json::Value &V, Tally &T, json::Path P) {
+bool fromJSON(const json::Value &V, VerdictCounter &T, json::Path P) {
   json::ObjectMapper O(V, P);
   return fromJSON(V, T.Kind, P) && O.map("count", T.Count) &&
          O.map("first_seen", T.FirstSeen);
@@ -185,7 +185,7 @@ json::Object toJSON(const Stats &S) {
 
 bool fromJSON(const json::Value &V, Stats &S, json::Path P) {
   json::ObjectMapper O(V, P);
-  std::vector<Tally> Findings;
+  std::vector<VerdictCounter> Findings;
   std::vector<std::string> Dropped;
   if (!O || !O.map("programs", S.Programs) || !O.map("seconds", S.Seconds) ||
       !O.map("verdicts", S.Verdicts) || !O.map("findings", Findings) ||
@@ -199,7 +199,7 @@ bool fromJSON(const json::Value &V, Stats &S, json::Path P) {
       !O.map("internal_errors", S.InternalErrors))
     return false;
   S.Dropped = {Dropped.begin(), Dropped.end()};
-  for (const Tally &T : Findings) {
+  for (const VerdictCounter &T : Findings) {
     S.Findings[T.Kind] += T.Count;
     if (T.FirstSeen)
       S.FirstSeen[T.Kind] = *T.FirstSeen;

@@ -10,13 +10,13 @@
 
 namespace ptrfuzz {
 
-/// A cheap way to tell findings apart. One bug may have many signatures.
-struct Signature {
+/// A cheap way to tell findings apart. One bug may have many kinds.
+struct FindingKind {
   std::string Subject;
   std::string Cause;
   std::string Traits;
 
-  auto operator<=>(const Signature &) const = default;
+  auto operator<=>(const FindingKind &) const = default;
 };
 
 /// By the verdict's name.
@@ -59,7 +59,7 @@ struct Stats {
   /// By subject.
   std::map<std::string, VerdictCounts> Verdicts;
   /// Every finding, kept or not.
-  std::map<Signature, uint64_t> Findings;
+  std::map<FindingKind, uint64_t> Findings;
   /// Of the findings that were reduced: the count of each bug's signature.
   std::map<std::string, uint64_t> NewBugs;
   std::map<std::string, uint64_t> KnownBugs;
@@ -75,10 +75,10 @@ struct Stats {
   uint64_t InternalErrors = 0;
   /// The oldest first, spread evenly over the time.
   std::vector<Milestone> History;
-  /// The value of Seconds at each signature's first finding, where it is known.
-  std::map<Signature, double> FirstSeen;
+  /// The value of Seconds at each kind's first finding, where it is known.
+  std::map<FindingKind, double> FirstSeen;
 
-  void addFinding(const Signature &Kind);
+  void addFinding(const FindingKind &Kind);
   /// Adds \p Other as what came next, and makes the sum a milestone.
   void add(const Stats &Other);
   uint64_t findingCount() const;
@@ -86,8 +86,8 @@ struct Stats {
   Gaps gaps() const;
 };
 
-llvm::json::Object toJSON(const Signature &S);
-bool fromJSON(const llvm::json::Value &V, Signature &S, llvm::json::Path P);
+llvm::json::Object toJSON(const FindingKind &S);
+bool fromJSON(const llvm::json::Value &V, FindingKind &S, llvm::json::Path P);
 
 llvm::json::Object toJSON(const Stats &S);
 bool fromJSON(const llvm::json::Value &V, Stats &S, llvm::json::Path P);

@@ -3,7 +3,7 @@
 #ifndef PTRFUZZ_STORE_VERSIONED_H
 #define PTRFUZZ_STORE_VERSIONED_H
 
-#include "store/ProgramFile.h"
+#include "ir/ProgramFile.h"
 #include "llvm/Support/JSON.h"
 
 namespace ptrfuzz {

@@ -1,6 +1,6 @@
 #include "store/WorkFolder.h"
-#include "native/Files.h"
 #include "store/Versioned.h"
+#include "support/Files.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -86,9 +86,12 @@ std::vector<std::string> WorkFolder::listEntries() const {
   return namesIn(corpusPath());
 }
 
-uint64_t WorkFolder::entrySize(StringRef Name) const {
-  uint64_t Size = 0;
-  return fs::file_size(below(corpusPath(), Name), Size) ? 0 : Size;
+std::vector<std::string> WorkFolder::listSeeds() const {
+  std::vector<std::string> Names;
+  for (StringRef Note : namesIn(scratchPath()))
+    if (Note.consume_back(".seed"))
+      Names.emplace_back(Note);
+  return Names;
 }
 
 std::string WorkFolder::readEntry(StringRef Name) const {
@@ -150,14 +153,14 @@ WorkFolder::Examples WorkFolder::findExamples(StringRef Prefix,
 }
 
 /// Readable, and safe as a file name whatever the signature holds.
-static std::string causePrefix(const Signature &Kind) {
+static std::string causePrefix(const FindingKind &Kind) {
   std::string Name =
       Kind.Subject.substr(0, 24) + "-" + Kind.Cause.substr(0, 40) + "-";
   std::ranges::replace_if(Name, [](char C) { return !isAlnum(C); }, '-');
   return Name;
 }
 
-static std::string folderPrefix(const Signature &Kind) {
+static std::string folderPrefix(const FindingKind &Kind) {
   std::string Whole = Kind.Subject + '\n' + Kind.Cause + '\n' + Kind.Traits;
   return causePrefix(Kind) + contentName(Whole).substr(0, 6) + "-";
 }
@@ -261,14 +264,14 @@ Expected<Record> WorkFolder::load(StringRef Example) {
   return loadVersioned<Record>(recordPath(Example));
 }
 
-Expected<Sighting> WorkFolder::loadSighting(StringRef Folder) {
+Expected<Reproducer> WorkFolder::loadReproducer(StringRef Folder) {
   if (const std::string Path = below(Folder, "bug.json"); fs::exists(Path)) {
     Expected<Bug> B = loadVersioned<Bug>(Path);
     if (!B)
       return B.takeError();
-    return Sighting{B->Example.What, B->Example.Program};
+    return Reproducer{B->Example.What, B->Example.Program};
   }
-  Sighting Seen;
+  Reproducer Seen;
   if (Error E = load(Folder).moveInto(Seen.What))
     return E;
   if (Error E = readFile(programPath(Folder)).moveInto(Seen.Program))

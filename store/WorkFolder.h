@@ -17,9 +17,9 @@ namespace ptrfuzz {
 class WorkFolder {
 public:
   static constexpr const char *DefaultPath = "ptrfuzz-work";
-  /// Past this many examples of a signature, only much smaller ones are kept.
+  /// Past this many examples of a kind, only much smaller ones are kept.
   static constexpr unsigned ExamplesKept = 3;
-  /// The same for all the signatures of one subject and cause.
+  /// The same for all the kinds of one subject and cause.
   static constexpr unsigned ExamplesOfCause = 48;
   /// Of campaigns that no longer run.
   static constexpr unsigned HeartbeatsKept = 16;
@@ -52,6 +52,8 @@ public:
   llvm::Error addSeed(llvm::StringRef Program) const;
   /// Removes that note. Of all the processes that ask, one gets true.
   bool takeSeed(llvm::StringRef Program) const;
+  /// The names of the entries that have such a note.
+  std::vector<std::string> listSeeds() const;
   bool awaitsJudgement(llvm::StringRef Program) const;
   bool inCorpus(llvm::StringRef Program) const;
   size_t corpusSize() const;
@@ -60,12 +62,11 @@ public:
   llvm::Error addEntry(llvm::StringRef Program) const;
   /// The names of the corpus's files, sorted.
   std::vector<std::string> listEntries() const;
-  /// These two give 0 and "" for one that has gone, or is no text.
-  uint64_t entrySize(llvm::StringRef Name) const;
+  /// Empty for one that has gone, or is no text.
   std::string readEntry(llvm::StringRef Name) const;
   void removeEntry(llvm::StringRef Name) const;
 
-  /// Saves an example, unless its signature has enough. Returns its folder, or
+  /// Saves an example, unless its kind has enough. Returns its folder, or
   /// else that of the smallest example.
   llvm::Expected<std::string> save(Shelf Where, const Record &R,
                                    llvm::StringRef Program);
@@ -79,7 +80,7 @@ public:
                                         llvm::StringRef Program) const;
   static llvm::Expected<Record> load(llvm::StringRef Example);
   /// Takes the folder of a finding or of a bug.
-  static llvm::Expected<Sighting> loadSighting(llvm::StringRef Folder);
+  static llvm::Expected<Reproducer> loadReproducer(llvm::StringRef Folder);
 
   /// Copies the findings that only \p Other has, and returns their number. A
   /// damaged one goes to \p OnBadInput.
@@ -149,7 +150,7 @@ private:
   std::string seedNotePath(llvm::StringRef Program) const;
 
   std::string Root;
-  /// By the path that the folders of a signature or a cause start with.
+  /// By the path that the folders of a kind or a cause start with.
   std::map<std::string, Examples> Known;
 };
 

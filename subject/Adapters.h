@@ -1,28 +1,22 @@
-// What the files of this folder share. An analysis is one function that writes
-// its claims as markers, and one row in Subject.cpp.
+// What the subjects share: running passes, and telling what they did.
 
 #ifndef PTRFUZZ_SUBJECT_ADAPTERS_H
 #define PTRFUZZ_SUBJECT_ADAPTERS_H
 
-#include "oracle/Random.h"
 #include "subject/Managers.h"
 #include "subject/Subject.h"
+#include "support/Random.h"
 #include "llvm/Support/xxhash.h"
 
 namespace ptrfuzz {
 
-/// Each sets What, and Problem or Features as they apply. Result is a copy of
-/// the program, for it to add markers to.
-void writeLoopAccessClaims(Answer &A, llvm::FunctionAnalysisManager &Analyses);
-void writeAliasClaims(Answer &A, llvm::FunctionAnalysisManager &Analyses);
-void writeClobberClaims(Answer &A, llvm::FunctionAnalysisManager &Analyses);
+/// Runs \p Pipeline on A.Owner, which is a copy of \p Original.
+void runPasses(Answer &A, const llvm::Module &Original,
+               llvm::StringRef Pipeline, Managers &LLVM);
 
-/// Runs \p Pipeline on A.Owner.
-void runPasses(Answer &A, llvm::StringRef Pipeline, Managers &LLVM);
-
-/// It differs if a pass has changed \p M. The order of a block's predecessors,
-/// which a comment shows, is no change.
-std::string comparableText(const llvm::Module &M);
+/// Whether they would be printed alike. The order of a block's predecessors,
+/// which a comment shows, is no difference.
+bool areAlike(const llvm::Module &A, const llvm::Module &B);
 
 /// Notes how A.Result differs from \p Before, as far as counts and names tell.
 void addRewriteFeatures(Answer &A, const llvm::Function &Before);

@@ -1,4 +1,7 @@
 #include "subject/Catalog.h"
+#include "subject/aa/Aa.h"
+#include "subject/laa/Laa.h"
+#include "subject/memoryssa/MemorySsa.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -8,77 +11,82 @@ namespace ptrfuzz {
 
 static constexpr KnownSubject Catalog[] = {
     // Name, weight, analysis, pipeline, shapes, alias analyses, LLVM's flags
-    {"laa", 14, "laa", "", "forked-loop vector-loop"},
-    {"aa", 2, "aa", "", "alias-query shared-places"},
-    {"basic-aa", 5, "aa", "", "alias-query", "basic-aa"},
+    {"laa", 14, &LoopAccessSubject, "", "forked-loop vector-loop"},
+    {"aa", 2, &AliasSubject, "", "alias-query shared-places"},
+    {"basic-aa", 5, &AliasSubject, "", "alias-query", "basic-aa"},
     // The default pipeline lacks it, so only here does it meet basic-aa.
-    {"scev-aa", 3, "aa", "", "alias-query shared-places carried-loop",
+    {"scev-aa", 3, &AliasSubject, "", "alias-query shared-places carried-loop",
      "basic-aa,scev-aa"},
-    {"tbaa", 1, "aa", "", "alias-query", "tbaa"},
-    {"scoped-noalias-aa", 1, "aa", "", "alias-query", "scoped-noalias-aa"},
-    {"globals-aa", 1, "aa", "", "global-chain", "globals-aa"},
-    {"memoryssa", 4, "memoryssa", "",
+    {"tbaa", 1, &AliasSubject, "", "alias-query", "tbaa"},
+    {"scoped-noalias-aa", 1, &AliasSubject, "", "alias-query",
+     "scoped-noalias-aa"},
+    {"globals-aa", 1, &AliasSubject, "", "global-chain", "globals-aa"},
+    {"memoryssa", 4, &ClobberSubject, "",
      "shared-places alias-query phi-chain carried-loop"},
 
-    {"gvn", 10, "", "gvn",
+    {"gvn", 10, nullptr, "gvn",
      "pointer-phi shared-places phi-chain global-chain alias-query"},
-    {"gvn-backedge", 4, "", "gvn<split-backedge-load-pre>",
+    {"gvn-backedge", 4, nullptr, "gvn<split-backedge-load-pre>",
      "shared-places pointer-phi"},
-    {"gvn-globals", 1, "", "require<globals-aa>,function(gvn)", "global-chain",
-     "basic-aa,globals-aa"},
-    {"newgvn", 3, "", "newgvn", "shared-places pointer-phi alias-query"},
-    {"gvn-hoist", 1, "", "gvn-hoist", "twin-paths"},
-    {"gvn-sink", 1, "", "gvn-sink", "twin-paths"},
-    {"early-cse", 1, "", "early-cse", "shared-places global-chain twin-paths"},
-    {"early-cse-memssa", 1, "", "early-cse<memssa>",
+    {"gvn-globals", 1, nullptr, "require<globals-aa>,function(gvn)",
+     "global-chain", "basic-aa,globals-aa"},
+    {"newgvn", 3, nullptr, "newgvn", "shared-places pointer-phi alias-query"},
+    {"gvn-hoist", 1, nullptr, "gvn-hoist", "twin-paths"},
+    {"gvn-sink", 1, nullptr, "gvn-sink", "twin-paths"},
+    {"early-cse", 1, nullptr, "early-cse",
+     "shared-places global-chain twin-paths"},
+    {"early-cse-memssa", 1, nullptr, "early-cse<memssa>",
      "shared-places global-chain"},
-    {"instcombine", 4, "", "instcombine",
+    {"instcombine", 4, nullptr, "instcombine",
      "shared-places pointer-phi twin-paths guarded-access"},
-    {"simplifycfg", 1, "", "simplifycfg", "guarded-access pointer-phi"},
-    {"simplifycfg-merge", 1, "",
+    {"simplifycfg", 1, nullptr, "simplifycfg", "guarded-access pointer-phi"},
+    {"simplifycfg-merge", 1, nullptr,
      "simplifycfg<hoist-common-insts;sink-common-insts>", "twin-paths"},
-    {"dse", 4, "", "dse", "shared-places copy-chain global-chain"},
-    {"memcpyopt", 3, "", "memcpyopt", "copy-chain"},
-    {"licm", 5, "", "loop-mssa(licm)",
+    {"dse", 4, nullptr, "dse", "shared-places copy-chain global-chain"},
+    {"memcpyopt", 3, nullptr, "memcpyopt", "copy-chain"},
+    {"licm", 5, nullptr, "loop-mssa(licm)",
      "shared-places invariant-loop phi-chain"},
-    {"sccp", 1, "", "sccp", "shared-places"},
-    {"slsr", 1, "", "slsr", "select-tree matrix-loop"},
-    {"separate-const-offset-from-gep", 1, "", "separate-const-offset-from-gep",
-     "alias-query matrix-loop"},
+    {"sccp", 1, nullptr, "sccp", "shared-places"},
+    {"slsr", 1, nullptr, "slsr", "select-tree matrix-loop"},
+    {"separate-const-offset-from-gep", 1, nullptr,
+     "separate-const-offset-from-gep", "alias-query matrix-loop"},
     // Each acts too seldom for a row of its own. Triage names the guilty one.
-    {"small-passes", 3, "",
+    {"small-passes", 3, nullptr,
      "vector-combine,aggressive-instcombine,mldst-motion,sink,jump-threading,"
      "sroa",
      "shared-places twin-paths copy-chain"},
 
-    {"loop-versioning", 2, "", "loop-versioning", "forked-loop vector-loop"},
-    {"loop-versioning-licm", 1, "", "loop(loop-versioning-licm)",
+    {"loop-versioning", 2, nullptr, "loop-versioning",
+     "forked-loop vector-loop"},
+    {"loop-versioning-licm", 1, nullptr, "loop(loop-versioning-licm)",
      "invariant-loop", "", "-licm-versioning-invariant-threshold=0"},
-    {"loop-vectorize", 5, "", "loop-vectorize", "vector-loop"},
-    {"loop-vectorize-forced", 3, "", "loop-vectorize",
+    {"loop-vectorize", 5, nullptr, "loop-vectorize", "vector-loop"},
+    {"loop-vectorize-forced", 3, nullptr, "loop-vectorize",
      "forked-loop vector-loop", "",
      "-force-vector-width=4 -force-vector-interleave=1"},
-    {"loop-distribute", 3, "", "loop-distribute", "carried-loop"},
-    {"loop-load-elim", 3, "", "loop-load-elim", "carried-loop"},
-    {"loop-idiom", 2, "", "loop(loop-idiom)", "fill-loop"},
-    {"loop-interchange", 2, "", "loop(loop-interchange)", "matrix-loop"},
-    {"loop-fusion", 2, "", "loop-fusion", "adjacent-loops"},
-    {"loop-unroll-forced", 2, "", "loop-unroll", "shared-places carried-loop",
-     "", "-unroll-count=2"},
-    {"loop-unroll-and-jam-forced", 1, "", "loop(loop-unroll-and-jam)",
+    {"loop-distribute", 3, nullptr, "loop-distribute", "carried-loop"},
+    {"loop-load-elim", 3, nullptr, "loop-load-elim", "carried-loop"},
+    {"loop-idiom", 2, nullptr, "loop(loop-idiom)", "fill-loop"},
+    {"loop-interchange", 2, nullptr, "loop(loop-interchange)", "matrix-loop"},
+    {"loop-fusion", 2, nullptr, "loop-fusion", "adjacent-loops"},
+    {"loop-unroll-forced", 2, nullptr, "loop-unroll",
+     "shared-places carried-loop", "", "-unroll-count=2"},
+    {"loop-unroll-and-jam-forced", 1, nullptr, "loop(loop-unroll-and-jam)",
      "matrix-loop", "", "-allow-unroll-and-jam -unroll-and-jam-count=2"},
-    {"loop-rotate", 1, "", "loop(loop-rotate)", "shared-places"},
-    {"indvars", 1, "", "loop(indvars)", "shared-places forked-loop"},
-    {"loop-reduce", 1, "", "loop(loop-reduce)", "shared-places forked-loop"},
-    {"load-store-vectorizer", 2, "", "load-store-vectorizer", "select-tree"},
-    {"polly", 2, "", "polly-custom<opt-isl;codegen>",
+    {"loop-rotate", 1, nullptr, "loop(loop-rotate)", "shared-places"},
+    {"indvars", 1, nullptr, "loop(indvars)", "shared-places forked-loop"},
+    {"loop-reduce", 1, nullptr, "loop(loop-reduce)",
+     "shared-places forked-loop"},
+    {"load-store-vectorizer", 2, nullptr, "load-store-vectorizer",
+     "select-tree"},
+    {"polly", 2, nullptr, "polly-custom<opt-isl;codegen>",
      "carried-loop phi-chain matrix-loop", "", "-polly-process-unprofitable"},
 };
 
 SubjectOptions KnownSubject::options() const {
   SubjectOptions Options{.AAPipeline = AAPipeline.str()};
   if (Pipeline.empty())
-    Options.Analyses = {Analysis.str()};
+    Options.Analyses = {Kind->Name.str()};
   else
     Options.Pipelines = {Pipeline.str()};
   SmallVector<StringRef> Flags;
@@ -95,6 +103,17 @@ std::vector<const Shape *> KnownSubject::shapes() const {
 }
 
 ArrayRef<KnownSubject> knownSubjects() { return Catalog; }
+
+ArrayRef<const Analysis *> allAnalyses() {
+  static const auto All = [] {
+    SetVector<const Analysis *> Found;
+    for (const KnownSubject &Row : Catalog)
+      if (Row.Kind)
+        Found.insert(Row.Kind);
+    return Found.takeVector();
+  }();
+  return All;
+}
 
 const KnownSubject *findKnownSubject(StringRef Name) {
   const KnownSubject *Found =
@@ -116,15 +135,6 @@ std::vector<const Shape *> shapesFor(StringRef Subject) {
   if (Found.empty())
     Found.insert_range(make_pointer_range(allShapes()));
   return {Found.begin(), Found.end()};
-}
-
-void keepAimedAt(std::vector<std::unique_ptr<Subject>> &Subjects,
-                 ArrayRef<const Shape *> Shapes) {
-  erase_if(Subjects, [&](const std::unique_ptr<Subject> &S) {
-    return !Shapes.empty() &&
-           none_of(shapesFor(S->name()),
-                   [&](const Shape *Own) { return is_contained(Shapes, Own); });
-  });
 }
 
 bool isAimedAt(const Module &M, StringRef Subject) {

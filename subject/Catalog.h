@@ -14,8 +14,8 @@ struct KnownSubject {
   /// Its part of the work under --all. It grows with how much the subject
   /// reasons about pointers by itself, and with how often that has been wrong.
   unsigned Weight = 1;
-  /// One of these two is empty.
-  llvm::StringRef Analysis;
+  /// It has one of these two.
+  const Analysis *Kind;
   llvm::StringRef Pipeline;
   /// The first gets a third of that part for itself, and they share the rest.
   llvm::StringRef Shapes;
@@ -39,11 +39,6 @@ const KnownSubject *findKnownSubject(llvm::StringRef Name);
 /// The shapes that make a subject act, given its name or the text of a
 /// pipeline. All of them if no word of it is known.
 std::vector<const Shape *> shapesFor(llvm::StringRef Subject);
-
-/// Drops the subjects at which none of \p Shapes is aimed, unless there are
-/// none.
-void keepAimedAt(std::vector<std::unique_ptr<Subject>> &Subjects,
-                 llvm::ArrayRef<const Shape *> Shapes);
 
 /// Whether \p M is worth giving to \p Subject: it is unless it descends from a
 /// shape that is aimed at others.

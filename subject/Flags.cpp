@@ -1,5 +1,5 @@
 #include "subject/Flags.h"
-#include "native/Attempt.h"
+#include "support/ProcessPool.h"
 #include "llvm/Support/CommandLine.h"
 
 using namespace llvm;
@@ -11,15 +11,15 @@ namespace ptrfuzz {
 /// the flag first.
 static Error tryFlag(StringRef Flag, StringRef Origin,
                      function_ref<bool()> Set) {
-  Expected<Attempt> Tried = attempt([&]() -> json::Value {
+  const TaskResult<bool> Tried = runInWorker<bool>([&] {
     if (!Set())
       std::_Exit(1);
     return true;
   });
-  if (!Tried || Tried->Result)
-    return Tried.takeError();
-  StringRef Why = Tried->complaint();
-  if (Tried->End.How == Ending::Kind::Finished || Why.empty())
+  if (!Tried.Death)
+    return Tried.Value ? Error::success() : createStringError(Tried.Problem);
+  StringRef Why = Tried.Death->complaint();
+  if (Tried.Death->How == Ending::Kind::Finished || Why.empty())
     Why = "it ends the process";
   return createStringError(Origin + ": cannot use '" + Flag + "': " + Why);
 }

@@ -1,7 +1,7 @@
 #include "subject/Managers.h"
-#include "native/Attempt.h"
 #include "polly/RegisterPasses.h"
 #include "subject/opt/Release.h"
+#include "support/ProcessPool.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/GlobalsModRef.h"
 #include "llvm/Config/llvm-config.h"
@@ -31,32 +31,28 @@ std::unique_ptr<TargetMachine> makeMachine(const Triple &T) {
             : nullptr);
 }
 
-/// Returns what is wrong with a plugin, if anything.
-static std::string problemOf(const std::string &Path) {
+static Expected<bool> tryPlugin(const std::string &Path) {
   // LLVM binds lazily, so a symbol of another release would fail in mid-run.
   if (!dlopen(Path.c_str(), RTLD_NOW | RTLD_GLOBAL))
-    return dlerror();
+    return createStringError(Twine(dlerror()));
   Expected<PassPlugin> Plugin = PassPlugin::Load(Path);
   if (!Plugin)
-    return toString(Plugin.takeError());
+    return Plugin.takeError();
   PassBuilder Builder;
   Plugin->registerPassBuilderCallbacks(Builder);
-  return "";
+  return true;
 }
 
 Error loadPlugins(ArrayRef<std::string> Paths) {
   for (const std::string &Path : Paths) {
     // One that brings another libLLVM along ends the process as it is loaded.
-    Expected<Attempt> Tried = attempt(
-        [&]() -> json::Value { return json::fixUTF8(problemOf(Path)); });
-    if (!Tried)
-      return Tried.takeError();
-    const StringRef Said = Tried->complaint();
-    const std::string Problem =
-        Tried->Result ? Tried->Result->getAsString().value_or("").str()
-                      : "loading it " + Tried->End.Summary +
-                            (Said.empty() ? "" : ": ") + Said.str();
-    if (!Problem.empty())
+    auto [Loads, Problem, Death] =
+        runInWorker<bool>([&] { return tryPlugin(Path); });
+    if (Death)
+      Problem = "loading it " + Problem +
+                (Death->complaint().empty() ? "" : ": ") +
+                Death->complaint().str();
+    if (!Loads)
       return createStringError("--load-pass-plugin: '" + Path +
                                "' is no pass plugin for LLVM " +
                                Twine(LLVM_VERSION_MAJOR) + ": " + Problem);

@@ -5,9 +5,11 @@
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
+#include "llvm/IR/StructuralHash.h"
 #include "llvm/IR/ValueHandle.h"
 #include "llvm/IR/ValueSymbolTable.h"
 #include "llvm/IR/Verifier.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 
@@ -84,7 +86,7 @@ void addRewriteFeatures(Answer &A, const Function &Before) {
   NoteMissing("inserted", *A.Result, Before);
 }
 
-std::string comparableText(const Module &M) {
+static std::string comparableText(const Module &M) {
   std::string Printed;
   raw_string_ostream(Printed) << M;
   std::string Text;
@@ -93,8 +95,17 @@ std::string comparableText(const Module &M) {
   return Text;
 }
 
-void runPasses(Answer &A, StringRef Pipeline, Managers &LLVM) {
-  std::string Original = comparableText(*A.Owner);
+// Only the text has all there is to a module, but it is seldom needed.
+bool areAlike(const Module &A, const Module &B) {
+  return const_cast<Module &>(A).getInstructionCount() ==
+             const_cast<Module &>(B).getInstructionCount() &&
+         StructuralHash(A, /*DetailedHash=*/true) ==
+             StructuralHash(B, /*DetailedHash=*/true) &&
+         comparableText(A) == comparableText(B);
+}
+
+void runPasses(Answer &A, const Module &Original, StringRef Pipeline,
+               Managers &LLVM) {
   OpcodeCounts Before = countOpcodes(*A.Result);
   std::vector<Tracked> Accesses;
   for (Instruction &I : instructions(*A.Result))
@@ -119,11 +130,11 @@ void runPasses(Answer &A, StringRef Pipeline, Managers &LLVM) {
     A.Problem = "a pipeline that deletes or replaces the function";
     return;
   }
-  const std::string Text = comparableText(*A.Owner);
-  if (Text == Original)
+  // A copy of debug information does not print as its original does.
+  if (!Original.getNamedMetadata("llvm.dbg.cu")
+          ? areAlike(Original, *A.Owner)
+          : areAlike(*CloneModule(Original), *A.Owner))
     return;
-  A.Digest = xxh3_64bits(Text);
-
   A.What = Answer::Kind::Rewritten;
   addCountFeatures(A, Before);
   SmallPtrSet<const Value *, 16> Survivors;

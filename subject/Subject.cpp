@@ -1,6 +1,7 @@
 #include "subject/Subject.h"
-#include "oracle/ir/Markers.h"
+#include "ir/Markers.h"
 #include "subject/Adapters.h"
+#include "subject/Analysis.h"
 #include "subject/Catalog.h"
 #include "subject/Flags.h"
 #include "subject/llc/BackEnd.h"
@@ -18,17 +19,6 @@ using namespace llvm;
 namespace ptrfuzz {
 
 namespace {
-struct Analysis {
-  StringLiteral Name;
-  void (*WriteClaims)(Answer &, FunctionAnalysisManager &);
-};
-
-constexpr Analysis Analyses[] = {
-    {"laa", writeLoopAccessClaims},
-    {"aa", writeAliasClaims},
-    {"memoryssa", writeClobberClaims},
-};
-
 /// An analysis or a pipeline of the LLVM that ptrfuzz is linked with.
 class LinkedSubject : public Subject {
 public:
@@ -53,7 +43,7 @@ public:
         Kind->WriteClaims(A, Results);
       });
     else
-      runPasses(A, name(), *LLVM);
+      runPasses(A, *F.getParent(), name(), *LLVM);
     return A;
   }
 
@@ -74,7 +64,7 @@ public:
     Answer A;
     if (hasClaims(F)) {
       A.What = Answer::Kind::Claims;
-      A.Result = &extractProgram(F, A.Owner);
+      A.Result = const_cast<Function *>(&F);
     }
     return A;
   }
@@ -84,10 +74,6 @@ public:
 
 Answer Answer::trouble(Kind What, const Twine &Problem) {
   return {.What = What, .Problem = json::fixUTF8(Problem.str())};
-}
-
-Error Answer::checkTool() const {
-  return What == Kind::Broken ? createStringError(Problem) : Error::success();
 }
 
 void removeOptNone(Module &M) {
@@ -148,13 +134,6 @@ std::vector<std::string> SubjectOptions::arguments() const {
   return Words;
 }
 
-std::vector<StringRef> analysisNames() {
-  std::vector<StringRef> Names;
-  for (const Analysis &Kind : Analyses)
-    Names.push_back(Kind.Name);
-  return Names;
-}
-
 /// Plugins come first, since they bring flags of their own.
 static Error prepareLinked(const SubjectOptions &Options) {
   const bool OnlyLlc = !Options.BackEnds.empty() && Options.Analyses.empty() &&
@@ -206,9 +185,8 @@ makeSubjects(const SubjectOptions &Options) {
     return Kind ? Error::success() : LLVM->check(Own.Pipelines[0]);
   };
   for (const std::string &Name : Wanted.Analyses) {
-    const Analysis *Kind = find_if(
-        Analyses, [&](const Analysis &Row) { return Row.Name == Name; });
-    if (Kind == std::end(Analyses))
+    const Analysis *Kind = findAnalysis(Name);
+    if (!Kind)
       return createStringError("--analysis: unknown analysis '" + Name +
                                "'; choose from " + join(analysisNames(), ", "));
     SubjectOptions Own = Common;
@@ -374,52 +352,6 @@ createFuzzingSubjects(const SubjectOptions &Options) {
   if (Error E = addBackEnds(Options, Subjects))
     return E;
   return Subjects;
-}
-
-Judgement judgeWritten(Oracle &O, const Function &F, const Answer &A) {
-  switch (A.What) {
-  case Answer::Kind::Nothing:
-    return Judgement::of(Verdict::NoClaim);
-  case Answer::Kind::Unsupported:
-  case Answer::Kind::Unreadable:
-  case Answer::Kind::Broken:
-    return Judgement::of(Verdict::Unsupported, A.Problem);
-  case Answer::Kind::Skipped:
-    return Judgement::of(Verdict::Unknown, A.Problem);
-  case Answer::Kind::Invalid:
-    return Judgement::of(Verdict::Crash, "invalid IR: " + A.Problem);
-  case Answer::Kind::Died:
-    return Judgement::of(Verdict::Crash, "the subject " + A.Problem);
-  case Answer::Kind::Compiled:
-    return A.RunCode(O);
-  case Answer::Kind::Claims:
-  case Answer::Kind::Rewritten:
-    break;
-  }
-  Expected<Judgement> J = A.What == Answer::Kind::Claims
-                              ? O.judgeClaims(*A.Result)
-                              : O.judgeRefinement(F, *A.Result);
-  return J ? std::move(*J)
-           : Judgement::of(Verdict::Unsupported, toString(J.takeError()));
-}
-
-Judgement allowForLeftOut(Judgement Written, const Answer &A) {
-  if (A.LeftOut.empty() || Written.Result < Verdict::Tested)
-    return Written;
-  const std::string Lack = "opt does not print " + join(A.LeftOut, ", nor ");
-  // Nothing has been tested either.
-  if (Written.Result == Verdict::NoClaim)
-    return Judgement::of(Verdict::Unknown, Lack + "; there is no other claim");
-  Written.Detail = Written.Result == Verdict::Tested
-                       ? Written.Detail + "; " + Lack
-                       : Lack + "; no other claim breaks";
-  Written.Result = Verdict::Tested;
-  Written.Bound = 0;
-  return Written;
-}
-
-Judgement judge(Oracle &O, const Function &F, const Answer &A) {
-  return allowForLeftOut(judgeWritten(O, F, A), A);
 }
 
 } // namespace ptrfuzz

@@ -3,12 +3,13 @@
 #ifndef PTRFUZZ_SUBJECT_SUBJECT_H
 #define PTRFUZZ_SUBJECT_SUBJECT_H
 
-#include "native/Worker.h"
 #include "oracle/Oracle.h"
+#include "support/Worker.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/Error.h"
 
+#include "ir/Program.h"
 #include <functional>
 #include <memory>
 #include <set>
@@ -16,6 +17,8 @@
 #include <vector>
 
 namespace ptrfuzz {
+
+struct Analysis;
 
 /// The SUBJECT part of a command line.
 struct SubjectOptions {
@@ -46,6 +49,9 @@ struct SubjectOptions {
     return Analyses.empty() && Pipelines.empty() && BackEnds.empty();
   }
 
+  /// The first that it names, or null.
+  const Analysis *analysis() const;
+
   /// The arguments that select the same subjects again.
   std::vector<std::string> arguments() const;
 };
@@ -67,8 +73,10 @@ struct Answer {
     Unreadable,
     /// Its tool no longer answers on any program. Problem says how it fails.
     Broken,
-    /// It was not asked, since runUntilHang() had met a hang.
+    /// It was not asked, or was ended from outside. Problem says which.
     Skipped,
+    /// ptrfuzz itself failed on it. Problem says how.
+    Lost,
     /// It wrote invalid IR. Problem is the verifier's message.
     Invalid,
     /// Its process crashed, hung or ate memory. Problem says how.
@@ -87,13 +95,9 @@ struct Answer {
   std::vector<std::string> Stack;
   /// Stable hashes of what the subject did, to guide a fuzzer.
   std::vector<uint64_t> Features;
-  /// A hash of a pass's output, or 0.
-  uint64_t Digest = 0;
   std::function<Judgement(const Oracle &)> RunCode;
 
   static Answer trouble(Kind What, const llvm::Twine &Problem);
-  /// Fails if it is Broken.
-  llvm::Error checkTool() const;
 };
 
 /// The names of flags, attributes and metadata that were taken out of programs.
@@ -164,28 +168,9 @@ bool isFlagSet(llvm::StringRef Flag);
 /// it.
 std::string stockOpt(unsigned Release = LLVM_VERSION_MAJOR);
 
-/// The names that --analysis takes.
-std::vector<llvm::StringRef> analysisNames();
-
-/// Has the oracle judge what a subject said about \p F. If claims were left
-/// out, the verdict is `tested` at best.
-Judgement judge(Oracle &O, const llvm::Function &F, const Answer &A);
-
-/// The two halves of judge(). The first alone tells whether a finding that an
-/// `opt` can show is there.
-Judgement judgeWritten(Oracle &O, const llvm::Function &F, const Answer &A);
-Judgement allowForLeftOut(Judgement Written, const Answer &A);
-
 /// Takes `optnone` off every function, since passes would skip them, and with
 /// it the `noinline` that it requires.
 void removeOptNone(llvm::Module &M);
-
-/// Copies \p F, with the globals and functions that it needs, into a module of
-/// its own: the program that subjects should be given. The cost follows the
-/// size of the result, not of F's module.
-llvm::Function &
-extractProgram(const llvm::Function &F, std::unique_ptr<llvm::Module> &Owner,
-               llvm::ArrayRef<const llvm::GlobalValue *> Also = {});
 
 } // namespace ptrfuzz
 

@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(ptrfuzz-unit-tests ${sources})
 ptrfuzz_configure(ptrfuzz-unit-tests ptrfuzz-fuzz GTest::gmock GTest::gtest_main)
 gtest_discover_tests(ptrfuzz-unit-tests DISCOVERY_MODE PRE_TEST

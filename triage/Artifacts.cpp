@@ -1,17 +1,15 @@
 #include "triage/Artifacts.h"
-#include "native/Chores.h"
-#include "native/Compilers.h"
-#include "store/ProgramFile.h"
-#include "store/ProgramFolder.h"
-#include "triage/reduce/Probe.h"
+#include "ir/ProgramFile.h"
+#include "ir/ProgramFolder.h"
+#include "support/Compilers.h"
+#include "support/ProcessPool.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
 
 namespace ptrfuzz {
 
-/// A list of records, each with the key `program` too.
-static Expected<json::Value>
+static Expected<std::vector<Reproducer>>
 judgeFile(const std::string &Path, const Settings &Chosen, StringRef Baseline,
           ArrayRef<std::unique_ptr<Subject>> Subjects) {
   if (isSourceFile(Path))
@@ -32,33 +30,27 @@ judgeFile(const std::string &Path, const Settings &Chosen, StringRef Baseline,
     Subjects = Markers;
   }
 
-  json::Array Found;
-  Oracle Judge;
+  std::vector<Reproducer> Found;
+  Engine TheEngine(Chosen);
+  TheEngine.Chosen.SolverRation = 0;
+  TheEngine.Isolated = true;
   bool Acted = false;
-  for (const std::unique_ptr<Subject> &Under : Subjects) {
-    Settings Own = Chosen;
-    Own.Subjects = Under->options();
-    Expected<reduce::Probe> P =
-        reduce::Probe::create(Own, Judge, /*Apart=*/true);
-    if (!P)
-      return P.takeError();
+  for (const std::unique_ptr<Subject> &Under : Subjects)
     for (const Function *F : definedFunctions(*M)) {
-      reduce::Specimen S = reduce::Specimen::of(*F, {});
-      P->adapt(*S.Owner);
-      for (const reduce::Failure &Seen :
-           P->failuresOf(S, reduce::Effort::Full)) {
-        Record R = recordFor(*Under, Chosen, functionName(*S.Program));
+      const Program P = Program::slice(*F);
+      TheEngine.adapt(*P.Owner, Under.get());
+      const Evaluation E = TheEngine.evaluate(P.entry(), *Under);
+      if (!E.Breakdown.empty())
+        return createFileError(Path, createStringError(E.Breakdown));
+      Acted |= E.TheAnswer->What != Answer::Kind::Nothing &&
+               E.TheAnswer->What != Answer::Kind::Unreadable;
+      for (const Failure &Seen : E.failures()) {
+        Record R = recordFor(*Under, Chosen, functionName(P.entry()));
         R.Baseline = Baseline;
-        Seen.writeTo(R);
-        json::Object Entry = toJSON(R);
-        Entry["program"] = printProgram(*S.Owner);
-        Found.push_back(std::move(Entry));
+        R.setFailure(Seen);
+        Found.push_back({std::move(R), printProgram(*P.Owner)});
       }
     }
-    if (Error E = P->checkTools())
-      return createFileError(Path, std::move(E));
-    Acted |= P->Acted;
-  }
   if (!Acted)
     return createStringError(
         Path + ": no subject makes a claim or a change that can be judged; "
@@ -82,52 +74,41 @@ Expected<FindingsByFile> addArtifacts(WorkFolder &Work,
   FindingsByFile Saved;
   size_t Done = 0;
   std::string Fatal;
-  // The subjects' flags must not reach the other findings, so children set
-  // them.
-  auto Do = [&](size_t I) -> json::Value {
-    auto Subjects = createFuzzingSubjects(Chosen.subjects());
+  // The subjects' flags must not reach the other findings, so workers set them.
+  auto MakeSubjects = [&] { return createFuzzingSubjects(Chosen.subjects()); };
+  const TaskResult<bool> Usable = runInWorker<bool>(
+      [&]() -> Expected<bool> {
+        if (Error E =
+                Files.empty() ? Error::success() : MakeSubjects().takeError())
+          return E;
+        return true;
+      },
+      {.Seconds = 0});
+  if (!Usable.Value)
+    return createStringError(Usable.Problem);
+
+  auto Do = [&](size_t I) -> Expected<std::vector<Reproducer>> {
+    auto Subjects = MakeSubjects();
     if (!Subjects)
-      return json::Object{
-          {"usage", json::fixUTF8(toString(Subjects.takeError()))}};
-    Expected<json::Value> Result =
-        judgeFile(Files[I], Chosen, Options.Known.Baseline, *Subjects);
-    return Result ? std::move(*Result)
-                  : json::fixUTF8(toString(Result.takeError()));
+      return Subjects.takeError();
+    return judgeFile(Files[I], Chosen, Options.Known.Baseline, *Subjects);
   };
-  auto OnResult = [&](size_t I, const json::Value &V) {
+  auto OnResult = [&](size_t I, TaskResult<std::vector<Reproducer>> &Found) {
     Listener.onProgress("judging", ++Done, Files.size());
-    if (const json::Object *Usage = V.getAsObject()) {
-      Fatal = Usage->getString("usage").value_or("");
-      return;
-    }
-    if (std::optional<StringRef> Problem = V.getAsString())
-      return Listener.onBadInput(createStringError(*Problem));
+    if (!Found.Value)
+      return Listener.onBadInput(createStringError(
+          (Found.Death ? Files[I] + ": judging it " : "") + Found.Problem));
     std::vector<std::string> &Ids = Saved[Files[I]];
-    for (const json::Value &Entry : *V.getAsArray()) {
-      Record R;
-      json::Path::Root Root;
-      fromJSON(Entry, R, Root);
-      Expected<std::string> Folder =
-          Work.keep(WorkFolder::Shelf::Findings, R,
-                    Entry.getAsObject()->getString("program").value_or(""));
-      if (Folder)
+    for (const auto &[What, Text] : *Found.Value)
+      if (Expected<std::string> Folder =
+              Work.keep(WorkFolder::Shelf::Findings, What, Text))
         Ids.push_back(sys::path::filename(*Folder).str());
       else
         Fatal = toString(Folder.takeError());
-    }
   };
-  auto OnDeath = [&](size_t I, const Ending &End) {
-    Listener.onBadInput(createFileError(
-        Files[I], createStringError("judging it " + End.Summary)));
-  };
-  if (Error E = Chores{Files.size(),
-                       {.Seconds = 0},
-                       Do,
-                       OnResult,
-                       OnDeath,
-                       Options.Jobs,
-                       /*Apart=*/true}
-                    .run())
+  if (Error E = forEachTask<std::vector<Reproducer>>(
+          {Files.size(), Options.Jobs, /*Isolated=*/true, {.Seconds = 0}}, Do,
+          OnResult))
     return E;
   if (!Fatal.empty())
     return createStringError(Fatal);

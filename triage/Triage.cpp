@@ -1,10 +1,10 @@
 #include "triage/Triage.h"
-#include "native/Chores.h"
-#include "store/ProgramFile.h"
-#include "triage/Confirm.h"
-#include "triage/Examine.h"
-#include "triage/Place.h"
-#include "triage/Severity.h"
+#include "ir/ProgramFile.h"
+#include "support/ProcessPool.h"
+#include "triage/confirm/Confirm.h"
+#include "triage/identify/Examine.h"
+#include "triage/identify/Place.h"
+#include "triage/identify/Severity.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -38,17 +38,18 @@ struct Group {
 class Triage {
 public:
   Triage(const WorkFolder &Work, const TriageOptions &Options,
-         TriageListener &Listener)
-      : Work(Work), Options(Options), Listener(Listener) {}
+         const KnownBugs &Known, TriageListener &Listener)
+      : Work(Work), Options(Options), Known(Known), Listener(Listener) {}
 
   void loadCases();
-  Error examineAll(Care How);
-  Expected<std::vector<Group>> group(const KnownBugs &Known);
+  Error examineAll(bool Isolated);
+  Expected<std::vector<Group>> group();
   Error confirmAll(MutableArrayRef<Group> Groups);
 
 private:
   const WorkFolder &Work;
   const TriageOptions &Options;
+  const KnownBugs &Known;
   TriageListener &Listener;
   std::vector<Case> Cases;
 };
@@ -74,63 +75,57 @@ void Triage::loadCases() {
         C.Result->Reference !=
             Options.Known.referenceFor(C.What).nameFor(Chosen->Subjects))
       std::swap(C.Result, C.Outdated);
+    // What is no longer excused deserves the rest of its reduction.
+    if (C.Result && any_of(C.Result->Bugs, [&](const Reduced &R) {
+          return R.Partial && !Known.excuses(R);
+        }))
+      std::swap(C.Result, C.Outdated);
     Cases.push_back(std::move(C));
   }
 }
 
-Error Triage::examineAll(Care How) {
+Error Triage::examineAll(bool Isolated) {
   std::vector<Case *> Open;
   for (Case &C : Cases)
     if (!C.Result)
       Open.push_back(&C);
   size_t Done = Cases.size() - Open.size();
   Error Failure = Error::success();
-  auto Do = [&](size_t I) -> json::Value {
-    Expected<Examination> Result =
-        examine(Open[I]->What, Open[I]->Program, How,
-                Options.Known.referenceFor(Open[I]->What));
-    if (!Result)
-      return json::fixUTF8(toString(Result.takeError()));
-    return toJSON(*Result);
+  auto Do = [&](size_t I) {
+    return examine(Open[I]->What, Open[I]->Program, &Known, Isolated);
   };
-  auto OnResult = [&](size_t I, const json::Value &V) {
+  auto OnResult = [&](size_t I, TaskResult<Examination> &Made) {
     Case &C = *Open[I];
-    json::Path::Root Root;
-    const bool Made = fromJSON(V, C.Result.emplace(), Root);
-    const StringRef Problem =
-        Made ? StringRef(C.Result->Problem) : V.getAsString().value_or("");
-    if (!C.Result->Bugs.empty()) {
+    if (Made.Death && !Isolated)
+      return;
+    C.Result = Made.Value.value_or(Examination{.Problem = Made.Problem});
+    if (Made.Death) {
+      // It is a bug all the same. The next run tries again.
+      Listener.onSkipped(C.Folder, "its reduction " + Made.Problem);
+      const BugSignature Signature = {
+          C.What.Kind.Subject, C.What.Kind.Cause, {"not-reduced"}};
+      C.Result = {{{Signature, C.What, json::fixUTF8(C.Program)}}};
+    } else if (!C.Result->Bugs.empty()) {
       if (!Failure)
         Failure = Work.saveExamination(C.id(), *C.Result);
-    } else if (C.Outdated && !Made) {
+    } else if (C.Outdated && !Made.Value) {
       Listener.onSkipped(C.Folder,
-                         "it is not shown to be old: " + Problem.str());
+                         "it is not shown to be old: " + Made.Problem);
       C.Result = std::move(C.Outdated);
       for (Reduced &Bug : C.Result->Bugs)
         Bug.OldIn.clear();
     } else {
       Listener.onBadInput(
-          createFileError(C.Folder, createStringError(Problem)));
+          createFileError(C.Folder, createStringError(C.Result->Problem)));
     }
     Listener.onProgress("reducing", ++Done, Cases.size());
   };
-  auto OnDeath = [&](size_t I, const Ending &End) {
-    if (How != Care::Apart)
-      return;
-    // It is a bug all the same. The next run tries again.
-    Case &C = *Open[I];
-    Listener.onSkipped(C.Folder, "its reduction " + End.Summary);
-    const BugSignature Kind = {
-        C.What.Kind.Subject, C.What.Kind.Cause, {"not-reduced"}};
-    C.Result = {{{Kind, C.What, json::fixUTF8(C.Program)}}};
-  };
-  Error E = Chores{Open.size(),  Patience,      Do, OnResult, OnDeath,
-                   Options.Jobs, /*Apart=*/true}
-                .run();
+  Error E = forEachTask<Examination>(
+      {Open.size(), Options.Jobs, /*Isolated=*/true, Patience}, Do, OnResult);
   return joinErrors(std::move(E), std::move(Failure));
 }
 
-Expected<std::vector<Group>> Triage::group(const KnownBugs &Known) {
+Expected<std::vector<Group>> Triage::group() {
   std::map<std::string, Group> Groups;
   for (const Case &C : Cases)
     for (const Reduced &R :
@@ -182,11 +177,12 @@ Expected<std::vector<Group>> Triage::group(const KnownBugs &Known) {
 /// A program in which a pass went wrong stands in, if the smallest shows
 /// nothing.
 static Confirmation confirmAny(ArrayRef<const Reduced *> Members) {
-  std::vector<Sighting> Tries = {{Members[0]->What, Members[0]->Program}};
-  auto Add = [&](const Sighting &S) {
+  std::vector<Reproducer> Tries = {{Members[0]->What, Members[0]->Program}};
+  auto Add = [&](const Reproducer &S) {
     if (Tries.size() < MaxNativeTries &&
-        none_of(Tries,
-                [&](const Sighting &Old) { return Old.Program == S.Program; }))
+        none_of(Tries, [&](const Reproducer &Old) {
+          return Old.Program == S.Program;
+        }))
       Tries.push_back(S);
   };
   for (const Reduced *R : Members)
@@ -196,7 +192,7 @@ static Confirmation confirmAny(ArrayRef<const Reduced *> Members) {
     Add({R->What, R->Program});
 
   std::optional<Confirmation> First;
-  for (const Sighting &S : Tries) {
+  for (const Reproducer &S : Tries) {
     Expected<Confirmation> C = confirm(S.What, S.Program);
     if (C && C->Confirmed)
       return std::move(*C);
@@ -221,36 +217,32 @@ Error Triage::confirmAll(MutableArrayRef<Group> Groups) {
       Open.empty() ? InstalledReleases() : InstalledReleases::find();
   size_t Done = 0;
   Error Failure = Error::success();
-  auto Do = [&](size_t I) -> json::Value {
+  auto Do = [&](size_t I) {
     Bug B = Open[I].first->Entry;
     if (Open[I].second)
       B.Place = Releases.place(B.Example);
     else
       B.Native = confirmAny(Open[I].first->Members);
-    return toJSON(B);
+    return B;
   };
-  auto OnResult = [&](size_t I, const json::Value &V) {
-    Bug &B = Open[I].first->Entry;
-    Bug Later;
-    json::Path::Root Root;
-    fromJSON(V, Later, Root);
-    if (Open[I].second)
-      B.Place = Later.Place;
+  auto OnResult = [&](size_t I, TaskResult<Bug> &Later) {
+    const auto [G, Placing] = Open[I];
+    Bug &B = G->Entry;
+    ++Done;
+    if (!Later.Value)
+      return Listener.onSkipped(
+          Work.bugPath(B),
+          (Placing ? "its placing " : "its confirmation ") + Later.Problem);
+    if (Placing)
+      B.Place = Later.Value->Place;
     else
-      B.Native = Later.Native;
+      B.Native = Later.Value->Native;
     if (!Failure)
       Failure = Work.saveBug(B);
-    Listener.onProgress("confirming", ++Done, Open.size());
+    Listener.onProgress("confirming", Done, Open.size());
   };
-  auto OnDeath = [&](size_t I, const Ending &End) {
-    Listener.onSkipped(Work.bugPath(Open[I].first->Entry),
-                       (Open[I].second ? "its placing " : "its confirmation ") +
-                           End.Summary);
-    ++Done;
-  };
-  Error E = Chores{Open.size(),  Patience,      Do, OnResult, OnDeath,
-                   Options.Jobs, /*Apart=*/true}
-                .run();
+  Error E = forEachTask<Bug>(
+      {Open.size(), Options.Jobs, /*Isolated=*/true, Patience}, Do, OnResult);
   return joinErrors(std::move(E), std::move(Failure));
 }
 
@@ -262,13 +254,13 @@ Expected<std::vector<Bug>> triage(const WorkFolder &Work,
     return Known.takeError();
   if (Error E = Work.create())
     return E;
-  Triage Steps(Work, Options, Listener);
+  Triage Steps(Work, Options, *Known, Listener);
   Steps.loadCases();
   // What kills the first try gets a second one.
-  for (Care How : {Care::InProcess, Care::Apart})
-    if (Error E = Steps.examineAll(How))
+  for (const bool Isolated : {false, true})
+    if (Error E = Steps.examineAll(Isolated))
       return E;
-  Expected<std::vector<Group>> Groups = Steps.group(*Known);
+  Expected<std::vector<Group>> Groups = Steps.group();
   if (!Groups)
     return Groups.takeError();
   if (!Options.Quick)

@@ -1,5 +1,6 @@
 #include "fuzz/target/Arguments.h"
 #include "fuzz/Harness.h"
+#include "subject/Catalog.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"

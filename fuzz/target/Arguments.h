@@ -3,7 +3,7 @@
 #ifndef PTRFUZZ_FUZZ_TARGET_ARGUMENTS_H
 #define PTRFUZZ_FUZZ_TARGET_ARGUMENTS_H
 
-#include "native/CommandLine.h"
+#include "support/CommandLine.h"
 
 namespace ptrfuzz {
 

@@ -1,6 +1,7 @@
 #include "fuzz/target/Coverage.h"
 #include "llvm/Object/ObjectFile.h"
 
+#include "support/Random.h"
 #include <link.h>
 
 using namespace llvm;
@@ -43,6 +44,15 @@ void SubjectCoverage::setSubjectRuns(bool Runs) {
       copy(R.Aside, R.Live.begin());
     else if (R.Counts)
       copy(R.Live, R.Aside.begin());
+}
+
+std::vector<uint64_t> SubjectCoverage::takeFeatures() {
+  std::vector<uint64_t> Features;
+  for (auto [Library, R] : enumerate(Regions))
+    for (auto [Index, Count] : enumerate(R.Aside))
+      if (std::exchange(Count, 0))
+        Features.push_back(mix(Library, Index));
+  return Features;
 }
 
 void SubjectCoverage::finishInput() {

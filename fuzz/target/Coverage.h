@@ -20,6 +20,9 @@ public:
   SubjectCoverage();
 
   void setSubjectRuns(bool Runs);
+  /// A feature for each counter that the subjects have moved. It starts afresh.
+  std::vector<uint64_t> takeFeatures();
+
   /// Leaves the subjects' counts for libFuzzer, and starts afresh.
   void finishInput();
 

@@ -110,14 +110,18 @@ constexpr std::pair<llvm::StringLiteral, Ingredient> Sources[] = {
 
 Favourites ingredientsFor(llvm::StringRef Need) {
   Favourites Found;
-  for (const auto &[Word, What] : Sources)
-    if (Word == Need)
-      Found.set(static_cast<size_t>(What));
+  static_assert(std::size(Sources) <= Favourites().size());
+  for (const auto [Bit, Row] : llvm::enumerate(Sources))
+    Found[Bit] = Row.first == Need;
   return Found;
 }
 
 Policy::Policy(Focus Aim, Random &Rng, llvm::ArrayRef<Bias> Biases,
                const Favourites &Liked) {
+  std::bitset<static_cast<size_t>(Ingredient::Count)> Favoured;
+  for (const auto [Bit, Row] : llvm::enumerate(Sources))
+    if (Liked[Bit])
+      Favoured.set(static_cast<size_t>(Row.second));
   // Some programs are plain and some are rich, but staples stay staples.
   const unsigned Richness = Rng.pick({90, 140, 190});
   auto TurnOn = [&](size_t I) {
@@ -136,7 +140,7 @@ Policy::Policy(Focus Aim, Random &Rng, llvm::ArrayRef<Bias> Biases,
     if (Chance < 50 && What < Ingredient::Pointer32)
       Chance = std::min(55U, (Chance * Richness + 50) / 100);
     // With all favourites at once, a subject would mostly give up.
-    if (Liked[I] && Chance < 50 && Rng.oneIn(2))
+    if (Favoured[I] && Chance < 50 && Rng.oneIn(2))
       Chance = std::min(55U, 4 * Chance);
     if (Rng.percent(Chance))
       TurnOn(I);

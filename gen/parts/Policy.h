@@ -5,7 +5,7 @@
 #ifndef PTRFUZZ_GEN_PARTS_POLICY_H
 #define PTRFUZZ_GEN_PARTS_POLICY_H
 
-#include "oracle/Random.h"
+#include "support/Random.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 
@@ -36,8 +36,9 @@ struct Bias {
   unsigned Chance;
 };
 
-/// Ingredients that are to be on more often than usual.
-using Favourites = std::bitset<static_cast<size_t>(Ingredient::Count)>;
+/// Ingredients that are to be on more often than usual: a bit for each that
+/// a bug may need.
+using Favourites = std::bitset<64>;
 
 /// Those that bring about \p Need, a word of a bug's signature.
 Favourites ingredientsFor(llvm::StringRef Need);

@@ -1,11 +1,32 @@
 #include "oracle/exec/Aliasing.h"
-#include "oracle/ir/Names.h"
-#include "oracle/ir/Promises.h"
+#include "ir/Names.h"
+#include "ir/semantics/Promises.h"
 #include "llvm/IR/Instructions.h"
 
 using namespace llvm;
 
 namespace ptrfuzz::exec {
+
+const AliasTags::Exclusion &AliasTags::against(const AliasTags &Other) const {
+  auto [Entry, New] = Known.try_emplace(&Other);
+  if (New)
+    Entry->second = {typesExclude(*Example, *Other.Example),
+                     scopesExcluding(*Example, *Other.Example)};
+  return Entry->second;
+}
+
+const AliasTags *AliasTagTable::intern(const Instruction &I) {
+  if (!makesPromise(I))
+    return nullptr;
+  const AAMDNodes N = I.getAAMetadata();
+  const bool Constant = promisesConstant(I);
+  return &All.try_emplace({{N.TBAA, N.TBAAStruct, N.Scope, N.NoAlias,
+                            N.NoAliasAddrSpace},
+                           Constant},
+                          AliasTags{&I, Constant, N.Scope || N.NoAlias,
+                                    N.TBAAStruct != nullptr})
+              .first->second;
+}
 
 Tag Aliasing::addTag(const TagInfo &Info) {
   if (Tags.size() > std::numeric_limits<Tag>::max())
@@ -54,12 +75,14 @@ bool Aliasing::isPrivate(Tag T) const {
 }
 
 Tag Aliasing::escapedTagAt(uint64_t Address) const {
-  auto Word = Touches.find(Address / 8);
-  if (Word != Touches.end())
-    for (const Kind &K : Word->second)
-      if (const Access &A = K.Latest;
+  if (const auto Word = FirstKind.find(Address / 8); Word != FirstKind.end())
+    for (const Kind *K = &Kinds[Word->second];; K = &Kinds[K->Next]) {
+      if (const Access &A = K->Latest;
           Tags[A.Basis].Escaped && Address - A.Address < A.Size)
         return A.Basis;
+      if (!K->Next)
+        break;
+    }
   // A pass may have moved or removed the access that told the original's run.
   if (Lenient && any_of(NoAliasTags, [&](Tag T) { return Tags[T].Escaped; }))
     return UnknownTag;
@@ -79,9 +102,9 @@ bool Aliasing::inOneScope(const MDNode *Scope, const Access &Earlier) const {
          (!Lenient && Earlier.Step < First);
 }
 
-bool Aliasing::scopesExclude(const Instruction &A, const Instruction &B,
+bool Aliasing::anyInOneScope(ArrayRef<ScopeSet> Sets,
                              const Access &Earlier) const {
-  return any_of(scopesExcluding(A, B), [&](const ScopeSet &Set) {
+  return any_of(Sets, [&](const ScopeSet &Set) {
     return all_of(
         Set, [&](const MDNode *Scope) { return inOneScope(Scope, Earlier); });
   });
@@ -89,8 +112,7 @@ bool Aliasing::scopesExclude(const Instruction &A, const Instruction &B,
 
 /// Whether the `!tbaa.struct` of a copy rules out its overlap in \p Word.
 static bool fieldsExclude(const Access &A, const Access &B, uint64_t Word) {
-  if (!A.Inst->hasMetadata(LLVMContext::MD_tbaa_struct) &&
-      !B.Inst->hasMetadata(LLVMContext::MD_tbaa_struct))
+  if (!A.Tags->HasFields && !B.Tags->HasFields)
     return false;
   return any_of(seq<uint64_t>(8), [&](uint64_t I) {
     uint64_t InA = Word * 8 + I - A.Address;
@@ -113,22 +135,25 @@ std::string Aliasing::brokenPromise(const Access &Earlier, const Access &Now,
   // Metadata sets instructions apart, not the read and the write of one.
   if (Earlier.Step == Now.Step)
     return "";
-  if (promisesConstant(*Earlier.Inst) || promisesConstant(*Now.Inst))
+  if ((Earlier.Tags && Earlier.Tags->Constant) ||
+      (Now.Tags && Now.Tags->Constant))
     return "an invariant load";
-  if (typesExclude(*Earlier.Inst, *Now.Inst) ||
-      (!Lenient && fieldsExclude(Earlier, Now, Word)))
-    return "their !tbaa tags";
-  // No pass can tell that a scope lasts longer than one call of its function.
-  if ((!Lenient || Earlier.Entered == Now.Entered) &&
-      scopesExclude(*Earlier.Inst, *Now.Inst, Earlier))
-    return "their !alias.scope and !noalias";
-
+  if (Earlier.Tags && Now.Tags) {
+    const AliasTags::Exclusion &Apart = Earlier.Tags->against(*Now.Tags);
+    if (Apart.ByTypes || (!Lenient && fieldsExclude(Earlier, Now, Word)))
+      return "their !tbaa tags";
+    // No pass can tell that a scope lasts longer than one call of its function.
+    if ((!Lenient || Earlier.Entered == Now.Entered) &&
+        anyInOneScope(Apart.ByScopes, Earlier))
+      return "their !alias.scope and !noalias";
+  }
   // The metadata on a call covers all that its callee does.
   if (Lenient || (Earlier.Site == Earlier.Inst && Now.Site == Now.Inst))
     return "";
   for (const Instruction *A : {Earlier.Inst, Earlier.Site})
     for (const Instruction *B : {Now.Inst, Now.Site})
-      if (typesExclude(*A, *B) || scopesExclude(*A, *B, Earlier))
+      if (typesExclude(*A, *B) ||
+          anyInOneScope(scopesExcluding(*A, *B), Earlier))
         return "the metadata on a call";
   return "";
 }
@@ -137,15 +162,11 @@ bool Aliasing::isSameKind(const Access &A, const Access &B) const {
   if (A.Address != B.Address || A.Size != B.Size || A.Basis != B.Basis ||
       A.Write != B.Write)
     return false;
-  if (A.Inst == B.Inst)
-    return true;
-  if (!isa<LoadInst, StoreInst>(A.Inst) || !isa<LoadInst, StoreInst>(B.Inst) ||
-      A.Entered != B.Entered)
-    return false;
-  AAMDNodes Notes = A.Inst->getAAMetadata();
-  return Notes == B.Inst->getAAMetadata() &&
-         promisesConstant(*A.Inst) == promisesConstant(*B.Inst) &&
-         (Scopes.empty() || (!Notes.Scope && !Notes.NoAlias));
+  return A.Inst == B.Inst ||
+         (A.Tags == B.Tags && A.Entered == B.Entered &&
+          isa<LoadInst, StoreInst>(A.Inst) &&
+          isa<LoadInst, StoreInst>(B.Inst) &&
+          (Scopes.empty() || !A.Tags || !A.Tags->HasScopes));
 }
 
 SmallVector<Aliasing::Conflict, 0> Aliasing::touch(const Access &A) {
@@ -163,20 +184,32 @@ SmallVector<Aliasing::Conflict, 0> Aliasing::touch(const Access &A) {
       Conflicts.push_back({Earlier, std::move(Promise)});
       return true;
     };
-    SmallVectorImpl<Kind> &Known = Touches[Word];
+    const auto [First, New] = FirstKind.try_emplace(Word, Kinds.size());
     Kind *Same = nullptr;
-    for (Kind &K : Known) {
-      if (isSameKind(K.Latest, A))
-        Same = &K;
-      if (ConflictsWith(K.Latest))
-        for_each(make_second_range(K.Others), ConflictsWith);
+    Kind *Last = nullptr;
+    for (Kind *K = New ? nullptr : &Kinds[First->second]; K;
+         K = K->Next ? &Kinds[K->Next] : nullptr) {
+      Last = K;
+      if (isSameKind(K->Latest, A))
+        Same = K;
+      if (ConflictsWith(K->Latest))
+        for_each(K->Others, ConflictsWith);
     }
     if (!Same) {
-      Known.push_back({A});
+      if (Last)
+        Last->Next = Kinds.size();
+      if (Kinds.empty())
+        Kinds.reserve(32);
+      Kinds.push_back({A});
       continue;
     }
-    if (Lenient && !A.Write && Same->Latest.Inst != A.Inst)
-      Same->Others.insert_or_assign(Same->Latest.Inst, Same->Latest);
+    if (Lenient && !A.Write && Same->Latest.Inst != A.Inst) {
+      Access *Place = find_if(Same->Others, [&](const Access &Other) {
+        return Other.Inst == Same->Latest.Inst;
+      });
+      (Place == Same->Others.end() ? Same->Others.emplace_back() : *Place) =
+          Same->Latest;
+    }
     Same->Latest = A;
   }
   return Conflicts;

@@ -8,13 +8,41 @@
 #ifndef PTRFUZZ_ORACLE_EXEC_ALIASING_H
 #define PTRFUZZ_ORACLE_EXEC_ALIASING_H
 
+#include "ir/semantics/Promises.h"
 #include "oracle/exec/Scalar.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/IR/Argument.h"
 #include "llvm/IR/Instruction.h"
 #include "llvm/Support/ModRef.h"
+#include <map>
 
 namespace ptrfuzz::exec {
+
+/// The aliasing metadata of all instructions that have the same.
+struct AliasTags {
+  /// What two of them promise of each other.
+  struct Exclusion {
+    bool ByTypes;
+    llvm::SmallVector<ScopeSet, 1> ByScopes;
+  };
+
+  const Exclusion &against(const AliasTags &Other) const;
+
+  const llvm::Instruction *Example;
+  bool Constant;
+  bool HasScopes;
+  bool HasFields;
+  mutable llvm::DenseMap<const AliasTags *, Exclusion> Known{0};
+};
+
+class AliasTagTable {
+public:
+  /// Null if \p I makes no promise.
+  const AliasTags *intern(const llvm::Instruction &I);
+
+private:
+  std::map<std::pair<std::array<llvm::MDNode *, 5>, bool>, AliasTags> All;
+};
 
 struct Access {
   const llvm::Instruction *Inst;
@@ -29,6 +57,7 @@ struct Access {
   const llvm::Instruction *Site = nullptr;
   /// The step at which Inst's function was entered.
   uint64_t Entered = 0;
+  const AliasTags *Tags = nullptr;
 
   bool overlaps(const Access &Other) const {
     return Address < Other.Address + Other.Size &&
@@ -95,23 +124,26 @@ private:
   struct Kind {
     Access Latest;
     /// The other instructions' reads, which a lenient run must name too.
-    llvm::MapVector<const llvm::Instruction *, Access> Others;
+    llvm::SmallVector<Access, 0> Others;
+    /// The position of the word's next kind, or 0.
+    uint32_t Next = 0;
   };
 
   bool isSameKind(const Access &A, const Access &B) const;
   bool inOneScope(const llvm::MDNode *Scope, const Access &Earlier) const;
-  bool scopesExclude(const llvm::Instruction &A, const llvm::Instruction &B,
+  bool anyInOneScope(llvm::ArrayRef<ScopeSet> Sets,
                      const Access &Earlier) const;
   std::string brokenPromise(const Access &Earlier, const Access &Now,
                             uint64_t Word) const;
 
-  std::vector<TagInfo> Tags;
+  llvm::SmallVector<TagInfo, 6> Tags;
   llvm::SmallVector<Tag> NoAliasTags;
   bool Lenient;
   llvm::DenseMap<const llvm::MDNode *, Declarations> Scopes;
   llvm::DenseMap<ObjectId, uint64_t> Reborn;
-  /// The accesses to each 8-byte word.
-  llvm::DenseMap<uint64_t, llvm::SmallVector<Kind, 1>> Touches;
+  /// The accesses to each 8-byte word, as a list that starts at that position.
+  llvm::SmallDenseMap<uint64_t, uint32_t, 32> FirstKind;
+  std::vector<Kind> Kinds;
 };
 
 } // namespace ptrfuzz::exec

@@ -5,10 +5,7 @@ using namespace llvm;
 namespace ptrfuzz::exec {
 
 Outcome Outcome::failure(const Machine &M) {
-  std::string Place = M.where() ? M.where()->getOpcodeName() : "entry";
-  if (M.where() && M.where()->hasName())
-    Place += " %" + M.where()->getName().str();
-  return {.Reason = "at the " + Place + ", " + M.reason(),
+  return {.Reason = M.failure(),
           .Undefined = M.status() == Status::Undefined,
           .OutOfSteps = M.status() == Status::OutOfSteps};
 }

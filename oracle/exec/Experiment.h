@@ -30,6 +30,35 @@ struct Outcome {
   static Outcome failure(const Machine &M);
 };
 
+/// Counts the iterations of the entry function's loops.
+class LoopCounter : public Observer {
+public:
+  explicit LoopCounter(const llvm::LoopInfo &LI) : LI(LI) {}
+
+  void onBlock(const llvm::BasicBlock &Block) override;
+
+  /// The iteration that \p L is in, from 0.
+  uint64_t iteration(const llvm::Loop *L) const { return Iterations.lookup(L); }
+  unsigned loopsEntered() const { return Iterations.size(); }
+  uint64_t Longest = 0;
+
+private:
+  const llvm::LoopInfo &LI;
+  const llvm::BasicBlock *Previous = nullptr;
+  llvm::SmallDenseMap<const llvm::Loop *, uint64_t, 4> Iterations;
+};
+
+/// The original's side of a pair. Once it has ended without an ordered call,
+/// any number of outputs can be held against it.
+struct SourceRun {
+  SourceRun(const Bytecode &P, const llvm::LoopInfo &LI, const Witness &Input,
+            uint64_t MaxSteps)
+      : Loops(LI), Run(P, Input, {Role::Before, MaxSteps, &Loops}) {}
+
+  LoopCounter Loops;
+  Machine Run;
+};
+
 class Experiment {
 public:
   virtual ~Experiment() = default;
@@ -37,8 +66,13 @@ public:
   /// Runs \p Input, and adds to Findings those whose cause is new.
   virtual Outcome run(const Witness &Input, uint64_t MaxSteps) = 0;
 
+  /// The same for an input that the original is known to get through in so many
+  /// steps. \p Shared is where experiments leave its run for each other.
+  virtual Outcome runShared(const Witness &Input, uint64_t Steps,
+                            std::unique_ptr<SourceRun> &Shared) = 0;
+
   /// A pass's output, if it has more loops than the original.
-  virtual const Program *versioned() const { return nullptr; }
+  virtual const Bytecode *versioned() const { return nullptr; }
   /// Whether each of those loops has had a conclusive run.
   virtual bool ranEveryVersion() const { return false; }
 
@@ -62,24 +96,6 @@ public:
   };
   /// Of the short runs of a versioned output, one that entered the most loops.
   std::optional<Sample> Widest;
-};
-
-/// Counts the iterations of the entry function's loops.
-class LoopCounter : public Observer {
-public:
-  explicit LoopCounter(const llvm::LoopInfo &LI) : LI(LI) {}
-
-  void onBlock(const llvm::BasicBlock &Block) override;
-
-  /// The iteration that \p L is in, from 0.
-  uint64_t iteration(const llvm::Loop *L) const { return Iterations.lookup(L); }
-  unsigned loopsEntered() const { return Iterations.size(); }
-  uint64_t Longest = 0;
-
-private:
-  const llvm::LoopInfo &LI;
-  const llvm::BasicBlock *Previous = nullptr;
-  llvm::SmallDenseMap<const llvm::Loop *, uint64_t, 4> Iterations;
 };
 
 } // namespace ptrfuzz::exec

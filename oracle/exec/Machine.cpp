@@ -1,29 +1,20 @@
-// The machine's main loop, and control flow.
+// Control flow, and the choice of the rule for an operation.
 
 #include "oracle/exec/Machine.h"
 #include "oracle/Meter.h"
-#include "oracle/Random.h"
+#include "support/Random.h"
 
 using namespace llvm;
 
 namespace ptrfuzz::exec {
 
-Machine::Machine(const Program &P, const Witness &Input,
+Machine::Machine(const Bytecode &P, const Witness &Input,
                  const RunOptions &Options)
-    : Mem(Input, Options.Part == Role::After ? 0 : Loose),
-      Promises(Options.Part == Role::After), P(P), DL(P.layout()), Input(Input),
-      Options(Options), ChosenMark(Options.Part == Role::Before ? Chosen : 0),
+    : P(P), Input(Input), Mem(Input, Options.Part == Role::After ? 0 : Loose),
+      Promises(Options.Part == Role::After), DL(P.layout()), Options(Options),
+      ChosenMark(Options.Part == Role::Before ? Chosen : 0),
       LooseMark(Options.Part == Role::After ? 0 : Loose) {
   start();
-}
-
-Status Machine::advance() {
-  while (running() && charge(1)) {
-    Frame &F = Frames.back();
-    Now = &F.Body->Ops[F.Next++];
-    step(*Now);
-  }
-  return State;
 }
 
 Status Machine::run() {
@@ -39,12 +30,11 @@ void Machine::stop(Status Why, const Twine &Text) {
   Reason = Text.str();
 }
 
-bool Machine::charge(uint64_t Cost) {
-  Steps = SaturatingAdd(Steps, Cost);
-  meter().Steps += Steps > Options.MaxSteps ? 1 : Cost;
-  if (Steps > Options.MaxSteps)
-    stop(Status::OutOfSteps, "the run passed --max-steps");
-  return running();
+std::string Machine::failure() const {
+  std::string Place = where() ? where()->getOpcodeName() : "entry";
+  if (where() && where()->hasName())
+    Place += " %" + where()->getName().str();
+  return "at the " + Place + ", " + Reason;
 }
 
 bool Machine::require(const Scalar &S, const char *Use) {
@@ -82,29 +72,28 @@ Scalar Machine::freeze(const Scalar &S) {
 
 void Machine::take(const Edge &E) {
   // The phis of a block all read before any of them writes.
-  PhiValues.clear();
-  for (const auto &[From, To] : E.Moves)
-    append_range(PhiValues, in(From));
-  Frame &F = Frames.back();
-  Scalar *Next = PhiValues.begin();
-  for (const auto &[From, To] : E.Moves)
-    for (uint32_t I = 0; I < To.Count; ++I)
-      F.Registers[To.Offset + I] = std::move(*Next++);
+  if (E.Moves.size() == 1) {
+    const auto [From, To] = E.Moves[0];
+    std::copy_n(at(From), To.Count, Registers + To.Offset);
+  } else if (!E.Moves.empty()) {
+    PhiValues.clear();
+    for (const auto &[From, To] : E.Moves)
+      for (const Scalar &S : in(From))
+        PhiValues.push_back(S);
+    const Scalar *Value = PhiValues.begin();
+    for (const auto &[From, To] : E.Moves)
+      for (uint32_t I = 0; I < To.Count; ++I)
+        Registers[To.Offset + I] = *Value++;
+  }
   for (const auto &[Phi, At] : E.FastPhis)
-    applyFastMath(*Phi, {}, MutableRow(F.Registers).slice(At.Offset, At.Count));
-  F.Next = E.FirstOp;
+    applyFastMath(*Phi, {}, {Registers + At.Offset, At.Count});
+  Next = &Frames.back().Body->Ops[E.FirstOp];
   if (Observer *Watcher = entryWatcher())
     Watcher->onBlock(*E.To);
 }
 
 void Machine::terminator(const Op &O) {
-  if (const auto *Branch = dyn_cast<BranchInst>(O.Inst)) {
-    if (Branch->isUnconditional())
-      return take(O.Edges[0]);
-    const Scalar &Condition = operand(0)[0];
-    if (require(Condition, "the condition"))
-      take(O.Edges[Condition.Bits.isZero()]);
-  } else if (const auto *Switch = dyn_cast<SwitchInst>(O.Inst)) {
+  if (const auto *Switch = dyn_cast<SwitchInst>(O.Inst)) {
     const Scalar &Condition = operand(0)[0];
     if (!require(Condition, "the condition"))
       return;
@@ -126,7 +115,9 @@ void Machine::compute(const Operator &O, ArrayRef<Row> In, MutableRow Out) {
   };
   switch (O.getOpcode()) {
   case Instruction::GetElementPtr:
-    return Each([&](size_t I) { return gep(cast<GEPOperator>(O), In, I); });
+    for (const Gep G(cast<GEPOperator>(O), DL); auto [I, S] : enumerate(Out))
+      gep(G, In, I, S);
+    return;
   case Instruction::ICmp:
     return Each([&](size_t I) {
       if (Options.Displaced)
@@ -201,12 +192,8 @@ void Machine::step(const Op &O) {
     return call(O);
   case Instruction::Fence:
     return;
-  case Instruction::Store:
-    return store(operand(1)[0], I.getOperand(0)->getType(), O.Fields,
-                 cast<StoreInst>(I).getAlign(), operand(0));
   case Instruction::Load:
-    load(operand(0)[0], I.getType(), O.Fields, cast<LoadInst>(I).getAlign(),
-         out());
+    load(*at(O.In[0]), O.Size, O.Fields, O.Alignment, out());
     if (running() && !O.Notes.empty())
       annotate(O.Notes[0], I.getType(), out());
     break;

@@ -1,8 +1,7 @@
 // Runs a program on one witness.
 //
-// The rules are split by family: Integers.cpp, Floats.cpp, Pointers.cpp,
-// Vectors.cpp, Accesses.cpp, Frames.cpp, Intrinsics.cpp, MemoryIntrinsics.cpp,
-// Library.cpp and OpaqueCalls.cpp.
+// The rules are split by family in rules/. Shortcuts.cpp has the main loop, and
+// does the commonest cases of them in machine words.
 //
 // Where the language leaves room, the machine errs towards no finding. A run of
 // the original program gives up when its course depends on a free choice, and
@@ -14,13 +13,14 @@
 
 #include "oracle/Options.h"
 #include "oracle/exec/Aliasing.h"
+#include "oracle/exec/Bytecode.h"
 #include "oracle/exec/Memory.h"
-#include "oracle/exec/Program.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Operator.h"
 
+#include "oracle/Meter.h"
 #include <set>
 
 namespace ptrfuzz::exec {
@@ -125,7 +125,9 @@ struct VolatileAccess {
 
 class Machine {
 public:
-  Machine(const Program &P, const Witness &Input, const RunOptions &Options);
+  Machine(const Bytecode &P, const Witness &Input, const RunOptions &Options);
+  Machine(const Machine &) = delete;
+  Machine &operator=(const Machine &) = delete;
 
   /// Runs until the program ends or comes to an ordered call.
   Status advance();
@@ -138,6 +140,9 @@ public:
   }
   /// Why the run is undefined or doubtful.
   const std::string &reason() const { return Reason; }
+  /// The same, with the place.
+  std::string failure() const;
+  uint64_t orderedCalls() const { return OrderedCalls; }
   /// The instruction at which the run stands or ended, once it has begun.
   const llvm::Instruction *where() const { return Now ? Now->Inst : nullptr; }
   Row result() const { return Result; }
@@ -170,6 +175,8 @@ public:
   static bool knows(const llvm::CallBase &IntrinsicCall);
   static bool knows(const llvm::AtomicRMWInst &RMW);
 
+  const Bytecode &P;
+  const Witness &Input;
   Memory Mem;
   Aliasing Promises;
   std::vector<VolatileAccess> Volatiles;
@@ -187,7 +194,6 @@ private:
     const Code *Body;
     /// The call that made it, which is null for the entry.
     const Op *Caller;
-    uint32_t Next = 0;
     std::vector<Scalar> Registers;
     llvm::SmallVector<ObjectId> Allocas;
     llvm::SmallVector<Tag> Tags;
@@ -203,26 +209,33 @@ private:
   void terminator(const Op &O);
   void take(const Edge &E);
   void compute(const llvm::Operator &O, llvm::ArrayRef<Row> In, MutableRow Out);
-  Row in(Slot S) const {
-    return {(S.Constant ? Pool : Frames.back().Registers).data() + S.Offset,
-            S.Count};
+  const Scalar *at(Slot S) const {
+    return (S.Constant ? Constants : Registers) + S.Offset;
   }
-  MutableRow out() {
-    return {Frames.back().Registers.data() + Now->Out.Offset, Now->Out.Count};
-  }
+  Row in(Slot S) const { return {at(S), S.Count}; }
+  MutableRow out() { return {Registers + Now->Out.Offset, Now->Out.Count}; }
   void stop(Status Why, const llvm::Twine &Text);
   void undefined(const llvm::Twine &Text) { stop(Status::Undefined, Text); }
   Observer *entryWatcher() const {
     return Frames.size() == 1 && running() ? Options.Watcher : nullptr;
   }
   bool running() const { return State == Status::Running; }
-  bool charge(uint64_t Cost);
+  bool charge(uint64_t Cost) {
+    Steps = llvm::SaturatingAdd(Steps, Cost);
+    meter().Steps += Steps > Options.MaxSteps ? 1 : Cost;
+    if (Steps > Options.MaxSteps)
+      stop(Status::OutOfSteps, "the run passed --max-steps");
+    return running();
+  }
   /// Stops the run unless the course of the program may depend on \p S.
   bool require(const Scalar &S, const char *Use);
   /// Sets the marks of the result of an operation that can itself yield poison.
   void mayPoison(Scalar &Out, bool Does) const;
   llvm::APInt noise(unsigned Width, uint64_t Key) const;
   Scalar freeze(const Scalar &S);
+
+  // Shortcuts.cpp
+  bool shortcut(const Op &O);
 
   // Setup.cpp
   void start();
@@ -254,7 +267,7 @@ private:
   void applyFastMath(const llvm::CallBase &Call);
 
   // Pointers.cpp
-  Scalar gep(const llvm::GEPOperator &G, llvm::ArrayRef<Row> In, size_t Lane);
+  void gep(const Gep &G, llvm::ArrayRef<Row> In, size_t Lane, Scalar &Out);
   void requireInBounds(Scalar &Pointer, uint64_t Address);
   Scalar pointerCast(const llvm::Operator &O, const Scalar &A);
   /// The bits of a value of type \p T that a comparison sees.
@@ -283,9 +296,9 @@ private:
                  MutableRow Out) const;
   void writeField(uint64_t Address, const Field &F, Row In, Byte Template);
   void put(uint64_t Address, const Byte &B);
-  void load(const Scalar &Pointer, llvm::Type *T, llvm::ArrayRef<Field> Fields,
+  void load(const Scalar &Pointer, uint64_t Size, llvm::ArrayRef<Field> Fields,
             llvm::Align Alignment, MutableRow Out);
-  void store(const Scalar &Pointer, llvm::Type *T, llvm::ArrayRef<Field> Fields,
+  void store(const Scalar &Pointer, uint64_t Size, llvm::ArrayRef<Field> Fields,
              llvm::Align Alignment, Row In);
   void checkInvariantGroup(const Scalar &Pointer, Row Content);
   void atomic(const Op &O);
@@ -298,7 +311,7 @@ private:
   void leave(OwnedRow Returned);
   void checkTailCall(const llvm::CallBase &Call);
   void endCall();
-  void bindPointer(const llvm::Argument &A, Scalar &Pointer);
+  void bindPointer(const Parameter &Formal, Scalar &Pointer);
   void touchWritable(const llvm::Argument &A, const Scalar &Pointer);
   void loosenInitialized(llvm::Attribute Initializes, const Scalar &Pointer);
   void annotate(const Annotations &Notes, llvm::Type *T, MutableRow Values);
@@ -329,9 +342,7 @@ private:
   void checkAllocation(const llvm::CallBase &Call);
   void addWrite(uint64_t Address, const Byte &B, CallEffect &Effect);
 
-  const Program &P;
   const llvm::DataLayout &DL;
-  const Witness &Input;
   RunOptions Options;
   /// The marks that this role gives to a free choice, and to undef.
   uint8_t ChosenMark;
@@ -341,11 +352,16 @@ private:
   std::string Reason;
   const Op *Now = nullptr;
   uint64_t Steps = 0;
-  std::vector<Scalar> Pool;
-  std::vector<Frame> Frames;
+  /// The pool, if some of its constants are this run's own.
+  std::vector<Scalar> OwnPool;
+  llvm::SmallVector<Frame, 1> Frames;
+  const Scalar *Constants = nullptr;
+  /// Those of the innermost frame.
+  Scalar *Registers = nullptr;
+  const Op *Next = nullptr;
   OwnedRow Result;
   llvm::SmallVector<Scalar, 8> PhiValues;
-  llvm::DenseMap<const llvm::GlobalObject *, ObjectId> GlobalObjects;
+  llvm::SmallDenseMap<const llvm::GlobalObject *, ObjectId, 8> GlobalObjects;
   size_t Freezes = 0;
 
   /// The call in progress, with its arguments as its attributes left them.

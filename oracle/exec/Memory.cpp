@@ -1,5 +1,5 @@
 #include "oracle/exec/Memory.h"
-#include "oracle/Random.h"
+#include "support/Random.h"
 #include "llvm/IR/GlobalObject.h"
 
 using namespace llvm;
@@ -68,80 +68,140 @@ ObjectId Memory::objectAt(uint64_t Address, uint64_t Bytes) const {
   return NoObject;
 }
 
-Memory::Page *Memory::find(uint64_t Address) const {
-  uint64_t Number = Address / PageSize;
-  if (!Recent || Recent->Number != Number)
-    Recent = PageByNumber.lookup(Number);
-  return Recent;
+const Memory::Word *Memory::find(uint64_t Address) const {
+  if (Words.empty())
+    return nullptr;
+  if (Words[Recent].Number != Address / 8) {
+    const auto Known = WordByNumber.find(Address / 8);
+    if (Known == WordByNumber.end())
+      return nullptr;
+    Recent = Known->second;
+  }
+  return &Words[Recent];
 }
 
 bool Memory::untouched(uint64_t Address) const {
-  const Page *P = find(Address);
-  return !P || !(P->Present >> (Address % PageSize) & 1);
+  const Word *W = find(Address);
+  return !W || !(W->Present >> (Address % 8) & 1);
+}
+
+Byte Memory::background(ObjectId Id, uint64_t Address) const {
+  auto Noise = [&] { return static_cast<uint8_t>(mix(Seed, Address)); };
+  const Object::Fill Initially = Objects[Id].Initially;
+  if (Initially == Object::Fill::Uninitialized)
+    return {.Bits = Noise(), .Marks = Undefined};
+  if (Initially == Object::Fill::Zeros || Background == Witness::Fill::Zeros)
+    return {};
+  if (Background == Witness::Fill::SmallWords)
+    return {.Bits = static_cast<uint8_t>(Address % 8 ? 0 : Noise() % 8)};
+  return {.Bits = Background == Witness::Fill::Ones ? uint8_t(0xff) : Noise()};
 }
 
 Byte Memory::get(ObjectId Id, uint64_t Address) const {
-  if (!untouched(Address))
-    return Recent->Bytes[Address % PageSize];
+  const Word *W = find(Address);
+  const unsigned I = Address % 8;
+  if (!W || !(W->Present >> I & 1))
+    return background(Id, Address);
+  if (W->Special >> I & 1)
+    return Details[W->Detail][I];
+  return {.Bits = static_cast<uint8_t>(W->Bits >> (8 * I)),
+          .Written = static_cast<bool>(W->Written >> I & 1),
+          .Writer = W->Writers[I]};
+}
 
-  Object::Fill Initially = Objects[Id].Initially;
-  if (Initially == Object::Fill::Zeros)
-    return {};
-  auto Noise = static_cast<uint8_t>(mix(Seed, Address));
-  if (Initially == Object::Fill::Uninitialized)
-    return {.Bits = Noise, .Marks = Undefined};
-  switch (Background) {
-  case Witness::Fill::Zeros:
-    return {};
-  case Witness::Fill::Ones:
-    return {.Bits = 0xff};
-  case Witness::Fill::SmallWords:
-    return {.Bits = static_cast<uint8_t>(Address % 8 ? 0 : Noise % 8)};
-  case Witness::Fill::Noise:
-    return {.Bits = Noise};
+std::optional<uint64_t> Memory::getPlain(ObjectId Id, uint64_t Address,
+                                         unsigned Size) const {
+  uint64_t Bits = 0;
+  const Word *W = nullptr;
+  for (unsigned Done = 0; Done < Size; ++Done) {
+    const unsigned I = (Address + Done) % 8;
+    if (Done == 0 || I == 0) {
+      W = find(Address + Done);
+      const unsigned Mask = maxUIntN(Size) << I;
+      if (Done == 0 && W && (W->Present & ~W->Special & Mask) == Mask)
+        return W->Bits >> (8 * I) & maxUIntN(8 * Size);
+    }
+    const bool Present = W && (W->Present >> I & 1);
+    const Byte B = Present ? Byte{static_cast<uint8_t>(W->Bits >> (8 * I))}
+                           : background(Id, Address + Done);
+    if (Present ? W->Special >> I & 1 : B.Marks)
+      return std::nullopt;
+    Bits |= static_cast<uint64_t>(B.Bits) << (8 * Done);
   }
-  llvm_unreachable("unknown background");
+  return Bits;
+}
+
+Memory::Word &Memory::claim(uint64_t Address, uint8_t Mask, bool Written) {
+  if (Words.empty() || Words[Recent].Number != Address / 8) {
+    Recent = WordByNumber.try_emplace(Address / 8, Words.size()).first->second;
+    if (Recent == Words.size())
+      Words.push_back({Address / 8});
+  }
+  Word &W = Words[Recent];
+  W.Present |= Mask;
+  W.Written = Written ? W.Written | Mask : W.Written & ~Mask;
+  if (Written && !std::exchange(W.Changed, W.Changed | Mask))
+    ChangedWords.push_back(Recent);
+  return W;
+}
+
+void Memory::setPlain(uint64_t Address, unsigned Size, uint64_t Bits,
+                      const Byte &Template) {
+  const unsigned First = Address % 8;
+  const unsigned Here = std::min(Size, 8 - First);
+  const uint8_t Mask = maxUIntN(Here) << First;
+  const uint64_t Place = maxUIntN(8 * Here) << (8 * First);
+  Word &W = claim(Address, Mask, Template.Written);
+  W.Special &= ~Mask;
+  W.Bits = (W.Bits & ~Place) | (Bits << (8 * First) & Place);
+  std::fill_n(&W.Writers[First], Here, Template.Writer);
+  if (Here < Size)
+    setPlain(Address + Here, Size - Here, Bits >> (8 * Here), Template);
 }
 
 void Memory::set(uint64_t Address, const Byte &B) {
-  Page *P = find(Address);
-  if (!P) {
-    P = Recent = &Pages.emplace_back();
-    P->Number = Address / PageSize;
-    PageByNumber[P->Number] = P;
+  if (!B.Marks && !B.Width && B.Object == NoObject && B.Basis == NoTag)
+    return setPlain(Address, 1, B.Bits, B);
+  const uint8_t Mask = 1 << (Address % 8);
+  Word &W = claim(Address, Mask, B.Written);
+  if (W.Detail == NoDetails) {
+    W.Detail = Details.size();
+    Details.emplace_back();
   }
-  uint32_t Bit = uint32_t(1) << (Address % PageSize);
-  P->Bytes[Address % PageSize] = B;
-  P->Present |= Bit;
-  if (!B.Written)
-    return;
-  if (!P->Changed)
-    ChangedPages.push_back(P);
-  P->Changed |= Bit;
+  W.Special |= Mask;
+  Details[W.Detail][Address % 8] = B;
 }
 
 void Memory::reset(ObjectId Id) {
   const Object &O = Objects[Id];
-  auto Clear = [&](Page &P) {
-    for (unsigned I = 0; I < PageSize; ++I)
-      if (O.holds(P.Number * PageSize + I, 1))
-        P.Present &= ~(uint32_t(1) << I);
+  auto Clear = [&](Word &W) {
+    for (unsigned I = 0; I < 8; ++I)
+      if (O.holds(W.Number * 8 + I, 1))
+        W.Present &= ~(1U << I);
   };
-  if (O.Size / PageSize > Pages.size()) {
-    for_each(Pages, Clear);
+  if (O.Size / 8 > Words.size()) {
+    for_each(Words, Clear);
     return;
   }
-  for (uint64_t Offset = 0; Offset < O.Size + PageSize; Offset += PageSize)
-    if (Page *P = find(O.Base + Offset))
-      Clear(*P);
+  for (uint64_t Offset = 0; Offset < O.Size + 8; Offset += 8)
+    if (find(O.Base + Offset))
+      Clear(Words[Recent]);
 }
 
-void Memory::visitChanges(function_ref<bool(uint64_t)> Settle) {
-  erase_if(ChangedPages, [&](Page *P) {
-    for (unsigned I = 0; I < PageSize; ++I)
-      if ((P->Changed >> I & 1) && Settle(P->Number * PageSize + I))
-        P->Changed &= ~(uint32_t(1) << I);
-    return !P->Changed;
+void Memory::visitChanges(const Memory *Twin, bool Last,
+                          function_ref<bool(uint64_t)> Settle) {
+  erase_if(ChangedWords, [&](uint32_t Position) {
+    Word &W = Words[Position];
+    const Word *Other = Twin ? Twin->find(W.Number * 8) : nullptr;
+    uint8_t Left = W.Changed;
+    if (Other && Other->Bits == W.Bits && !(W.Special | Other->Special))
+      Left &= ~(Other->Present & W.Present);
+    for (unsigned I = 0; Left >> I; ++I)
+      if ((Left >> I & 1) && Settle(W.Number * 8 + I))
+        Left &= ~(1U << I);
+    if (!Last)
+      W.Changed = Left;
+    return !W.Changed;
   });
 }
 

@@ -4,13 +4,12 @@
 #ifndef PTRFUZZ_ORACLE_EXEC_MEMORY_H
 #define PTRFUZZ_ORACLE_EXEC_MEMORY_H
 
+#include "ir/Layout.h"
 #include "oracle/exec/Scalar.h"
-#include "oracle/ir/Layout.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 
 #include <array>
-#include <deque>
 
 namespace ptrfuzz::exec {
 
@@ -89,41 +88,68 @@ public:
 
   Byte get(ObjectId Id, uint64_t Address) const;
   void set(uint64_t Address, const Byte &B);
+
+  /// Up to eight bytes, the first in the lowest bits. Nothing if any of them
+  /// has marks or a width, or is a part of a pointer.
+  std::optional<uint64_t> getPlain(ObjectId Id, uint64_t Address,
+                                   unsigned Size) const;
+
+  /// Sets such bytes. \p Template says whether and by whom they are written.
+  void setPlain(uint64_t Address, unsigned Size, uint64_t Bits,
+                const Byte &Template);
+
   /// Whether the byte is still part of the background.
   bool untouched(uint64_t Address) const;
+
   /// Gives an object its initial fill again.
   void reset(ObjectId Id);
 
-  /// Visits the written bytes that no earlier visit has settled.
-  void visitChanges(llvm::function_ref<bool(uint64_t Address)> Settle);
+  /// Visits the written bytes that no earlier visit has settled. Words that are
+  /// plain, and the same in \p Twin if that is not null, need no visit. With
+  /// \p Last nothing is settled, so that an ended run can be compared again.
+  void visitChanges(const Memory *Twin, bool Last,
+                    llvm::function_ref<bool(uint64_t Address)> Settle);
 
   /// Whether the run has written more than it may.
-  bool exhausted() const { return Pages.size() > MaxPages; }
+  bool exhausted() const {
+    return Words.size() + 3 * Details.size() > MaxWords;
+  }
 
 private:
-  static constexpr unsigned PageSize = 32;
-  static constexpr size_t MaxPages = size_t(1) << 20;
+  static constexpr size_t MaxWords = size_t(1) << 22;
+  static constexpr uint32_t NoDetails = UINT32_MAX;
 
-  struct Page {
-    uint64_t Number = 0;
-    uint32_t Present = 0;
-    uint32_t Changed = 0;
-    std::array<Byte, PageSize> Bytes;
+  /// Eight bytes at an aligned address. Each mask has a bit for each of them.
+  struct Word {
+    uint64_t Number;
+    uint64_t Bits = 0;
+    std::array<Tag, 8> Writers{};
+    /// Where the bytes that are not plain are kept in full.
+    uint32_t Detail = NoDetails;
+    uint8_t Present = 0;
+    uint8_t Special = 0;
+    uint8_t Written = 0;
+    uint8_t Changed = 0;
   };
 
-  Page *find(uint64_t Address) const;
+  const Word *find(uint64_t Address) const;
+  /// Marks the bytes of \p Mask as present, and as written or not.
+  Word &claim(uint64_t Address, uint8_t Mask, bool Written);
+  Byte background(ObjectId Id, uint64_t Address) const;
 
   Witness::Fill Background;
   uint64_t Seed;
   uint8_t Undefined;
-  std::vector<Object> Objects;
+  llvm::SmallVector<Object, 8> Objects;
   /// Locals, in the order of falling addresses.
-  std::vector<ObjectId> Locals;
-  std::vector<ObjectId> Others;
-  std::deque<Page> Pages;
-  llvm::DenseMap<uint64_t, Page *> PageByNumber;
-  mutable Page *Recent = nullptr;
-  std::vector<Page *> ChangedPages;
+  llvm::SmallVector<ObjectId, 8> Locals;
+  llvm::SmallVector<ObjectId, 8> Others;
+  llvm::SmallVector<Word, 16> Words;
+  std::vector<std::array<Byte, 8>> Details;
+  /// These three are positions in Words.
+  llvm::SmallDenseMap<uint64_t, uint32_t, 32> WordByNumber;
+  mutable uint32_t Recent = 0;
+  llvm::SmallVector<uint32_t, 16> ChangedWords;
 };
 
 } // namespace ptrfuzz::exec

@@ -3,7 +3,7 @@
 #ifndef PTRFUZZ_ORACLE_EXEC_SCALAR_H
 #define PTRFUZZ_ORACLE_EXEC_SCALAR_H
 
-#include "oracle/Witness.h"
+#include "ir/Witness.h"
 #include "llvm/ADT/ArrayRef.h"
 
 namespace ptrfuzz::exec {

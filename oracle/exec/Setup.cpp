@@ -1,35 +1,32 @@
 // Brings a machine to the function's entry: objects, memory, constants and
 // arguments. A witness that does not fit the program stops the run as doubtful.
 
-#include "oracle/Random.h"
+#include "ir/Names.h"
 #include "oracle/exec/Machine.h"
-#include "oracle/ir/Names.h"
+#include "support/Random.h"
 #include "llvm/ADT/StringMap.h"
 
 using namespace llvm;
 
 namespace ptrfuzz::exec {
 
-static bool fits(const Witness &W, const Function &F) {
+static bool fits(const Witness &W, const Code &Entry) {
   auto Known = [&](const Witness::Datum &D) {
     return D.Object <= W.Objects.size();
   };
   auto Whole = [&](const Witness::Cell &C) {
     return Known(C.Content) && C.Content.Bits.getBitWidth() % 8 == 0;
   };
-  if (W.Arguments.size() != F.arg_size() || !all_of(W.Memory, Whole))
+  if (W.Arguments.size() != Entry.Parameters.size() || !all_of(W.Memory, Whole))
     return false;
   for (const Witness::Call &C : W.Calls)
     if (!all_of(C.Result, Known) || !all_of(C.Writes, Whole))
       return false;
-  for (auto [A, Data] : zip(F.args(), W.Arguments)) {
-    auto Leaves = leafTypes(A.getType());
-    if (Leaves.size() != Data.size() || !all_of(Data, Known))
+  for (auto [Formal, Data] : zip(Entry.Parameters, W.Arguments))
+    if (!equal(Formal.Widths, Data, [&](unsigned Width, const auto &D) {
+          return Known(D) && D.Bits.getBitWidth() == Width;
+        }))
       return false;
-    for (auto [Leaf, D] : zip(Leaves, Data))
-      if (D.Bits.getBitWidth() != widthOf(Leaf, F.getDataLayout()))
-        return false;
-  }
   return true;
 }
 
@@ -61,16 +58,17 @@ static bool objectsAreApart(const Witness &W, const Function &F) {
 }
 
 void Machine::placeObjects() {
-  StringMap<ObjectId> Named;
-  for (const Witness::Object &O : Input.Objects) {
-    ObjectId Id = Mem.add({.Base = O.Base, .Size = O.Size, .Escaped = true});
-    if (!O.Global.empty()) {
-      Named[O.Global] = Id;
-      Mem[Id].What = Object::Kind::Global;
-    }
-  }
+  for (const Witness::Object &O : Input.Objects)
+    Mem.add(
+        {.Base = O.Base,
+         .Size = O.Size,
+         .What = O.Global.empty() ? Object::Kind::Input : Object::Kind::Global,
+         .Escaped = true});
+
   for (const auto &[G, Facts] : P.Globals) {
-    ObjectId Id = Named.lookup(globalKey(*G));
+    ObjectId Id = Input.Objects.size();
+    while (Id != NoObject && Input.Objects[Id - 1].Global != Facts.Key)
+      --Id;
     // A pass may add globals of its own, such as a table of constants.
     if (Id == NoObject)
       Id = allocate({.Size = Facts.Size, .What = Object::Kind::Global},
@@ -167,7 +165,7 @@ void Machine::poke(const Witness::Cell &C) {
   unsigned Bits = C.Content.Bits.getBitWidth();
   auto Settable = [&](unsigned Offset) {
     const Object &O = Mem[Mem.objectAt(C.Address + Offset, 1)];
-    return !O.Local && !(O.Global && P.Globals.lookup(O.Global).Fixed);
+    return !O.Local && !(O.Global && P.Globals.find(O.Global)->second.Fixed);
   };
   if (all_of(seq(Bits / 8), Settable))
     writeField(C.Address, {0, nullptr, 1, Bits}, Scalar::of(C.Content), {});
@@ -180,7 +178,7 @@ Scalar Machine::newPointer(Type *T) {
 }
 
 void Machine::start() {
-  if (!fits(Input, P.entry()) ||
+  if (!fits(Input, P.codeOf(P.entry())) ||
       (!Options.Growing && !objectsAreApart(Input, P.entry())))
     return stop(Status::Doubtful, "the witness does not fit the program");
   placeObjects();
@@ -199,9 +197,11 @@ void Machine::start() {
   for (const Witness::Cell &C : Input.Memory)
     poke(C);
 
-  Pool.resize(P.PoolSize);
-  for (const auto &[C, At] : P.Constants)
-    evaluate(*C, MutableRow(Pool).slice(At.Offset, At.Count));
+  if (!P.Late.empty())
+    OwnPool = P.Pool;
+  for (const auto &[C, At] : P.Late)
+    evaluate(*C, MutableRow(OwnPool).slice(At.Offset, At.Count));
+  Constants = (P.Late.empty() ? P.Pool : OwnPool).data();
 
   SmallVector<OwnedRow, 8> Actuals;
   for (const Witness::Data &Data : Input.Arguments)

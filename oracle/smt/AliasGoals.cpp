@@ -1,5 +1,5 @@
 #include "oracle/smt/AliasGoals.h"
-#include "oracle/ir/Promises.h"
+#include "ir/semantics/Promises.h"
 
 using namespace llvm;
 

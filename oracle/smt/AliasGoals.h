@@ -6,8 +6,8 @@
 #ifndef PTRFUZZ_ORACLE_SMT_ALIASGOALS_H
 #define PTRFUZZ_ORACLE_SMT_ALIASGOALS_H
 
-#include "oracle/smt/Encoder.h"
 #include "oracle/smt/Question.h"
+#include "oracle/smt/encode/Encoder.h"
 
 namespace ptrfuzz::smt {
 

@@ -1,10 +1,10 @@
 // The ways to break the bounds and independence claims of a loop, cause by
 // cause as the interpreter's LoopMonitor tells them apart.
 
-#include "oracle/ir/Markers.h"
+#include "ir/Markers.h"
 #include "oracle/smt/AliasGoals.h"
-#include "oracle/smt/Encoder.h"
 #include "oracle/smt/Question.h"
+#include "oracle/smt/encode/Encoder.h"
 
 using namespace llvm;
 
@@ -286,7 +286,7 @@ private:
 } // namespace
 
 Expected<std::unique_ptr<Question>>
-askClaims(const exec::Program &P, const LoopInfo &LI, const Claims &All,
+askClaims(const exec::Bytecode &P, const LoopInfo &LI, const Claims &All,
           const OracleOptions &Options, unsigned Unroll) {
   auto Q = std::make_unique<Question>(&P, Options);
   AliasGoals Aliases(*Q, P.entry(), All.Aliases);

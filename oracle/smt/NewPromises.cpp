@@ -1,7 +1,7 @@
 #include "oracle/smt/NewPromises.h"
-#include "oracle/ir/Abi.h"
-#include "oracle/ir/Census.h"
-#include "oracle/ir/Names.h"
+#include "ir/Names.h"
+#include "ir/semantics/Abi.h"
+#include "ir/semantics/Constructs.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/IR/InstIterator.h"
@@ -179,8 +179,8 @@ static std::string initializerOf(const GlobalObject &G) {
              : "";
 }
 
-static Error refuseChangedGlobals(const exec::Program &Before,
-                                  const exec::Program &After) {
+static Error refuseChangedGlobals(const exec::Bytecode &Before,
+                                  const exec::Bytecode &After) {
   for (const auto &[G, Facts] : After.Globals)
     for (const auto &[Was, Had] : Before.Globals)
       if (G != Was && globalKey(*G) == globalKey(*Was) &&
@@ -194,8 +194,8 @@ static Error refuseChangedGlobals(const exec::Program &Before,
   return Error::success();
 }
 
-Error refuseNewPromises(const exec::Program &Before,
-                        const exec::Program &After) {
+Error refuseNewPromises(const exec::Bytecode &Before,
+                        const exec::Bytecode &After) {
   const Function &Old = Before.entry();
   const Function &New = After.entry();
   if (keepsItsCallers(Old, New) && abiOf(Old) != abiOf(New))

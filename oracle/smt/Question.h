@@ -4,10 +4,10 @@
 #ifndef PTRFUZZ_ORACLE_SMT_QUESTION_H
 #define PTRFUZZ_ORACLE_SMT_QUESTION_H
 
+#include "ir/claims/Claims.h"
 #include "oracle/Verdict.h"
-#include "oracle/ir/Claims.h"
-#include "oracle/smt/Solver.h"
-#include "oracle/smt/Trace.h"
+#include "oracle/smt/encode/Trace.h"
+#include "oracle/smt/solver/Solver.h"
 
 namespace ptrfuzz::smt {
 
@@ -23,7 +23,7 @@ struct Goal {
 };
 
 struct Question {
-  Question(llvm::ArrayRef<const exec::Program *> Sides,
+  Question(llvm::ArrayRef<const exec::Bytecode *> Sides,
            const OracleOptions &Options)
       : W(Sides, Options), H(W) {}
 
@@ -46,19 +46,19 @@ struct Question {
 /// These fail with the name of what the encoder does not model. With \p Unroll
 /// 0, loops are summarized.
 llvm::Expected<std::unique_ptr<Question>>
-askClaims(const exec::Program &P, const llvm::LoopInfo &LI, const Claims &All,
+askClaims(const exec::Bytecode &P, const llvm::LoopInfo &LI, const Claims &All,
           const OracleOptions &Options, unsigned Unroll);
 
 /// With \p Pinned, the integer and pointer arguments are those of that input,
 /// and only some goals are asked for: finding none proves nothing.
 llvm::Expected<std::unique_ptr<Question>>
-askRefinement(const exec::Program &Before, const llvm::LoopInfo &BeforeLoops,
-              const exec::Program &After, const llvm::LoopInfo &AfterLoops,
+askRefinement(const exec::Bytecode &Before, const llvm::LoopInfo &BeforeLoops,
+              const exec::Bytecode &After, const llvm::LoopInfo &AfterLoops,
               const OracleOptions &Options, unsigned Unroll,
               const Witness *Pinned = nullptr);
 
 struct Side {
-  const exec::Program &Code;
+  const exec::Bytecode &Code;
   const llvm::LoopInfo &Loops;
 };
 

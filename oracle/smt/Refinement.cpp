@@ -2,10 +2,10 @@
 // other calls, another result, or other memory. Memory is compared at one
 // address that the solver picks.
 
-#include "oracle/ir/Promises.h"
-#include "oracle/smt/Encoder.h"
+#include "ir/semantics/Promises.h"
 #include "oracle/smt/NewPromises.h"
 #include "oracle/smt/Question.h"
+#include "oracle/smt/encode/Encoder.h"
 
 using namespace llvm;
 
@@ -15,7 +15,7 @@ namespace {
 class Comparison {
 public:
   /// \p Old is the run of \p Original, or one that stands in for it.
-  Comparison(Question &Q, const exec::Program &Original, const Trace &Old)
+  Comparison(Question &Q, const exec::Bytecode &Original, const Trace &Old)
       : Q(Q), W(Q.W), Old(Old), Original(Original), Before(Original.entry()) {}
 
   /// With \p Coarse, a read that breaks a promise is taken for UB.
@@ -285,14 +285,14 @@ private:
   Question &Q;
   World &W;
   const Trace &Old;
-  const exec::Program &Original;
+  const exec::Bytecode &Original;
   const Function &Before;
 };
 } // namespace
 
 Expected<std::unique_ptr<Question>>
-askRefinement(const exec::Program &Before, const LoopInfo &BeforeLoops,
-              const exec::Program &After, const LoopInfo &AfterLoops,
+askRefinement(const exec::Bytecode &Before, const LoopInfo &BeforeLoops,
+              const exec::Bytecode &After, const LoopInfo &AfterLoops,
               const OracleOptions &Options, unsigned Unroll,
               const Witness *Pinned) {
   if (Error E = refuseNewPromises(Before, After))

@@ -89,7 +89,7 @@ Expected<std::unique_ptr<Unit>> BackEnd::prepare(const Function &F,
   // No other back end knows that type, so a crash on it would be no bug.
   if (!Owner->getTargetTriple().isX86() && any_of(instructions(Copy), usesX87))
     return createStringError("x86_fp80 on another processor");
-  Expected<exec::Program> P = exec::Program::decode(Copy);
+  Expected<exec::Bytecode> P = exec::Bytecode::decode(Copy);
   if (!P)
     return P.takeError();
   auto Linked = replay::Linkable::of(Copy, "ir" + std::to_string(Index) + "_");

@@ -2,8 +2,8 @@
 // difference counts only once the witness has the linker's addresses.
 
 #include "subject/llc/Binary.h"
-#include "oracle/exec/Search.h"
-#include "oracle/ir/Names.h"
+#include "ir/Names.h"
+#include "oracle/search/Search.h"
 #include "subject/opt/OptTool.h"
 #include "subject/opt/Release.h"
 #include "llvm/Linker/Linker.h"
@@ -68,11 +68,11 @@ std::unique_ptr<Binary> Binary::compile(const Llc &Tool,
   Failure.What = Answer::Kind::Unsupported;
   if (!Result)
     Failure.Problem = toString(Result.takeError());
-  else if (StringRef Said = Result->End.Output;
-           Result->End.Status == 1 && Said.contains("error: "))
-    Failure.Problem =
-        json::fixUTF8("a program that llc refuses: " +
-                      Said.split("error: ").second.split('\n').first.str());
+  else if (StringRef TheAnswer = Result->End.Output;
+           Result->End.Status == 1 && TheAnswer.contains("error: "))
+    Failure.Problem = json::fixUTF8(
+        "a program that llc refuses: " +
+        TheAnswer.split("error: ").second.split('\n').first.str());
   else
     Failure = failureOf(Result->End);
   return nullptr;
@@ -85,7 +85,7 @@ void Binary::addInputs(const Unit &U, const OracleOptions &Options,
   exec::Search Inputs(U.Decoded, Modest);
   std::vector<Witness> Found;
   for (unsigned I = 0; I < Options.Inputs && !Inputs.exhausted(); ++I) {
-    std::optional<Witness> Input = Inputs.next();
+    const Witness *Input = Inputs.next();
     if (!Input) {
       Reason = Inputs.reason();
       continue;

@@ -3,7 +3,7 @@
 #ifndef PTRFUZZ_SUBJECT_LLC_BINARY_H
 #define PTRFUZZ_SUBJECT_LLC_BINARY_H
 
-#include "native/replay/Driver.h"
+#include "replay/Driver.h"
 #include "subject/llc/Llc.h"
 
 namespace ptrfuzz {
@@ -11,7 +11,7 @@ namespace ptrfuzz {
 /// A program for the target. Its symbols are unlike those of any other.
 struct Unit {
   std::unique_ptr<llvm::Module> Owner;
-  exec::Program Decoded;
+  exec::Bytecode Decoded;
   replay::Linkable Linked;
 };
 

@@ -3,7 +3,7 @@
 #ifndef PTRFUZZ_SUBJECT_LLC_LLC_H
 #define PTRFUZZ_SUBJECT_LLC_LLC_H
 
-#include "native/replay/Platform.h"
+#include "replay/Platform.h"
 #include "subject/Subject.h"
 
 namespace ptrfuzz {

@@ -1,6 +1,6 @@
 #include "subject/opt/Bundle.h"
-#include "oracle/ir/LibraryNames.h"
-#include "oracle/ir/Markers.h"
+#include "ir/Markers.h"
+#include "ir/semantics/LibraryNames.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Linker/Linker.h"

@@ -4,12 +4,12 @@
 // splitting it, so it costs only the programs at fault. But first the `opt`
 // gets a trivial program. If it fails on that too, no program is to blame.
 
-#include "native/Stack.h"
 #include "subject/Adapters.h"
+#include "subject/Analysis.h"
 #include "subject/opt/Bundle.h"
 #include "subject/opt/OptTool.h"
-#include "subject/opt/Readers.h"
 #include "subject/opt/Release.h"
+#include "support/Stack.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/Verifier.h"
@@ -28,22 +28,10 @@ static constexpr size_t BatchSize = 1024;
 static constexpr size_t PartsAfterHang = 16;
 
 namespace {
-struct Printer {
-  StringLiteral Analysis;
-  PrintRequest (*Ask)(unsigned);
-  void (*Read)(MutableArrayRef<Answer>, StringRef, unsigned);
-};
-
-constexpr Printer Printers[] = {
-    {"laa", askLoopAccess, readLoopAccess},
-    {"aa", askAlias, readAlias},
-    {"memoryssa", askClobbers, readClobbers},
-};
-
 class OptSubject : public Subject {
 public:
   OptSubject(SubjectOptions Options, std::string Name, OptTool Tool,
-             const Printer *Prints)
+             const Analysis *Prints)
       : Options(std::move(Options)), Name(std::move(Name)),
         Tool(std::move(Tool)), Prints(Prints) {}
 
@@ -83,7 +71,7 @@ private:
   SubjectOptions Options;
   std::string Name;
   OptTool Tool;
-  const Printer *Prints;
+  const Analysis *Prints;
   /// Why the `opt` has failed on a trivial program. It is then run no more.
   std::string Breakdown;
 };
@@ -126,14 +114,7 @@ Answer failureOf(const Ending &End) {
 std::vector<std::string> OptSubject::arguments() const {
   if (!Prints)
     return {"-passes=" + pipelineFor(Options.Pipelines[0], Tool.Release), "-S"};
-  PrintRequest Request = Prints->Ask(Tool.Release);
-  // A function's alias analysis only uses this one if it has been run.
-  bool Globals = StringRef(Options.AAPipeline).contains("globals-aa");
-  append_values(Request.Flags, "-disable-output",
-                std::string("-passes=") +
-                    (Globals ? "require<globals-aa>," : "") + "function(" +
-                    Request.Pipeline + ")");
-  return Request.Flags;
+  return printerArguments(Options, Prints->Print(Tool.Release));
 }
 
 std::optional<Answer>
@@ -161,7 +142,7 @@ OptSubject::readRewritten(const Bundle &Sent, StringRef Text,
                     Answer::Kind::Unsupported,
                     "a pipeline that deletes or replaces the function")
               : unreadable("output that lacks the function");
-    } else if (comparableText(*A.Owner) != comparableText(*Before.Owner)) {
+    } else if (!areAlike(*A.Owner, *Before.Owner)) {
       A.What = Answer::Kind::Rewritten;
       addRewriteFeatures(A, *Before.Result);
     }
@@ -206,14 +187,14 @@ Error OptSubject::checkTool() {
     SMDiagnostic Unused;
     const std::unique_ptr<Module> M = parseAssemblyString(
         OptTool::trivialProgram("trivial"), Unused, Context);
-    Answer Said;
+    Answer TheAnswer;
     if (std::optional<Answer> Problem =
-            tryBundle(&*M->begin(), Said, Tool.Trivial))
-      Said = std::move(*Problem);
-    if (!Said.Problem.empty())
-      Breakdown =
-          formatv("'{0}' fails even on a trivial program: {1}{2}", Options.Opt,
-                  Said.What == Answer::Kind::Died ? "it " : "", Said.Problem);
+            tryBundle(&*M->begin(), TheAnswer, Tool.Trivial))
+      TheAnswer = std::move(*Problem);
+    if (!TheAnswer.Problem.empty())
+      Breakdown = formatv(
+          "'{0}' fails even on a trivial program: {1}{2}", Options.Opt,
+          TheAnswer.What == Answer::Kind::Died ? "it " : "", TheAnswer.Problem);
   }
   return Breakdown.empty() ? Error::success() : createStringError(Breakdown);
 }
@@ -278,18 +259,11 @@ OptSubject::runUntilHang(ArrayRef<const Function *> Programs,
 
 Expected<std::unique_ptr<Subject>>
 createOptSubject(const SubjectOptions &Options, std::string Name) {
-  const Printer *Prints = nullptr;
-  if (!Options.Analyses.empty()) {
-    Prints = find_if(Printers, [&](const Printer &Row) {
-      return Row.Analysis == Options.Analyses[0];
-    });
-    assert(Prints != std::end(Printers) && "an analysis without a printer");
-  }
   Expected<OptTool> Tool = OptTool::find(Options);
   if (!Tool)
     return Tool.takeError();
-  auto Result = std::make_unique<OptSubject>(Options, std::move(Name),
-                                             std::move(*Tool), Prints);
+  auto Result = std::make_unique<OptSubject>(
+      Options, std::move(Name), std::move(*Tool), Options.analysis());
   if (Error E = Result->check())
     return E;
   return Result;

@@ -3,8 +3,8 @@
 #ifndef PTRFUZZ_SUBJECT_OPT_OPTTOOL_H
 #define PTRFUZZ_SUBJECT_OPT_OPTTOOL_H
 
-#include "native/Run.h"
 #include "subject/Subject.h"
+#include "support/Run.h"
 
 namespace ptrfuzz {
 

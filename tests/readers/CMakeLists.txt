@@ -1,7 +1,7 @@
 # A libFuzzer target for each reader, with its seeds in Inputs/NAME. Without the
 # sanitizers they get no coverage, and only serve to replay those.
 if(PTRFUZZ_SANITIZE)
-  foreach(library oracle subject store)
+  foreach(library ir oracle subject store)
     target_compile_options(ptrfuzz-${library} PRIVATE
       -fsanitize-coverage=inline-8bit-counters,pc-table,trace-cmp)
   endforeach()

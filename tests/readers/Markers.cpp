@@ -1,7 +1,8 @@
 // A program with markers, which the oracle reads and then judges.
 
+#include "ir/ProgramFile.h"
 #include "oracle/Oracle.h"
-#include "store/ProgramFile.h"
+#include "oracle/Source.h"
 #include "tests/readers/Reader.h"
 
 using namespace llvm;
@@ -12,5 +13,6 @@ void ptrfuzz::readInput(StringRef Text) {
   if (!M)
     return;
   for (const Function *F : definedFunctions(**M))
-    consumeError(Oracle(Glance).judgeClaims(*F).takeError());
+    if (Source Original(*F); hasClaims(*F))
+      consumeError(Oracle(Glance).judgeClaims(Original, *F).takeError());
 }

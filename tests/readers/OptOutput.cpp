@@ -1,9 +1,9 @@
 // What `opt` prints of its analyses. A reader that accepts it must leave valid
 // IR.
 
-#include "oracle/ir/Claims.h"
-#include "store/ProgramFile.h"
-#include "subject/opt/Readers.h"
+#include "ir/ProgramFile.h"
+#include "ir/claims/Claims.h"
+#include "subject/Analysis.h"
 #include "tests/readers/Reader.h"
 #include "llvm/IR/Dominators.h"
 
@@ -15,10 +15,10 @@ void ptrfuzz::readInput(StringRef Text) {
   for (const Function *F : definedFunctions(*M)) {
     if (!Text.contains(F->getName()))
       continue;
-    for (auto *Read : {readLoopAccess, readAlias, readClobbers}) {
+    for (const Analysis *Kind : allAnalyses()) {
       Answer A;
       A.Result = &extractProgram(*F, A.Owner);
-      Read(A, Text, LLVM_VERSION_MAJOR);
+      Kind->Read(A, Text, LLVM_VERSION_MAJOR);
       if (A.What != Answer::Kind::Claims)
         continue;
       requireValid(*A.Owner);

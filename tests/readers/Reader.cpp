@@ -1,6 +1,6 @@
 #include "tests/readers/Reader.h"
-#include "oracle/Random.h"
-#include "store/ProgramFile.h"
+#include "ir/ProgramFile.h"
+#include "support/Random.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Verifier.h"
 

@@ -45,18 +45,18 @@ static void replay(const Record &R) {
       cantFail(createSubjects({.Analyses = {"laa"}, .Pipelines = {"gvn"}}));
   std::unique_ptr<Module> Owner;
   const Function &Program = extractProgram(*F, Owner);
-  Oracle Judge(Glance);
-  Judge.Options.Inputs = 0;
+  Engine Judge({.Judging = Glance});
+  Judge.Chosen.Judging.Inputs = 0;
   Judge.Suggested = {R.Violation->Replay};
   for (const std::unique_ptr<Subject> &S : Subjects)
-    judge(Judge, Program, S->run(Program));
+    Judge.evaluate(Program, *S);
 }
 
 void ptrfuzz::readInput(StringRef Text) {
   if (std::optional<Record> R = roundTrip<Record>(Text))
     replay(*R);
   if (std::optional<Bug> B = roundTrip<Bug>(Text)) {
-    B->Example.Kind.id();
+    B->Example.Signature.id();
     if (B->Place)
       B->Place->affected();
     replay(B->Example.What);

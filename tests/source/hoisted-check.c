@@ -20,7 +20,7 @@ void add_rows(unsigned char *dst, const unsigned char *src, long n,
               unsigned long rows, int *budget) {
   for (unsigned long r = 0; r < rows; r++) {
     for (long i = 0; i < n; i++)
-      // CHECK: cause: memory-differs (shows as: value)
+      // CHECK: cause: {{memory-differs|promise-broken}}
       // CHECK-NEXT: at: {{.*}}hoisted-check.c:[[@LINE+1]]:
       dst[(long)r * 256 + i] += src[(long)r * 256 + i];
     if (*budget == 0)

@@ -1,8 +1,8 @@
 // An instruction costs about 100. What is rare costs more than what can stand
 // in for it, even if that takes an instruction more.
 
-#include "triage/reduce/Counting.h"
 #include "triage/reduce/Edits.h"
+#include "triage/reduce/edits/Counting.h"
 #include "llvm/ADT/SmallSet.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"

@@ -9,27 +9,27 @@
 #ifndef PTRFUZZ_TRIAGE_REDUCE_EDITS_H
 #define PTRFUZZ_TRIAGE_REDUCE_EDITS_H
 
-#include "triage/reduce/Specimen.h"
+#include "triage/reduce/WorkItem.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
 
 namespace ptrfuzz::reduce {
 
-/// What is known of a specimen, and the edits so far.
+/// What is known of a work item, and the edits so far.
 class Proposals {
 public:
-  explicit Proposals(const Specimen &S);
+  explicit Proposals(const WorkItem &S);
 
   struct Edit {
-    std::function<void(Draft &)> Apply;
+    std::function<void(Candidate &)> Apply;
     /// Whether it only makes the program nicer to read.
     bool Cosmetic;
   };
 
-  void add(std::function<void(Draft &)> Apply) {
+  void add(std::function<void(Candidate &)> Apply) {
     Edits.push_back({std::move(Apply), false});
   }
-  void addCosmetic(std::function<void(Draft &)> Apply) {
+  void addCosmetic(std::function<void(Candidate &)> Apply) {
     Edits.push_back({std::move(Apply), true});
   }
 
@@ -52,7 +52,8 @@ private:
 };
 
 /// Replaces \p I, which is not void, by a parameter with its value.
-void liftToParameter(Draft &D, const llvm::Instruction *I, Witness::Data Value);
+void liftToParameter(Candidate &D, const llvm::Instruction *I,
+                     Witness::Data Value);
 
 void proposeRemovals(Proposals &P);
 void proposeControl(Proposals &P);

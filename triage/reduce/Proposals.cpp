@@ -23,10 +23,10 @@ private:
 };
 } // namespace
 
-Proposals::Proposals(const Specimen &S)
-    : F(*S.Program), Input(S.Input), Dominators(*S.Program), Loops(Dominators) {
+Proposals::Proposals(const WorkItem &S)
+    : F(*S.Entry), Input(S.Input), Dominators(*S.Entry), Loops(Dominators) {
   if (S.Seen.Found)
-    if (auto P = expectedToOptional(exec::Program::decode(F))) {
+    if (auto P = expectedToOptional(exec::Bytecode::decode(F))) {
       FirstValues Watcher(Loops, Values);
       exec::Machine M(
           *P, Input,

@@ -1,7 +1,7 @@
 #include "triage/reduce/Reducer.h"
-#include "oracle/ir/Markers.h"
-#include "store/ProgramFile.h"
-#include "triage/Symptom.h"
+#include "ir/Markers.h"
+#include "ir/ProgramFile.h"
+#include "triage/identify/Symptom.h"
 #include "triage/reduce/Edits.h"
 #include "llvm/Support/xxhash.h"
 
@@ -13,10 +13,10 @@ static constexpr std::array Families = {
     proposeRemovals, proposeControl, proposeValues,   proposePromises,
     proposeMemory,   proposeTypes,   proposeConstants};
 
-std::function<bool(const Specimen &, const Failure &)> sameAs(const Specimen &S,
+std::function<bool(const WorkItem &, const Failure &)> sameAs(const WorkItem &S,
                                                               Likeness Keep) {
   return [Keep, Cause = S.Seen.Cause, Place = S.Seen.Place,
-          Culprits = S.culprits(S.Seen)](const Specimen &Other,
+          Culprits = S.culprits(S.Seen)](const WorkItem &Other,
                                          const Failure &F) {
     return (Keep == Likeness::Cause ? F.Cause == Cause
                                     : symptomOf(F.Cause) == symptomOf(Cause)) &&
@@ -66,7 +66,7 @@ static uint64_t attemptsFor(const Failure &F, Effort Level) {
 namespace {
 class Reducer {
 public:
-  Reducer(Specimen &S, Probe &P, Effort Level, Likeness Keep)
+  Reducer(WorkItem &S, TestRunner &P, Effort Level, Likeness Keep)
       : S(S), P(P), Level(Level), Keep(Keep), Left(attemptsFor(S.Seen, Level)),
         Cost(costOf(*S.Owner)) {}
 
@@ -74,10 +74,10 @@ public:
   bool apply(void (*Propose)(Proposals &));
 
 private:
-  std::optional<Specimen> make(const Proposals::Edit &Change);
+  std::optional<WorkItem> make(const Proposals::Edit &Change);
 
-  Specimen &S;
-  Probe &P;
+  WorkItem &S;
+  TestRunner &P;
   Effort Level;
   Likeness Keep;
   uint64_t Left;
@@ -87,20 +87,19 @@ private:
 };
 } // namespace
 
-std::optional<Specimen> Reducer::make(const Proposals::Edit &Change) {
+std::optional<WorkItem> Reducer::make(const Proposals::Edit &Change) {
   if (Change.Cosmetic && Level == Effort::Solve)
     return std::nullopt;
-  Draft D(S);
+  Candidate D(S);
   Change.Apply(D);
-  std::optional<Specimen> Result = D.finish();
+  std::optional<WorkItem> Result = D.finish();
   if (!Result || costOf(*Result->Owner) >= Cost ||
-      countStrides(*Result->Program) > countStrides(*S.Program) ||
+      countStrides(*Result->Entry) > countStrides(*S.Entry) ||
       !all_of(S.culprits(S.Seen), [&](uint64_t Origin) {
         return is_contained(Result->Origins, Origin);
       }))
     return std::nullopt;
-  if (P.settings().Subjects.empty() &&
-      !keepsClaims(*S.Program, *Result->Program))
+  if (P.settings().Subjects.empty() && !keepsClaims(*S.Entry, *Result->Entry))
     return std::nullopt;
   if (Level != Effort::Replay &&
       !Tried.insert(xxh3_64bits(printProgram(*Result->Owner))).second)
@@ -112,19 +111,19 @@ bool Reducer::apply(void (*Propose)(Proposals &)) {
   bool Changed = false;
   // After a success the list is made anew, and has shifted down by about one.
   for (size_t Next = 0;;) {
-    std::optional<Specimen> Better;
+    std::optional<WorkItem> Better;
     {
       Proposals All(S);
       Propose(All);
       // An edit may make a loop endless.
       P.MaxSteps = 2 * All.Steps + 1'000;
       while (!Better && Next < All.Edits.size() && Left) {
-        std::vector<Specimen> Candidates;
+        std::vector<WorkItem> Candidates;
         SmallVector<size_t> Positions;
         for (; Next < All.Edits.size() && Left &&
                Candidates.size() < (S.Seen.Found ? P.appetite() : 1);
              ++Next)
-          if (std::optional<Specimen> Made = make(All.Edits[Next])) {
+          if (std::optional<WorkItem> Made = make(All.Edits[Next])) {
             Candidates.push_back(std::move(*Made));
             Positions.push_back(Next);
             --Left;
@@ -135,7 +134,7 @@ bool Reducer::apply(void (*Propose)(Proposals &)) {
           continue;
         Next = Positions[*Winner];
         // Those behind it were not looked at.
-        for (Specimen &Later : drop_begin(Candidates, *Winner + 1)) {
+        for (WorkItem &Later : drop_begin(Candidates, *Winner + 1)) {
           Tried.erase(xxh3_64bits(printProgram(*Later.Owner)));
           ++Left;
         }
@@ -150,7 +149,7 @@ bool Reducer::apply(void (*Propose)(Proposals &)) {
   }
 }
 
-bool shrink(Specimen &S, Probe &P, Effort Level, Likeness Keep) {
+bool shrink(WorkItem &S, TestRunner &P, Effort Level, Likeness Keep) {
   Reducer Work(S, P, Level, Keep);
   bool Changed = false;
   // Any edit but a removal could change what a program's own markers say.
@@ -163,13 +162,13 @@ bool shrink(Specimen &S, Probe &P, Effort Level, Likeness Keep) {
   return Changed;
 }
 
-void shrinkInput(Specimen &S, Probe &P) {
+void shrinkInput(WorkItem &S, TestRunner &P) {
   constexpr unsigned MaxRounds = 100;
   if (!S.Seen.Found)
     return;
-  const Answer Said = P.answerAgain(S);
+  const SharedAnswer TheAnswer = P.answerAgain(S);
   for (unsigned Round = 0; Round < MaxRounds; ++Round)
-    if (!P.tryInputs(S, Said, simplerInputs(S.Input), sameAs(S)))
+    if (!P.tryInputs(S, TheAnswer, simplerInputs(S.Input), sameAs(S)))
       return;
 }
 

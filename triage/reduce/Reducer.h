@@ -4,7 +4,7 @@
 #ifndef PTRFUZZ_TRIAGE_REDUCE_REDUCER_H
 #define PTRFUZZ_TRIAGE_REDUCE_REDUCER_H
 
-#include "triage/reduce/Probe.h"
+#include "triage/reduce/TestRunner.h"
 
 namespace ptrfuzz::reduce {
 
@@ -13,15 +13,15 @@ enum class Likeness : uint8_t { Cause, Symptom };
 
 /// \p S has a failure that \p P has seen. Returns whether it has changed.
 /// The work is limited by counts, so the result is the same on any machine.
-bool shrink(Specimen &S, Probe &P, Effort Level,
+bool shrink(WorkItem &S, TestRunner &P, Effort Level,
             Likeness Keep = Likeness::Cause);
 
 /// Simplifies its witness alone.
-void shrinkInput(Specimen &S, Probe &P);
+void shrinkInput(WorkItem &S, TestRunner &P);
 
 /// Accepts the failures that are the one of \p S.
-std::function<bool(const Specimen &, const Failure &)>
-sameAs(const Specimen &S, Likeness Keep = Likeness::Cause);
+std::function<bool(const WorkItem &, const Failure &)>
+sameAs(const WorkItem &S, Likeness Keep = Likeness::Cause);
 
 } // namespace ptrfuzz::reduce
 

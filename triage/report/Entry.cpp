@@ -1,6 +1,7 @@
 #include "triage/report/Entry.h"
-#include "oracle/Plausibility.h"
-#include "store/ProgramFile.h"
+#include "ir/InputModel.h"
+#include "ir/ProgramFile.h"
+#include "subject/Analysis.h"
 #include "subject/opt/Release.h"
 #include "triage/report/Picture.h"
 #include "triage/report/Text.h"
@@ -46,13 +47,13 @@ static StringRef phraseFor(StringRef Cause) {
 }
 
 static std::string culpritOf(const Reduced &R, const SubjectOptions &Options) {
-  if (Options.Analyses.empty())
-    return Options.Pipelines.empty() ? R.Kind.Subject : Options.Pipelines[0];
-  return StringSwitch<std::string>(Options.Analyses[0])
-      .Case("laa", "LoopAccessAnalysis")
-      .Case("memoryssa", "MemorySSA")
-      .Default(Options.AAPipeline.empty() ? "AliasAnalysis"
-                                          : Options.AAPipeline);
+  if (!Options.analysis())
+    return Options.Pipelines.empty() ? R.Signature.Subject
+                                     : Options.Pipelines[0];
+  const Analysis &Kind = *Options.analysis();
+  return Kind.IsAliasPipeline && !Options.AAPipeline.empty()
+             ? Options.AAPipeline
+             : Kind.Title.str();
 }
 
 static std::string whyDefined(const AccessTrace &Run, InputModel Inputs) {
@@ -167,7 +168,8 @@ std::string Entry::title() const {
   if (Source.isIdentified())
     return oneLine(Title + Source.Nearest->Title);
   Title += phraseFor(violation() ? violation()->Cause : record().Kind.Cause);
-  if (ArrayRef<std::string> Needs = Source.Example.Kind.Needs; !Needs.empty())
+  if (ArrayRef<std::string> Needs = Source.Example.Signature.Needs;
+      !Needs.empty())
     Title += " (" + join(violation() ? Needs : Needs.take_front(), ", ") + ")";
   return oneLine(Title);
 }

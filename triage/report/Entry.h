@@ -3,7 +3,7 @@
 #ifndef PTRFUZZ_TRIAGE_REPORT_ENTRY_H
 #define PTRFUZZ_TRIAGE_REPORT_ENTRY_H
 
-#include "triage/Severity.h"
+#include "triage/identify/Severity.h"
 #include "triage/report/Reproduction.h"
 
 namespace ptrfuzz::report {

@@ -62,7 +62,7 @@ std::string junitReport(const Run &Whole) {
   std::set<std::string> Faulty;
   for (const Entry &E : Whole.Entries) {
     Faulty.insert(E.Source.Subjects.begin(), E.Source.Subjects.end());
-    Add(E.Source.Example.Kind.Subject, E.Id,
+    Add(E.Source.Example.Signature.Subject, E.Id,
         E.Source.Known
             ? formatv("<skipped message=\"known: {0}\"/>", markup(E.excuse()))
                   .str()
@@ -76,7 +76,7 @@ std::string junitReport(const Run &Whole) {
     AddError(Subject, "not tested", Reason);
   for (const auto [Index, Problem] : enumerate(Whole.Errors))
     AddError("ptrfuzz", "bad input " + utostr(Index + 1), Problem);
-  for (const Signature &Kind : make_first_range(Whole.Totals.Findings))
+  for (const FindingKind &Kind : make_first_range(Whole.Totals.Findings))
     Faulty.insert(Kind.Subject);
   for (const auto &[Subject, Counts] : Whole.Totals.Verdicts)
     if (!Faulty.contains(Subject) && !Untested.contains(Subject))

@@ -74,7 +74,7 @@ static json::Value bugOf(const Entry &E) {
   return json::Object{
       {"id", E.Id},
       {"title", E.title()},
-      {"signature", oneLine(E.Source.Example.Kind.text())},
+      {"signature", oneLine(E.Source.Example.Signature.text())},
       {"known", E.Source.Known.has_value()},
       {"reason", ifAny(E.excuse())},
       {"resembles", ifAny(Like ? formatv("{0} (distance {1:f2})", Like->Title,

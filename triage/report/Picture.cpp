@@ -6,7 +6,7 @@
 // stretch is cut down to a hatched gap.
 
 #include "triage/report/Picture.h"
-#include "oracle/ir/Names.h"
+#include "ir/Names.h"
 #include "triage/report/Text.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Instructions.h"

@@ -3,42 +3,24 @@
 // picked is the least output that is wrong however the rest of it reads.
 
 #include "triage/report/Reproduction.h"
-#include "oracle/ir/Names.h"
-#include "store/ProgramFile.h"
+#include "ir/Names.h"
+#include "ir/ProgramFile.h"
+#include "subject/Analysis.h"
 #include "subject/opt/OptTool.h"
-#include "subject/opt/Readers.h"
+#include "subject/opt/PrintedLines.h"
 #include "subject/opt/Release.h"
-#include "triage/Symptom.h"
+#include "triage/identify/Symptom.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Instructions.h"
-#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 
 namespace ptrfuzz::report {
 
-using Lines = std::vector<std::string>;
-
 constexpr StringLiteral Normalizer =
     R"(tr '\t' ' ' | tr -c ' -~\n' '[?*]' |
   sed 's/; preds = .*//; s/0x[0-9a-f]\{12\}\([):]\)/0xADDRESS\1/
     s/  */ /g; s/^ //; s/ $//')";
-
-/// Does what Normalizer does.
-static Lines normalize(StringRef Text) {
-  Regex Address("0x[0-9a-f]{12}([):])");
-  Lines Result;
-  for (StringRef Raw : split(Text.rtrim('\n'), '\n')) {
-    std::string Line = Raw.split("; preds = ").first.str();
-    std::ranges::replace_if(
-        Line, [](char C) { return C != '\t' && !isPrint(C); }, '?');
-    Line = Address.sub(HostAddress.str() + "\\1", Line);
-    SmallVector<StringRef> Words;
-    SplitString(Line, Words);
-    Result.push_back(join(Words, " "));
-  }
-  return Result;
-}
 
 static std::string withoutFileNames(StringRef Output) {
   std::string Text;
@@ -70,104 +52,12 @@ static Lines changedLines(const Lines &Old, const Lines &New) {
   return Window.vec();
 }
 
-/// From the first line that starts with \p First to the last end of a loop's
-/// report. That takes in the predicates, since a fix may add one.
-static Lines loopLines(ArrayRef<std::string> Printed, StringRef First) {
-  Printed = Printed.drop_until(
-      [&](StringRef Line) { return Line.starts_with(First); });
-  while (!Printed.empty() && Printed.back() != "Expressions re-written:")
-    Printed = Printed.drop_back();
-  return Printed.vec();
-}
-
-static std::string textOf(const Instruction &I) {
-  return normalize(StringRef(quote(I)).drop_front().drop_back()).front();
-}
-
-/// Whether \p Text is \p I, with any metadata and attributes.
-static bool spells(StringRef Text, const Instruction &I) {
-  std::string Own = textOf(I);
-  return Text.consume_front(Own) && (Text.empty() || Text.starts_with(", !"));
-}
-
-/// Whether \p Text, such as "i32* %p", is where \p I loads or stores.
-static bool isPlaceOf(StringRef Text, const Instruction &I) {
-  const Value *Pointer = getLoadStorePointerOperand(&I);
-  if (!Pointer)
-    return false;
-  std::string Type;
-  raw_string_ostream OS(Type);
-  getLoadStoreType(&I)->print(OS, /*IsForDebug=*/false, /*NoDetails=*/true);
-  return Text.starts_with(normalize(Type).front()) &&
-         Text.ends_with("* " + normalize(nameOf(*Pointer)).front());
-}
-
-/// The answer of `aa-eval` about two instructions. That about two accesses
-/// comes first, since that about their pointers ignores metadata.
-static Lines aliasLines(const Lines &Printed, const Instruction &A,
-                        const Instruction &B) {
-  auto Find = [&](StringRef Between, auto IsLeft, auto IsRight) -> Lines {
-    for (StringRef Line : Printed) {
-      auto [Answer, Operands] = Line.split(": ");
-      Operands.consume_front("Ptr: ");
-      if (Answer == "MayAlias" || Answer == "Both ModRef")
-        continue;
-      for (size_t At = Operands.find(Between); At != StringRef::npos;
-           At = Operands.find(Between, At + 1)) {
-        StringRef Left = Operands.take_front(At);
-        StringRef Right = Operands.drop_front(At + Between.size());
-        if ((IsLeft(Left, A) && IsRight(Right, B)) ||
-            (IsLeft(Left, B) && IsRight(Right, A)))
-          return {Line.str()};
-      }
-    }
-    return {};
-  };
-  for (const Lines &Found :
-       {Find(" <-> ", spells, spells), Find(" <-> ", isPlaceOf, spells),
-        Find(", ", isPlaceOf, isPlaceOf)})
-    if (!Found.empty())
-      return Found;
-  return {};
-}
-
-static Lines clobberLines(const Lines &Printed, const Instruction &Read) {
-  for (auto [Comment, Line] : zip(Printed, drop_begin(Printed)))
-    if (Comment.starts_with("; MemoryUse(") && spells(Line, Read))
-      return {Comment, Line};
-  return {};
-}
-
-static Lines falseAnswer(StringRef Analysis, const Lines &Printed,
-                         const Finding &Found, const Function &F) {
-  if (Analysis == "laa")
-    return loopLines(Printed, symptomOf(Found.Cause) == "independence"
-                                  ? "Memory dependences are safe"
-                                  : "Grouped accesses:");
-  std::vector<const Instruction *> Sites = accessSites(F);
-  if (Found.Faults.size() != 2 || Found.Faults[0].Site >= Sites.size() ||
-      Found.Faults[1].Site >= Sites.size())
-    return {};
-  const Instruction &Second = *Sites[Found.Faults[1].Site];
-  return Analysis == "aa"
-             ? aliasLines(Printed, *Sites[Found.Faults[0].Site], Second)
-             : clobberLines(Printed, Second);
-}
-
-static Lines printerArguments(const SubjectOptions &Options, unsigned Release) {
-  StringRef Analysis = Options.Analyses.front();
-  PrintRequest Request = Analysis == "laa"  ? askLoopAccess(Release)
-                         : Analysis == "aa" ? askAlias(Release)
-                                            : askClobbers(Release);
-  // Only ptrfuzz's own reader needs the trip counts.
-  std::string Pipeline =
+/// Only ptrfuzz's own reader needs the trip counts.
+static Lines plainPrinter(const SubjectOptions &Options, unsigned Release) {
+  OptRequest Request = Options.analysis()->Print(Release);
+  Request.Pipeline =
       StringRef(Request.Pipeline).split(",print<scalar-evolution>").first.str();
-  if (StringRef(Options.AAPipeline).contains("globals-aa"))
-    Pipeline = "require<globals-aa>,function(" + Pipeline + ")";
-  Lines Arguments = {"-passes=" + Pipeline};
-  append_range(Arguments, Request.Flags);
-  Arguments.emplace_back("-disable-output");
-  return Arguments;
+  return printerArguments(Options, Request);
 }
 
 /// Those that OptTool adds to every run.
@@ -250,8 +140,8 @@ static Error pickWrong(const OptTool &Tool, const SubjectOptions &Options,
   if (!Printed)
     return Printed.takeError();
   Result.What = Reproduction::Kind::Prints;
-  Result.Wrong =
-      falseAnswer(Options.Analyses.front(), normalize(*Printed), Found, F);
+  Result.Wrong = Options.analysis()->FalseAnswer(
+      normalize(*Printed), symptomOf(Found.Cause), Found, F);
   return Error::success();
 }
 
@@ -326,7 +216,7 @@ Expected<Reproduction> reproduce(const Reduced &R, Function &F) {
           ? Lines{"-passes=" +
                       pipelineFor(Options.Pipelines.front(), Result.Release),
                   "-S"}
-          : printerArguments(Options, Result.Release);
+          : plainPrinter(Options, Result.Release);
 
   if (R.What.Violation) {
     if (Error E = pickWrong(*Tool, Options, *R.What.Violation, F, Result))

@@ -5,6 +5,7 @@
 #define PTRFUZZ_TRIAGE_REPORT_REPRODUCTION_H
 
 #include "store/Bug.h"
+#include "subject/opt/PrintedLines.h"
 #include "llvm/IR/Function.h"
 
 namespace ptrfuzz::report {
@@ -32,9 +33,6 @@ struct Reproduction {
   /// The command for program.ll in the current folder.
   std::string command() const;
 };
-
-/// Stands in Reproduction::Wrong for an address in the tool's own memory.
-inline constexpr llvm::StringLiteral HostAddress = "0xADDRESS";
 
 /// A shell pipeline that rids a tool's output of what varies between runs, of
 /// spare blanks, and of bytes that are not printable.

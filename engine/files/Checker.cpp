@@ -1,0 +1,219 @@
+#include "engine/files/Checker.h"
+#include "subject/source/Stages.h"
+#include "support/Compilers.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace ptrfuzz {
+
+namespace {
+
+/// Stands for whatever made the second function of a pair.
+class PairSubject : public Subject {
+public:
+  explicit PairSubject(const Function &After) : After(After) {}
+
+  std::string name() const override { return "pair"; }
+  SubjectOptions options() const override { return {}; }
+  Answer run(const Function &) override {
+    return {.What = Answer::Kind::Rewritten,
+            .Result = const_cast<Function *>(&After)};
+  }
+
+private:
+  const Function &After;
+};
+
+class Checker : public FileRunner {
+public:
+  explicit Checker(const CheckRequest &Request)
+      : FileRunner(Request), Request(Request) {}
+
+  Error check(CheckListener &Listener, raw_ostream &Log);
+
+private:
+  std::string nameOf(uint64_t Input) const override {
+    return Request.Files[Input] +
+           (Request.After.empty() ? "" : " or " + Request.After);
+  }
+  Error load(uint64_t Input, LLVMContext &Context, Contents &Out) override;
+  std::vector<Row> report(const Item &Work,
+                          MutableArrayRef<Evaluation> Results) override;
+
+  const CheckRequest &Request;
+  std::vector<std::unique_ptr<Subject>> Subjects;
+};
+
+} // namespace
+
+static bool usesUndef(const Function &F) {
+  SmallPtrSet<const Value *, 16> Seen = {&F};
+  SmallVector<const User *> Waiting = {&F};
+  while (!Waiting.empty()) {
+    const User *U = Waiting.pop_back_val();
+    if (isa<UndefValue>(U) && !isa<PoisonValue>(U))
+      return true;
+    if (const auto *Body = dyn_cast<Function>(U))
+      append_range(Waiting, make_pointer_range(instructions(Body)));
+    for (const Value *Operand : U->operand_values())
+      if (isa<Constant>(Operand) && Seen.insert(Operand).second)
+        Waiting.push_back(cast<Constant>(Operand));
+  }
+  return false;
+}
+
+static json::Object labelOf(StringRef Path, const Function &F) {
+  std::string Name = functionName(F);
+  json::Object Label{{"file", json::fixUTF8(Path)}, {"function", Name}};
+  if (usesUndef(F))
+    Label["undef"] = true;
+  if (!isSourceFile(Path))
+    return Label;
+  if (const DISubprogram *Source = F.getSubprogram())
+    Label["location"] = json::fixUTF8(
+        formatv("{0}:{1}", Source->getFilename(), Source->getLine()).str());
+  if (std::string Plain = demangle(Name); Plain != Name)
+    Label["demangled"] = json::fixUTF8(Plain);
+  return Label;
+}
+
+static const Function *definitionOf(const Module &M, const Twine &Name) {
+  const Function *F = M.getFunction(Name.str());
+  return F && !F->isDeclaration() ? F : nullptr;
+}
+
+static void addInPlace(const Function &F, std::unique_ptr<Subject> S,
+                       FileRunner::Contents &Out) {
+  Out.Items.push_back(
+      {&F, {Out.Subjects.emplace_back(std::move(S)).get()}, {}, true});
+}
+
+/// What \p M claims by itself: with markers, or with functions @srcX and @tgtX.
+static void addOwnClaims(const Module &M, FileRunner::Contents &Out) {
+  for (const Function *F : definedFunctions(M)) {
+    StringRef Name = F->getName();
+    if (hasClaims(*F))
+      addInPlace(*F, cantFail(createLoneSubject({})), Out);
+    else if (Name.consume_front("src"))
+      if (const Function *Target = definitionOf(M, "tgt" + Name))
+        addInPlace(*F, std::make_unique<PairSubject>(*Target), Out);
+  }
+}
+
+/// Pairs functions by name, or two lone functions whatever their names. One
+/// with no counterpart is a problem, unless it is one that a pass may delete.
+static void addPairs(const Module &Before, const Module &After,
+                     const std::string &AfterPath, FileRunner::Contents &Out) {
+  const std::vector<const Function *> Old = definedFunctions(Before);
+  const std::vector<const Function *> New = definedFunctions(After);
+  std::vector<const Function *> Missing;
+  for (const Function *F : Old)
+    if (const Function *Twin = Old.size() == 1 && New.size() == 1
+                                   ? New[0]
+                                   : definitionOf(After, F->getName()))
+      addInPlace(*F, std::make_unique<PairSubject>(*Twin), Out);
+    else
+      Missing.push_back(F);
+  // Judging nothing must not look like success.
+  for (const Function *F : Missing)
+    if (Out.Items.empty() || !F->isDiscardableIfUnused())
+      Out.Problems.push_back(AfterPath + ": does not define @" +
+                             functionName(*F));
+}
+
+Error Checker::load(uint64_t Input, LLVMContext &Context, Contents &Out) {
+  const std::string &Path = Request.Files[Input];
+  if (Error E = read(Path, Context, Out))
+    return E;
+  Module &M = *Out.Modules[0];
+  if (!Request.After.empty()) {
+    if (Error E = read(Request.After, Context, Out))
+      return E;
+    addPairs(M, *Out.Modules[1], Request.After, Out);
+  } else if (isSourceFile(Path)) {
+    for (StagedProgram &Each : stagePrograms(M, Request.Clang, Subjects)) {
+      Out.Items.push_back({&Each.Code.entry(), {Each.Under}});
+      Out.Modules.push_back(std::move(Each.Code.Owner));
+    }
+    if (Out.Items.empty())
+      return createStringError(Path + ": clang emits no function for it");
+  } else {
+    if (Request.Chosen.Subjects.arguments().empty() && !Request.EmitClaims)
+      addOwnClaims(M, Out);
+    if (Out.Items.empty())
+      for (const Function *F : definedFunctions(M))
+        for (const std::unique_ptr<Subject> &S : Subjects) {
+          // A back end sees the function on its own target.
+          if (S == Subjects.front() || !S->options().BackEnds.empty())
+            Out.Items.push_back({F});
+          Out.Items.back().Subjects.push_back(S.get());
+        }
+  }
+  for (Item &Each : Out.Items)
+    Each.Label = labelOf(Path, *Each.Entry);
+  return Error::success();
+}
+
+static json::Object resultOf(const Evaluation &E) {
+  const Answer &A = *E.TheAnswer;
+  if (E.Effort == Priority::None)
+    return json::Object{{"module", json::fixUTF8(printProgram(*A.Owner))}};
+  json::Object Result = toJSON(E.Judged);
+  if (!A.LeftOut.empty()) {
+    Result["left_out"] = json::Array(A.LeftOut);
+    Result["verdict_of_rest"] = nameOf(E.OfWritten);
+  }
+  if (E.Judged.Result == Verdict::Crash)
+    Result["cause"] = E.failures()[0].Cause;
+  if (A.What == Answer::Kind::Lost)
+    Result["internal_error"] = true;
+  return Result;
+}
+
+std::vector<FileRunner::Row>
+Checker::report(const Item &Work, MutableArrayRef<Evaluation> Results) {
+  std::vector<Row> Rows;
+  for (const Evaluation &E : Results) {
+    Row &R = Rows.emplace_back(resultOf(E));
+    R.Keys["subject"] = json::fixUTF8(E.Under->name());
+    const std::string Problem =
+        E.Malformed && Work.InPlace ? E.Judged.Detail : E.Breakdown;
+    if (!Problem.empty())
+      R.Problem = formatv("{0}: in @{1}: {2}{3}", *Work.Label.getString("file"),
+                          functionName(*Work.Entry),
+                          Work.InPlace ? "" : E.Under->name() + ": ", Problem);
+  }
+  return Rows;
+}
+
+Error Checker::check(CheckListener &Listener, raw_ostream &Log) {
+  SubjectOptions Wanted = Request.Chosen.subjects();
+  if (Error E = Request.After.empty() ? Request.Clang.applyTo(Wanted)
+                                      : Request.Clang.checkWithoutPasses())
+    return E;
+  if (Error E = createSubjects(Wanted).moveInto(Subjects))
+    return E;
+  if (Error E = holdStreams(Request.Files))
+    return E;
+  if (Error E = holdStreams(Request.After))
+    return E;
+  if (Request.EmitClaims)
+    TheEngine.Prioritize = [](const Evaluation &E) {
+      return is_contained({Answer::Kind::Claims, Answer::Kind::Rewritten},
+                          E.TheAnswer->What)
+                 ? Priority::None
+                 : Priority::Usual;
+    };
+  return run(Request.Files.size(), batchSizeOf(Subjects), Listener, Log);
+}
+
+Error checkFiles(const CheckRequest &Request, CheckListener &Listener,
+                 raw_ostream &Log) {
+  return Checker(Request).check(Listener, Log);
+}
+
+} // namespace ptrfuzz

@@ -1,0 +1,165 @@
+#include "fuzz/campaign/WorkerSession.h"
+#include "ir/ProgramFile.h"
+#include "support/ProcessPool.h"
+#include <csignal>
+
+using namespace llvm;
+
+namespace ptrfuzz {
+
+/// The first rounds are small, so that a tool gives its first answers soon.
+static constexpr size_t FirstRound = 16;
+/// The programs between two looks at what others have added to the corpus.
+static constexpr uint64_t RefreshInterval = 512;
+/// The seeds that a worker judges as thoroughly as `check` would.
+static constexpr unsigned ThoroughSeeds = 32;
+/// How many of the programs are changes of entries from elsewhere, if there are
+/// any.
+static constexpr unsigned ForeignPercent = 40;
+
+static volatile std::sig_atomic_t StopRequested = 0;
+
+std::vector<Flag> WorkerOptions::flags() {
+  return {Flag::number("journal", JournalFile, ""),
+          Flag::number("table", TableFile, ""),
+          Flag::number("worker-seed", Seed, ""),
+          Flag::number("programs", Programs, "")};
+}
+
+std::vector<std::string> WorkerOptions::arguments() {
+  std::vector<std::string> Words;
+  for (const Flag &F : flags())
+    Words.push_back(F.spelling() + "=" + F.Get());
+  return Words;
+}
+
+WorkerSession::WorkerSession(const WorkerOptions &Options,
+                             const Settings &Chosen,
+                             ArrayRef<std::unique_ptr<Subject>> Subjects,
+                             const Mutator &Generator, WorkFolder &Work,
+                             InputCorpus Corpus)
+    : Options(Options), Subjects(Subjects), Generator(Generator), Work(Work),
+      Corpus(std::move(Corpus)), News(Options.JournalFile),
+      Plan(Generator.shapes(), Subjects, Chosen.Subjects.All),
+      Rng(Options.Seed),
+      // With --all, even a favoured subject gets only a part of the programs.
+      MaxRound(std::max(FirstRound, batchSizeOf(Subjects) *
+                                        (Chosen.Subjects.All ? 4 : 1))) {}
+
+void WorkerSession::hear(const Event &Message) {
+  if (const auto *Answer = std::get_if<AnswerJudged>(&Message))
+    Plan.record(Form, *Subjects[Answer->Subject],
+                static_cast<double>(Answer->Cost),
+                !std::exchange(Answered, true));
+  ProcessPool<Event>::send(Message);
+}
+
+std::optional<ProgramStarted> WorkerSession::nextProgram(Harness &Tester) {
+  std::string Text;
+  if (Rng.percent(ForeignPercent))
+    Text = Corpus.pickForeign(Rng);
+  if (!Text.empty())
+    Text = Mutator::change(Text, MaxProgramBytes, Rng);
+  else if (Generator.OtherSource && Rng.percent(Generator.OtherPercent))
+    Text = Generator.OtherSource(Rng);
+  Tester.Time.book(Profile::Generator);
+  if (Text.empty())
+    return ProgramStarted{Plan.nextShape(Rng).Name.str(), Rng.next(),
+                          Tester.Bugs.favourites().to_ullong()};
+  if (Tester.isRepeat(Text))
+    return std::nullopt;
+  return ProgramStarted{.Text = std::move(Text)};
+}
+
+std::vector<TestCase> WorkerSession::nextRound(Harness &Tester, size_t Size,
+                                               LLVMContext &Context) {
+  std::vector<TestCase> Round;
+  // An entry was judged by whoever put it in the corpus, unless it is a seed.
+  while (Round.size() < Size) {
+    std::optional<InputCorpus::Entry> Entry = Corpus.nextUnrun();
+    if (!Entry)
+      break;
+    Tester.isRepeat(Entry->Text);
+    Round.push_back(Tester.load({.Text = std::move(Entry->Text)}, Context));
+    Round.back().How =
+        Entry->IsSeed ? TestCase::Mode::Thorough : TestCase::Mode::Features;
+  }
+  if (!Round.empty())
+    return Round;
+
+  while (Round.size() < std::min(Size, Options.Programs - Judged) &&
+         !StopRequested)
+    if (std::optional<ProgramStarted> Next = nextProgram(Tester)) {
+      TestCase &Case =
+          Round.emplace_back(Tester.load(std::move(*Next), Context));
+      if (const Shape *Origin = findShape(Case.Origin.Shape))
+        Plan.thin(*Origin, Case.Subjects, Rng);
+    }
+  return Round;
+}
+
+Error WorkerSession::test(Harness &Tester, TestCase &Case, const Batch &Ahead,
+                          function_ref<std::vector<uint64_t>()> Coverage) {
+  const bool InCorpus = Case.How != TestCase::Mode::Judge;
+  if (Case.How == TestCase::Mode::Thorough) {
+    // Another worker may have been quicker.
+    if (!Work.takeSeed(Case.Origin.Text))
+      return Error::success();
+    if (++Seeds > ThoroughSeeds)
+      Case.How = TestCase::Mode::Judge;
+  }
+  Form = findShape(Case.Origin.Shape);
+  Answered = false;
+  Expected<TestResult> Result = Tester.test(Case, Ahead);
+  if (!Result)
+    return Result.takeError();
+  Judged += Case.How != TestCase::Mode::Features && !Case.Slices.empty();
+  for (const uint64_t Feature : Coverage())
+    Result->Novel |=
+        !std::exchange(Corpus.features()[Feature % FeatureSlots], 1);
+  if (InCorpus || !Result->Novel)
+    return Error::success();
+  return Corpus.add(Case.Origin.Text.empty()
+                        ? printProgram(*Case.Slices[0].Owner)
+                        : Case.Origin.Text);
+}
+
+Error WorkerSession::run(Harness &Tester,
+                         function_ref<std::vector<uint64_t>()> Coverage) {
+  std::signal(SIGUSR1, [](int) { StopRequested = 1; });
+  Tester.KnownFeatures = Corpus.features();
+  Tester.Bugs.Share = [this](const Deduplicator::News &Note) {
+    // Without it, another worker only repeats a reduction.
+    consumeError(News.append(encode(Note)));
+  };
+
+  uint64_t NextRefresh = 0;
+  for (size_t Size = FirstRound; Judged < Options.Programs && !StopRequested;
+       Size = std::min(4 * Size, MaxRound)) {
+    News.read([&](const json::Value &Note) {
+      Tester.Bugs.hear(decode<Deduplicator::News>(Note));
+    });
+    if (Judged >= NextRefresh) {
+      Corpus.refresh();
+      NextRefresh = Judged + RefreshInterval + (Corpus.size() / 2);
+    }
+    // A context never frees its constants and types.
+    LLVMContext Context;
+    std::vector<TestCase> Round = nextRound(Tester, Size, Context);
+    bool Hung = false;
+    const Batch Ahead = Tester.askAhead(Round, Hung);
+    for (TestCase &Case : Round) {
+      const bool First = &Case == &Round.front();
+      if (Judged == Options.Programs || (StopRequested && !First))
+        break;
+      // What a hang has left unanswered is soon made again.
+      if (First || !Hung || Case.How == TestCase::Mode::Thorough)
+        if (Error E = test(Tester, Case, Ahead, Coverage))
+          return E;
+    }
+    hear(TimeSpent{Tester.Time.take()});
+  }
+  return Error::success();
+}
+
+} // namespace ptrfuzz

@@ -1,0 +1,110 @@
+#include "fuzz/corpus/Seeds.h"
+#include "engine/Phase.h"
+#include "fuzz/Harness.h"
+#include "ir/ProgramFile.h"
+#include "ir/ProgramFolder.h"
+#include "subject/source/Sources.h"
+#include "subject/source/Stages.h"
+#include "support/Compilers.h"
+#include "support/ProcessPool.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace ptrfuzz {
+
+static constexpr StringLiteral Builtin[] = {
+#include "corpus.inc"
+};
+
+namespace {
+
+struct SeedFile {
+  std::vector<std::string> Programs;
+  std::vector<std::string> Problems;
+
+  auto fields() { return std::tie(Programs, Problems); }
+};
+
+} // namespace
+
+static Expected<SeedFile> programsIn(const std::string &File,
+                                     const SeedRequest &Request) {
+  LLVMContext Context;
+  std::unique_ptr<Module> M;
+  if (Error E =
+          loadModule(File, Request.Clang, Request.MaxFileMegabytes, Context)
+              .moveInto(M))
+    return E;
+  std::vector<const Function *> Functions;
+  std::vector<StagedProgram> Staged;
+  if (isSourceFile(File)) {
+    StripDebugInfo(*M);
+    Staged = stagePrograms(*M, Request.Clang, Request.Subjects);
+    for (const StagedProgram &Each : Staged)
+      Functions.push_back(&Each.Code.entry());
+  } else {
+    Functions = definedFunctions(*M);
+  }
+  if (Functions.empty())
+    return createStringError(File + ": clang emits no function for it");
+  SeedFile Items;
+  for (const Function *F : Functions) {
+    std::string Text = printProgram(*Program::slice(*F).Owner);
+    if (Text.size() <= MaxProgramBytes)
+      Items.Programs.push_back(std::move(Text));
+    else
+      Items.Problems.push_back(
+          formatv("{0}: @{1} is larger than the {2} KiB that a seed may have",
+                  File, functionName(*F), MaxProgramBytes >> 10));
+  }
+  return Items;
+}
+
+std::vector<std::string>
+listSeedFiles(ArrayRef<std::string> Paths, function_ref<void(Error)> OnBadInput,
+              function_ref<void(StringRef)> OnLeftOut) {
+  std::vector<std::string> Files;
+  for (const std::string &Path : Paths)
+    append_range(Files, Path == BuiltinSeeds
+                            ? std::vector{Path}
+                            : listProgramFiles(Path, OnBadInput, OnLeftOut));
+  return Files;
+}
+
+Expected<SeedCounts> addSeeds(const WorkFolder &Work,
+                              const SeedRequest &Request,
+                              function_ref<void(Error)> OnBadInput) {
+  std::vector<std::string> Files = Request.Files;
+  llvm::erase(Files, BuiltinSeeds);
+
+  SeedCounts Counts;
+  Error Failure = Error::success();
+  auto Add = [&](StringRef Text) {
+    bool Known = Work.inCorpus(Text);
+    ++(Known ? Counts.Known : Counts.Added);
+    if ((!Known || Request.Again) && !Failure)
+      Failure = Work.addSeed(Text);
+  };
+  if (is_contained(Request.Files, BuiltinSeeds))
+    for_each(Builtin, Add);
+  auto OnResult = [&](size_t I, TaskResult<SeedFile> &Read) {
+    if (!Read.Value)
+      return OnBadInput(createStringError(
+          Read.Death
+              ? Files[I] + ": cannot be read: LLVM " + describe(*Read.Death)
+              : Read.Problem));
+    for_each(Read.Value->Programs, Add);
+    for (const std::string &Problem : Read.Value->Problems)
+      OnBadInput(createStringError(Problem));
+  };
+  Error Started = forEachTask<SeedFile>(
+      {.Tasks = Files.size(), .Allowed = Request.Allowed},
+      [&](size_t I) { return programsIn(Files[I], Request); }, OnResult);
+  if (Error E = joinErrors(std::move(Started), std::move(Failure)))
+    return E;
+  return Counts;
+}
+
+} // namespace ptrfuzz

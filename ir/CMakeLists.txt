@@ -1,0 +1,1 @@
+ptrfuzz_library(ir ptrfuzz-support)

@@ -1,0 +1,138 @@
+#include "ir/Markers.h"
+#include "ir/Names.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace ptrfuzz {
+
+static constexpr StringLiteral Prefix = "ptrfuzz.";
+static constexpr StringLiteral TextKind = "ptrfuzz.text";
+
+namespace {
+struct Spelling {
+  StringLiteral Name;
+  /// A letter for each operand: `b`oolean, `c`onstant, `i`nteger or `p`ointer.
+  /// A `+` repeats the one before it.
+  StringLiteral Operands;
+  StringLiteral Usage;
+};
+} // namespace
+
+/// In the order of Marker.
+static constexpr Spelling Spellings[] = {
+    {"given", "b", "i1 predicate"},
+    {"range", "cpp", "constant group, ptr low, ptr high"},
+    {"check", "cc", "constant group, constant group"},
+    {"difference", "iic", "iN source, iN sink, constant size"},
+    {"independent", "c", "constant lanes"},
+    {"hint", "i", "iN count"},
+    {"within", "bc+", "i1 applies, constant group, ..."},
+    {"exempt", "c", "constant class"},
+    {"site", "c", "constant site"},
+    {"point", "c", "constant point"},
+    {"noalias", "cc+", "constant site, constant site, ..."},
+    {"mustalias", "cc+", "constant site, constant site, ..."},
+    {"partialalias", "cc+", "constant site, constant site[, constant offset]"},
+    {"nomod", "cc+", "constant call, constant site, ..."},
+    {"noref", "cc+", "constant call, constant site, ..."},
+    {"clobber", "cc", "constant site, constant point"},
+};
+
+bool isMarkerCall(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  const auto *Callee =
+      Call ? dyn_cast<Function>(Call->getCalledOperand()) : nullptr;
+  return Callee && Callee->getName().starts_with(Prefix);
+}
+
+bool isMarker(const Instruction &I, ArrayRef<Marker> Kinds) {
+  return isMarkerCall(I) && any_of(Kinds, [&](Marker Kind) {
+           return cast<CallBase>(I).getCalledOperand()->getName().drop_front(
+                      Prefix.size()) ==
+                  Spellings[static_cast<size_t>(Kind)].Name;
+         });
+}
+
+void removeMarkers(Module &M) {
+  for (Function &F : make_early_inc_range(M)) {
+    if (!F.getName().starts_with(Prefix))
+      continue;
+    for (User *U : make_early_inc_range(F.users()))
+      if (auto *Call = dyn_cast<CallInst>(U);
+          Call && isMarkerCall(*Call) && Call->use_empty())
+        Call->eraseFromParent();
+    if (F.use_empty() && F.isDeclaration())
+      F.eraseFromParent();
+  }
+}
+
+static bool matches(const Value &V, char Letter) {
+  const auto *Number = dyn_cast<ConstantInt>(&V);
+  switch (Letter) {
+  case 'b':
+    return V.getType()->isIntegerTy(1);
+  case 'c':
+    return Number && V.getType()->isIntegerTy() && Number->getBitWidth() <= 64;
+  case 'i':
+    return V.getType()->isIntegerTy();
+  default:
+    return V.getType()->isPointerTy();
+  }
+}
+
+Expected<Marker> parseMarker(const CallBase &Call) {
+  StringRef Name = Call.getCalledOperand()->getName().drop_front(Prefix.size());
+  const Spelling *S =
+      find_if(Spellings, [&](const Spelling &Row) { return Row.Name == Name; });
+  if (S == std::end(Spellings))
+    return badMarker(Call, "there is no such marker");
+
+  StringRef Letters = S->Operands;
+  bool Repeats = Letters.consume_back("+");
+  bool Good = isa<CallInst>(Call) && Call.getType()->isVoidTy() &&
+              (Repeats ? Call.arg_size() >= Letters.size()
+                       : Call.arg_size() == Letters.size());
+  for (size_t I = 0; Good && I < Call.arg_size(); ++I)
+    Good = matches(*Call.getArgOperand(I),
+                   Letters[std::min(I, Letters.size() - 1)]);
+  if (!Good)
+    return badMarker(Call, "expected a void call with (" + S->Usage + ")");
+  return static_cast<Marker>(S - std::begin(Spellings));
+}
+
+void emitMarker(IRBuilderBase &Builder, Marker Kind, ArrayRef<Value *> Operands,
+                StringRef Text) {
+
+  FunctionCallee Callee =
+      Builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+          (Prefix + Spellings[static_cast<size_t>(Kind)].Name).str(),
+          FunctionType::get(Builder.getVoidTy(), /*isVarArg=*/true));
+  CallInst *Call = Builder.CreateCall(Callee, Operands);
+  if (!Text.empty())
+    setText(*Call, Text);
+}
+
+void setText(CallBase &Marker, StringRef Text) {
+  LLVMContext &Context = Marker.getContext();
+  Marker.setMetadata(TextKind,
+                     MDNode::get(Context, MDString::get(Context, Text)));
+}
+
+StringRef textOf(const CallBase &Marker) {
+  const MDNode *Node = Marker.getMetadata(TextKind);
+  const auto *Text = Node && Node->getNumOperands()
+                         ? dyn_cast_or_null<MDString>(Node->getOperand(0))
+                         : nullptr;
+  return Text ? Text->getString() : "";
+}
+
+uint64_t numberOf(const CallBase &Marker, unsigned Index) {
+  return cast<ConstantInt>(Marker.getArgOperand(Index))->getZExtValue();
+}
+
+Error badMarker(const CallBase &Marker, const Twine &Problem) {
+  return createStringError(quote(Marker) + ": " + Problem);
+}
+
+} // namespace ptrfuzz

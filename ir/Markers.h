@@ -1,0 +1,60 @@
+// The `@ptrfuzz.*` calls in which claims are written. docs/claims.md has their
+// meaning; this is their spelling.
+
+#ifndef PTRFUZZ_IR_MARKERS_H
+#define PTRFUZZ_IR_MARKERS_H
+
+#include "llvm/IR/IRBuilder.h"
+
+#include <optional>
+
+namespace ptrfuzz {
+
+enum class Marker : uint8_t {
+  // In the block ahead of a loop.
+  Given,
+  Range,
+  Check,
+  Difference,
+  Independent,
+  Hint,
+  // Ahead of an access in that loop.
+  Within,
+  Exempt,
+  // Ahead of any access or call, and anywhere.
+  Site,
+  Point,
+  // About sites and points. Where these stand does not matter.
+  NoAlias,
+  MustAlias,
+  PartialAlias,
+  NoMod,
+  NoRef,
+  Clobber,
+};
+
+bool isMarkerCall(const llvm::Instruction &I);
+
+bool isMarker(const llvm::Instruction &I, llvm::ArrayRef<Marker> Kinds);
+void removeMarkers(llvm::Module &M);
+
+/// Which marker \p Call is. Fails if its name or its operands are wrong.
+llvm::Expected<Marker> parseMarker(const llvm::CallBase &Call);
+
+/// \p Text is the claim in the subject's own terms, for findings to quote.
+void emitMarker(llvm::IRBuilderBase &Builder, Marker Kind,
+                llvm::ArrayRef<llvm::Value *> Operands,
+                llvm::StringRef Text = "");
+
+llvm::StringRef textOf(const llvm::CallBase &Marker);
+void setText(llvm::CallBase &Marker, llvm::StringRef Text);
+
+/// An operand that parseMarker has found to be a constant.
+uint64_t numberOf(const llvm::CallBase &Marker, unsigned Index);
+
+/// An error about \p Marker that quotes it.
+llvm::Error badMarker(const llvm::CallBase &Marker, const llvm::Twine &Problem);
+
+} // namespace ptrfuzz
+
+#endif

@@ -1,0 +1,170 @@
+// Cuts one function, and what it needs, out of a module.
+
+#include "ir/Program.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace llvm;
+
+namespace ptrfuzz {
+
+namespace {
+/// Declares each global in the new module when it is first mentioned.
+class Extractor : public ValueMaterializer {
+public:
+  explicit Extractor(Module &To) : To(To) {}
+
+  Function &extract(const Function &F, ArrayRef<const GlobalValue *> Also) {
+    auto *Copy = cast<Function>(MapValue(&F, Copies, RF_None, nullptr, this));
+    for (const GlobalValue *G : Also)
+      map(G);
+    // Defining one global may mention more.
+    for (size_t Done = 0; Done < Needed.size(); ++Done)
+      define(*Needed[Done]);
+
+    for (const GlobalValue *G : Needed)
+      if (G->hasLocalLinkage() && !usedOnlyHere(*G))
+        expose(*cast<GlobalValue>(Copies[G]));
+    // Or a module pass would take it for dead.
+    if (Copy->isDiscardableIfUnused())
+      expose(*Copy);
+    return *Copy;
+  }
+
+private:
+  Value *materialize(Value *V) override {
+    const auto *G = dyn_cast<GlobalValue>(V);
+    if (!G)
+      return nullptr;
+    Needed.insert(G);
+    if (const auto *F = dyn_cast<Function>(G)) {
+      Function *Copy =
+          Function::Create(F->getFunctionType(), F->getLinkage(),
+                           F->getAddressSpace(), F->getName(), &To);
+      Copy->setAttributes(F->getAttributes());
+      Copy->setCallingConv(F->getCallingConv());
+      Copy->setUnnamedAddr(F->getUnnamedAddr());
+      return Copy;
+    }
+    if (const auto *Variable = dyn_cast<GlobalVariable>(G)) {
+      auto *Copy =
+          new GlobalVariable(To, G->getValueType(), Variable->isConstant(),
+                             G->getLinkage(), nullptr, G->getName(), nullptr,
+                             G->getThreadLocalMode(), G->getAddressSpace());
+      Copy->copyAttributesFrom(Variable);
+      return Copy;
+    }
+    if (isa<GlobalAlias>(G))
+      return GlobalAlias::create(G->getValueType(), G->getAddressSpace(),
+                                 G->getLinkage(), G->getName(), &To);
+    return GlobalIFunc::create(G->getValueType(), G->getAddressSpace(),
+                               G->getLinkage(), G->getName(), nullptr, &To);
+  }
+
+  Constant *map(const Constant *C) {
+    return MapValue(C, Copies, RF_None, nullptr, this);
+  }
+
+  void define(const GlobalValue &G) {
+    Value *Copy = Copies[&G];
+    if (G.isDeclaration())
+      return;
+    if (const auto *Variable = dyn_cast<GlobalVariable>(&G))
+      return cast<GlobalVariable>(Copy)->setInitializer(
+          map(Variable->getInitializer()));
+    if (const auto *Alias = dyn_cast<GlobalAlias>(&G))
+      return cast<GlobalAlias>(Copy)->setAliasee(map(Alias->getAliasee()));
+    if (const auto *Indirect = dyn_cast<GlobalIFunc>(&G))
+      return cast<GlobalIFunc>(Copy)->setResolver(map(Indirect->getResolver()));
+
+    const auto &F = cast<Function>(G);
+    for (auto [Old, New] : zip(F.args(), cast<Function>(Copy)->args())) {
+      New.setName(Old.getName());
+      Copies[&Old] = &New;
+    }
+    SmallVector<ReturnInst *> Returns;
+    CloneFunctionInto(cast<Function>(Copy), &F, Copies,
+                      CloneFunctionChangeType::DifferentModule, Returns, "",
+                      nullptr, nullptr, this);
+  }
+
+  bool usedOnlyHere(const Value &V) const {
+    return all_of(V.users(), [&](const User *U) {
+      if (const auto *I = dyn_cast<Instruction>(U))
+        return Needed.contains(I->getFunction());
+      if (const auto *G = dyn_cast<GlobalValue>(U))
+        return Needed.contains(G);
+      return usedOnlyHere(*U);
+    });
+  }
+
+  /// Code that was left behind uses \p G, so it is no longer private.
+  static void expose(GlobalValue &G) {
+    G.setLinkage(GlobalValue::ExternalLinkage);
+    if (!G.hasName())
+      G.setName("unnamed");
+  }
+
+  Module &To;
+  ValueToValueMapTy Copies;
+  SetVector<const GlobalValue *> Needed;
+};
+} // namespace
+
+Function &extractProgram(const Function &F, std::unique_ptr<Module> &Owner,
+                         ArrayRef<const GlobalValue *> Also) {
+  const Module &From = *F.getParent();
+  Owner = std::make_unique<Module>(From.getModuleIdentifier(), F.getContext());
+  Owner->setSourceFileName(From.getSourceFileName());
+  Owner->setDataLayout(From.getDataLayout());
+  Owner->setTargetTriple(From.getTargetTriple());
+  if (unsigned Version = getDebugMetadataVersionFromModule(From))
+    Owner->addModuleFlag(Module::Warning, "Debug Info Version", Version);
+  Function &Copy = Extractor(*Owner).extract(F, Also);
+  // Cloning makes this list whether or not there is debug information.
+  if (NamedMDNode *Units = Owner->getNamedMetadata("llvm.dbg.cu");
+      Units && !Units->getNumOperands())
+    Units->eraseFromParent();
+  return Copy;
+}
+
+std::vector<const Function *> definedFunctions(const Module &M) {
+  std::vector<const Function *> Functions;
+  for (const Function &F : M)
+    if (!F.isDeclaration())
+      Functions.push_back(&F);
+  return Functions;
+}
+
+std::string functionName(const Function &F) {
+  if (F.hasName() && json::isUTF8(F.getName()) &&
+      none_of(F.getName(), [](char C) { return isASCII(C) && !isPrint(C); }))
+    return F.getName().str();
+  std::string Name;
+  raw_string_ostream OS(Name);
+  F.printAsOperand(OS, /*PrintType=*/false);
+  return Name.substr(1);
+}
+
+const Function *findFunction(const Module &M, StringRef Name) {
+  for (const Function *F : definedFunctions(M))
+    if (functionName(*F) == Name)
+      return F;
+  return nullptr;
+}
+
+Program Program::whole(std::unique_ptr<Module> M) {
+  std::vector<const Function *> Entries = definedFunctions(*M);
+  return {std::move(M), std::move(Entries)};
+}
+
+Program Program::slice(const Function &Entry) {
+  Program Result;
+  Result.Entries = {&extractProgram(Entry, Result.Owner)};
+  return Result;
+}
+
+} // namespace ptrfuzz

@@ -1,0 +1,50 @@
+// A program: a module, and the functions by which the world enters it.
+
+#ifndef PTRFUZZ_IR_PROGRAM_H
+#define PTRFUZZ_IR_PROGRAM_H
+
+#include "llvm/IR/Module.h"
+
+namespace ptrfuzz {
+
+struct Program {
+  /// Null if the module is someone else's.
+  std::unique_ptr<llvm::Module> Owner;
+  /// They lie in one module. Each is run and judged by itself.
+  std::vector<const llvm::Function *> Entries;
+
+  /// \p M, with each function that it defines for an entry point.
+  static Program whole(std::unique_ptr<llvm::Module> M);
+
+  /// A copy of \p Entry and of what it needs, in a module of its own.
+  static Program slice(const llvm::Function &Entry);
+
+  /// The module of \p Entry, which must outlive the result.
+  static Program borrow(const llvm::Function &Entry) {
+    return {nullptr, {&Entry}};
+  }
+
+  const llvm::Function &entry() const {
+    assert(Entries.size() == 1 && "which one?");
+    return *Entries.front();
+  }
+};
+
+std::vector<const llvm::Function *> definedFunctions(const llvm::Module &M);
+
+/// The name of \p F without its '@', or its number, as valid UTF-8.
+std::string functionName(const llvm::Function &F);
+
+/// The function that \p M defines under that functionName(), or null.
+const llvm::Function *findFunction(const llvm::Module &M, llvm::StringRef Name);
+
+/// Copies \p F, with the globals and functions that it needs, into a module of
+/// its own: the program that subjects should be given. The cost follows the
+/// size of the result, not of F's module.
+llvm::Function &
+extractProgram(const llvm::Function &F, std::unique_ptr<llvm::Module> &Owner,
+               llvm::ArrayRef<const llvm::GlobalValue *> Also = {});
+
+} // namespace ptrfuzz
+
+#endif

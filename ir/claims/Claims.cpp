@@ -1,0 +1,184 @@
+#include "ir/claims/Claims.h"
+#include "ir/Markers.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/Analysis/LoopIterator.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
+
+using namespace llvm;
+
+namespace ptrfuzz {
+
+bool LoopClaim::isChecked(unsigned Group) const {
+  return any_of(Checks, [&](const auto &Check) {
+    return Check.first == Group || Check.second == Group;
+  });
+}
+
+bool LoopClaim::covers(const LoopAccess &A, const LoopAccess &B) const {
+  return any_of(Checks, [&](const auto &Check) {
+    auto [G, H] = Check;
+    return (is_contained(A.Groups, G) && is_contained(B.Groups, H)) ||
+           (is_contained(A.Groups, H) && is_contained(B.Groups, G));
+  });
+}
+
+bool LoopClaim::mustNotMeet(unsigned First, unsigned Second) const {
+  const LoopAccess &A = Accesses[First];
+  const LoopAccess &B = Accesses[Second];
+  return Lanes > 1 && First < Second &&
+         (isa<StoreInst>(A.Inst) || isa<StoreInst>(B.Inst)) &&
+         !(A.Exempt && A.Exempt == B.Exempt);
+}
+
+static Expected<unsigned> findGroup(const LoopClaim &Claim,
+                                    const CallBase &Call, unsigned Operand) {
+  for (auto [Index, Range] : enumerate(Claim.Ranges))
+    if (numberOf(*Range, 0) == numberOf(Call, Operand))
+      return Index;
+  return badMarker(Call, "no @ptrfuzz.range ahead of it defines group " +
+                             Twine(numberOf(Call, Operand)));
+}
+
+static Error addLoopMarker(LoopClaim &Claim, Marker Kind,
+                           const CallBase &Call) {
+  auto SameTypes = [&](unsigned A, unsigned B) {
+    return Call.getArgOperand(A)->getType() == Call.getArgOperand(B)->getType();
+  };
+  switch (Kind) {
+  case Marker::Given:
+    Claim.Givens.push_back(&Call);
+    break;
+  case Marker::Hint:
+    Claim.Hints.push_back(&Call);
+    break;
+  case Marker::Independent:
+    Claim.Lanes = std::max(Claim.Lanes, numberOf(Call, 0));
+    break;
+  case Marker::Difference:
+    if (!SameTypes(0, 1))
+      return badMarker(Call, "its operands differ in type");
+    Claim.Differences.push_back(&Call);
+    break;
+  case Marker::Range:
+    if (!SameTypes(1, 2))
+      return badMarker(Call, "its bounds differ in type");
+    if (any_of(Claim.Ranges, [&](const CallBase *Other) {
+          return numberOf(*Other, 0) == numberOf(Call, 0);
+        }))
+      return badMarker(Call, "the group has a range already");
+    Claim.Ranges.push_back(&Call);
+    break;
+  default:
+    Expected<unsigned> First = findGroup(Claim, Call, 0);
+    if (!First)
+      return First.takeError();
+    Expected<unsigned> Second = findGroup(Claim, Call, 1);
+    if (!Second)
+      return Second.takeError();
+    Claim.Checks.emplace_back(*First, *Second);
+  }
+  return Error::success();
+}
+
+static Error addAccessMarker(LoopClaim &Claim, Marker Kind,
+                             const CallBase &Call) {
+  const Instruction *Next = &Call;
+  while (isMarkerCall(*Next))
+    Next = Next->getNextNode();
+  auto Access = find_if(Claim.Accesses,
+                        [&](const LoopAccess &A) { return A.Inst == Next; });
+  if (Access == Claim.Accesses.end())
+    return badMarker(Call, "no load or store follows it");
+  if (Kind == Marker::Exempt) {
+    Access->Exempt = numberOf(Call, 0);
+    return Error::success();
+  }
+  if (Access->Within)
+    return badMarker(Call, "the access has such a marker already");
+  Access->Within = &Call;
+  for (unsigned I = 1; I < Call.arg_size(); ++I) {
+    Expected<unsigned> Group = findGroup(Claim, Call, I);
+    if (!Group)
+      return Group.takeError();
+    Access->Groups.push_back(*Group);
+  }
+  return Error::success();
+}
+
+static void listAccesses(LoopClaim &Claim, Loop &L, const LoopInfo &LI) {
+  Claim.Loop = &L;
+  LoopBlocksRPO Order(&L);
+  Order.perform(&LI);
+  for (const BasicBlock *Block : Order)
+    for (const Instruction &I : *Block)
+      if (isa<LoadInst, StoreInst>(I))
+        Claim.Accesses.push_back({&I});
+}
+
+Expected<Claims> Claims::read(const Function &F, const LoopInfo &LI) {
+  MapVector<const Loop *, LoopClaim> ByLoop;
+  SmallVector<std::pair<Marker, const CallBase *>> InLoops, OfSites;
+  for (const Instruction &I : instructions(F)) {
+    if (!isMarkerCall(I))
+      continue;
+    const auto &Call = cast<CallBase>(I);
+    Expected<Marker> Kind = parseMarker(Call);
+    if (!Kind)
+      return Kind.takeError();
+    if (AliasClaims::isAbout(*Kind)) {
+      OfSites.emplace_back(*Kind, &Call);
+      continue;
+    }
+    if (*Kind == Marker::Within || *Kind == Marker::Exempt) {
+      InLoops.emplace_back(*Kind, &Call);
+      continue;
+    }
+    Loop *L = LI.getLoopFor(I.getParent()->getSingleSuccessor());
+    if (!L || L->getLoopPredecessor() != I.getParent() || !L->isInnermost())
+      return badMarker(Call, "it is not in the preheader of an innermost loop");
+    LoopClaim &Claim = ByLoop[L];
+    if (!Claim.Loop)
+      listAccesses(Claim, *L, LI);
+    if (Error E = addLoopMarker(Claim, *Kind, Call))
+      return E;
+  }
+  for (auto [Kind, Call] : InLoops) {
+    auto *Entry = ByLoop.find(LI.getLoopFor(Call->getParent()));
+    if (Entry == ByLoop.end())
+      return badMarker(*Call, "it is not in a loop with markers ahead of it");
+    if (Error E = addAccessMarker(Entry->second, Kind, *Call))
+      return E;
+  }
+
+  Claims All;
+  if (Error E = AliasClaims::read(OfSites, LI).moveInto(All.Aliases))
+    return E;
+  for (auto &[L, Claim] : ByLoop)
+    All.Loops.push_back(std::move(Claim));
+  return All;
+}
+
+std::string traitsOf(const Instruction &Access, const Loop &L) {
+  bool Select = false;
+  bool Phi = false;
+  SmallPtrSet<const Value *, 16> Seen;
+  SmallVector<const Value *> Pending{getLoadStorePointerOperand(&Access)};
+  while (!Pending.empty()) {
+    const auto *I = dyn_cast<Instruction>(Pending.pop_back_val());
+    if (!I || !L.contains(I) || isa<LoadInst>(I) || !Seen.insert(I).second)
+      continue;
+    Select |= isa<SelectInst>(I);
+    Phi |= isa<PHINode>(I) && I->getParent() != L.getHeader();
+    append_range(Pending, I->operand_values());
+  }
+  DominatorTree Tree(*L.getHeader()->getParent());
+  bool Guarded = !L.getLoopLatch() ||
+                 !Tree.dominates(Access.getParent(), L.getLoopLatch());
+  return (Twine(Select ? "select-forked " : "") + (Phi ? "phi-forked " : "") +
+          (Guarded ? "guarded " : "") + Access.getOpcodeName())
+      .str();
+}
+
+} // namespace ptrfuzz

@@ -1,0 +1,72 @@
+// The claims that a function's markers make, gathered for the interpreter and
+// the encoder.
+
+#ifndef PTRFUZZ_IR_CLAIMS_CLAIMS_H
+#define PTRFUZZ_IR_CLAIMS_CLAIMS_H
+
+#include "ir/claims/AliasClaims.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/InstrTypes.h"
+#include "llvm/Support/Error.h"
+
+namespace ptrfuzz {
+
+/// Why a claim about a loop broke.
+namespace cause {
+inline constexpr llvm::StringLiteral RangeWraps = "range-wraps";
+inline constexpr llvm::StringLiteral BelowLow = "below-low";
+inline constexpr llvm::StringLiteral AboveHigh = "above-high";
+inline constexpr llvm::StringLiteral PoisonBound = "poison-bound";
+inline constexpr llvm::StringLiteral PairNotChecked = "pair-not-checked";
+inline constexpr llvm::StringLiteral DifferenceTooWeak = "difference-too-weak";
+} // namespace cause
+
+/// A load or a store in a loop that has claims.
+struct LoopAccess {
+  const llvm::Instruction *Inst;
+  const llvm::CallBase *Within = nullptr;
+  /// Indices into LoopClaim::Ranges.
+  llvm::SmallVector<unsigned, 2> Groups;
+  std::optional<uint64_t> Exempt;
+};
+
+struct LoopClaim {
+  const llvm::Loop *Loop = nullptr;
+  llvm::SmallVector<const llvm::CallBase *, 2> Givens, Ranges, Differences,
+      Hints;
+  /// Indices into Ranges.
+  llvm::SmallVector<std::pair<unsigned, unsigned>, 2> Checks;
+  /// How many iterations may run side by side. Below 2, that is no claim.
+  uint64_t Lanes = 0;
+  /// In the order in which side-by-side iterations would run them.
+  std::vector<LoopAccess> Accesses;
+
+  bool isChecked(unsigned Group) const;
+  /// Whether some check compares a group of \p A with a group of \p B.
+  bool covers(const LoopAccess &A, const LoopAccess &B) const;
+  /// Whether it would break the claim if access \p Second of one iteration
+  /// overlapped access \p First of a later one.
+  bool mustNotMeet(unsigned First, unsigned Second) const;
+};
+
+struct Claims {
+  std::vector<LoopClaim> Loops;
+  AliasClaims Aliases;
+
+  /// Whether a few iterations with symbolic numbers can stand for all. The two
+  /// kinds of claim need different ones, and a clobber needs them all.
+  bool canBeSummarized() const {
+    return Aliases.Sites.empty() || (Loops.empty() && !Aliases.HasClobbers);
+  }
+
+  /// Fails if a marker is malformed or misplaced.
+  static llvm::Expected<Claims> read(const llvm::Function &F,
+                                     const llvm::LoopInfo &LI);
+};
+
+/// What an access looks like, in a few words that a fuzzer can group by.
+std::string traitsOf(const llvm::Instruction &Access, const llvm::Loop &L);
+
+} // namespace ptrfuzz
+
+#endif

@@ -1,0 +1,217 @@
+#include "ir/semantics/Calls.h"
+#include "ir/Layout.h"
+#include "ir/semantics/LibraryNames.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/Intrinsics.h"
+
+using namespace llvm;
+
+namespace ptrfuzz {
+
+Intrinsic::ID intrinsicFor(const Function &Callee) {
+  StringRef Name = Callee.getName();
+  if (is_contained<StringRef>({"abs", "labs", "llabs"}, Name))
+    return Intrinsic::abs;
+  static constexpr std::pair<StringLiteral, Intrinsic::ID> OfDoubles[] = {
+      {"ceil", Intrinsic::ceil},           {"copysign", Intrinsic::copysign},
+      {"fabs", Intrinsic::fabs},           {"floor", Intrinsic::floor},
+      {"fmax", Intrinsic::maxnum},         {"fmin", Intrinsic::minnum},
+      {"nearbyint", Intrinsic::nearbyint}, {"rint", Intrinsic::rint},
+      {"round", Intrinsic::round},         {"roundeven", Intrinsic::roundeven},
+      {"trunc", Intrinsic::trunc}};
+  for (auto [Stem, ID] : OfDoubles)
+    if (StringRef Rest = Name; Rest.consume_front(Stem) &&
+                               is_contained<StringRef>({"", "f", "l"}, Rest))
+      return ID;
+  return Intrinsic::not_intrinsic;
+}
+
+bool locatesErrno(const CallBase &Call) {
+  return is_contained<StringRef>(
+      {"__errno_location", "__errno", "___errno", "__error", "_errno"},
+      Call.getCalledOperand()->getName());
+}
+
+/// Whether a library function is to be taken for any other of that name.
+static bool isNoBuiltin(const CallBase &Call, const Function &Callee) {
+  const Function &Caller = *Call.getFunction();
+  return Call.isNoBuiltin() || Caller.hasFnAttribute("no-builtins") ||
+         Caller.hasFnAttribute(("no-builtin-" + Callee.getName()).str());
+}
+
+static std::optional<CallKind> classifyLibrary(const Function &Callee) {
+  LibFunc Which;
+  if (!libraryNames().getLibFunc(Callee, Which))
+    return std::nullopt;
+  switch (Which) {
+  case LibFunc_malloc:
+  case LibFunc_Znwm:
+  case LibFunc_Znam:
+  case LibFunc_Znwj:
+  case LibFunc_Znaj:
+    return CallKind::Malloc;
+  case LibFunc_calloc:
+    return CallKind::Calloc;
+  case LibFunc_free:
+  case LibFunc_ZdlPv:
+  case LibFunc_ZdaPv:
+  case LibFunc_ZdlPvm:
+  case LibFunc_ZdaPvm:
+    return CallKind::Free;
+  case LibFunc_memcmp:
+    return CallKind::Memcmp;
+  case LibFunc_bcmp:
+    return CallKind::Bcmp;
+  case LibFunc_strlen:
+    return CallKind::Strlen;
+  case LibFunc_printf:
+  case LibFunc_puts:
+    return CallKind::Harmless;
+  default:
+    if (intrinsicFor(Callee) != Intrinsic::not_intrinsic)
+      return CallKind::Arithmetic;
+    return any_of(Callee.getFunctionType()->subtypes(),
+                  [](const Type *T) { return T->isPointerTy(); })
+               ? CallKind::Unmodelled
+               : CallKind::Harmless;
+  }
+}
+
+CallKind classify(const CallBase &Call, const Function *Callee) {
+  if (!Callee)
+    return CallKind::Opaque;
+  if (Callee->isIntrinsic())
+    return CallKind::Intrinsic;
+  if (Callee->getName().starts_with("ptrfuzz."))
+    return CallKind::Marker;
+  bool Fits = Call.getFunctionType() == Callee->getFunctionType();
+  if (!Callee->isDeclaration() && !Callee->isInterposable())
+    return Fits && !Callee->isVarArg() ? CallKind::Defined
+                                       : CallKind::Unmodelled;
+  if (std::optional<CallKind> Kind = classifyLibrary(*Callee);
+      Kind && !isNoBuiltin(Call, *Callee))
+    return Fits ? *Kind : CallKind::Unmodelled;
+  if (Call.hasFnAttr(Attribute::AllocKind) ||
+      Call.hasFnAttr(Attribute::ReturnsTwice))
+    return CallKind::Unmodelled;
+  return CallKind::Opaque;
+}
+
+CallRights::CallRights(const CallBase &Call)
+    : Call(Call), Effects(Call.getMemoryEffects()) {
+  // Such a call has no effect but its result.
+  if (Call.hasFnAttr(Attribute::Speculatable))
+    Effects &= MemoryEffects::readOnly();
+}
+
+ModRefInfo CallRights::onHiddenState() const {
+  using enum IRMemLocation;
+  return Effects.getModRef(InaccessibleMem) | Effects.getModRef(TargetMem0) |
+         Effects.getModRef(TargetMem1);
+}
+
+ModRefInfo CallRights::onErrno() const {
+  return Effects.getModRef(IRMemLocation::ErrnoMem);
+}
+
+bool CallRights::mayCallBack() const {
+  return !Call.hasFnAttr(Attribute::NoCallback);
+}
+
+bool CallRights::ordered() const { return isModSet(onHiddenState()); }
+
+bool CallRights::readsHiddenState() const { return isRefSet(onHiddenState()); }
+
+bool CallRights::mayUnwind() const {
+  return !Call.doesNotThrow() && isa<CallInst>(Call) &&
+         !Call.hasFnAttr(Attribute::Speculatable) &&
+         !Call.getFunction()->doesNotThrow();
+}
+
+bool CallRights::mayHalt() const {
+  if (mayUnwind())
+    return true;
+  const Function &Caller = *Call.getFunction();
+  if (Call.hasFnAttr(Attribute::WillReturn) ||
+      Call.hasFnAttr(Attribute::Speculatable) || Caller.willReturn())
+    return false;
+  // Running for ever without a side effect is no progress. A caller's
+  // `mustprogress` does not bind its callees.
+  return ordered() || !Call.hasFnAttr(Attribute::MustProgress);
+}
+
+ModRefInfo CallRights::through(unsigned Argument) const {
+  if (!Call.getArgOperand(Argument)->getType()->isPointerTy())
+    return ModRefInfo::NoModRef;
+  if (Call.isByValArgument(Argument))
+    return ModRefInfo::Ref;
+  ModRefInfo Allowed = Effects.getModRef(IRMemLocation::ArgMem);
+  if (Call.onlyReadsMemory(Argument))
+    Allowed &= ModRefInfo::Ref;
+  if (Call.onlyWritesMemory(Argument))
+    Allowed &= ModRefInfo::Mod;
+  return Allowed;
+}
+
+ModRefInfo CallRights::elsewhere() const {
+  return Effects.getModRef(IRMemLocation::Other);
+}
+
+bool CallRights::keeps(unsigned Argument) const {
+  return ordered() && Call.getArgOperand(Argument)->getType()->isPointerTy() &&
+         capturesFullProvenance(
+             Call.getCaptureInfo(Argument).getOtherComponents());
+}
+
+bool CallRights::narrowed() const { return bool(Call.getAAMetadata()); }
+
+CommonRights::CommonRights(const CallBase &Call) {
+  const CallRights Rights(Call);
+  MayHalt = Rights.mayHalt();
+  ReadsHiddenState = Rights.readsHiddenState();
+  Narrowed = Rights.narrowed();
+  Elsewhere = Rights.elsewhere();
+  OnErrno = Rights.onErrno();
+  Allocates = Call.hasRetAttr(Attribute::NoAlias);
+  for (auto [I, Operand] : enumerate(Call.args()))
+    Parameters.push_back(
+        {Rights.through(I),
+         !Operand->getType()->isPointerTy() || !Call.doesNotCapture(I)});
+}
+
+void CommonRights::intersect(const CommonRights &Other) {
+  MayHalt &= Other.MayHalt;
+  ReadsHiddenState &= Other.ReadsHiddenState;
+  Narrowed |= Other.Narrowed;
+  Elsewhere &= Other.Elsewhere;
+  OnErrno &= Other.OnErrno;
+  Allocates |= Other.Allocates;
+  for (auto [Own, Theirs] : zip(Parameters, Other.Parameters)) {
+    Own.Through &= Theirs.Through;
+    Own.SeesValue &= Theirs.SeesValue;
+  }
+}
+
+std::string calleeKey(const Function *Callee) {
+  return Callee ? globalKey(*Callee) : "(indirect)";
+}
+
+bool isInert(Intrinsic::ID ID) {
+  switch (ID) {
+  case Intrinsic::dbg_assign:
+  case Intrinsic::dbg_declare:
+  case Intrinsic::dbg_label:
+  case Intrinsic::dbg_value:
+  case Intrinsic::donothing:
+  case Intrinsic::fake_use:
+  case Intrinsic::prefetch:
+  case Intrinsic::pseudoprobe:
+  case Intrinsic::sideeffect:
+  case Intrinsic::var_annotation:
+    return true;
+  default:
+    return false;
+  }
+}
+
+} // namespace ptrfuzz

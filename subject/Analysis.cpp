@@ -1,0 +1,34 @@
+#include "subject/Analysis.h"
+
+using namespace llvm;
+
+namespace ptrfuzz {
+
+std::vector<StringRef> analysisNames() {
+  std::vector<StringRef> Names;
+  for (const Analysis *Kind : allAnalyses())
+    Names.push_back(Kind->Name);
+  return Names;
+}
+
+const Analysis *findAnalysis(StringRef Name) {
+  for (const Analysis *Kind : allAnalyses())
+    if (Kind->Name == Name)
+      return Kind;
+  return nullptr;
+}
+
+const Analysis *SubjectOptions::analysis() const {
+  return Analyses.empty() ? nullptr : findAnalysis(Analyses.front());
+}
+
+Lines printerArguments(const SubjectOptions &Options, OptRequest Request) {
+  // A function's alias analysis only uses this one if it has been run.
+  if (StringRef(Options.AAPipeline).contains("globals-aa"))
+    Request.Pipeline = "require<globals-aa>,function(" + Request.Pipeline + ")";
+  Request.Flags.insert(Request.Flags.begin(), "-passes=" + Request.Pipeline);
+  Request.Flags.emplace_back("-disable-output");
+  return Request.Flags;
+}
+
+} // namespace ptrfuzz

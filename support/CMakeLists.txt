@@ -1,0 +1,1 @@
+ptrfuzz_library(support)

@@ -1,0 +1,22 @@
+#include "triage/identify/Symptom.h"
+#include "llvm/ADT/StringSwitch.h"
+
+using namespace llvm;
+
+namespace ptrfuzz {
+
+StringRef symptomOf(StringRef Cause) {
+  return StringSwitch<StringRef>(Cause)
+      .Cases({"below-low", "above-high", "range-wraps"}, "bounds")
+      .Cases({"pair-not-checked", "difference-too-weak"}, "independence")
+      .Cases({"noalias-overlaps", "mustalias-differs", "partialalias-wrong",
+              "call-writes", "call-reads"},
+             "alias")
+      .Cases({"load-value-wrong", "load-made-poison", "inserted-load-traps",
+              "promise-broken", "new-ub", "new-poison", "provenance-lost",
+              "result-differs", "memory-differs", "call-differs"},
+             "miscompile")
+      .Default(Cause);
+}
+
+} // namespace ptrfuzz
