@@ -14,12 +14,10 @@ struct BenchOptions {
   std::vector<std::unique_ptr<Subject>> Subjects;
   unsigned Count = 1000;
   unsigned WholePrograms = 300;
-  unsigned CorpusSize = 10000;
   unsigned Seconds = 30;
   uint64_t Seed = 1;
-  /// Where `soak` and `hunt` leave their campaigns, and `coverage` finds one.
+  /// Where `soak` and `hunt` leave their campaigns.
   std::string Work;
-  bool Gaps = false;
   /// The other `ptrfuzz` of `race`.
   std::string Against;
   // These are for `hunt`.
@@ -34,8 +32,6 @@ llvm::Error benchReach(const BenchOptions &Options);
 /// How well the oracle decides what the generator makes.
 llvm::Error benchVerdicts(const BenchOptions &Options);
 
-/// The fuzzer's speed, beside that of the subjects alone.
-llvm::Error benchThroughput(const BenchOptions &Options);
 /// The programs and the bugs of a campaign, beside those of another ptrfuzz.
 llvm::Error benchRace(const BenchOptions &Options);
 
@@ -50,9 +46,6 @@ llvm::Error benchChecksums(const BenchOptions &Options);
 
 /// How often a program that is cut from Csmith's makes laa act.
 llvm::Error benchCsmith(const BenchOptions &Options);
-
-/// The time that `corpus minimize` takes, and whether it loses a feature.
-llvm::Error benchMinimize(const BenchOptions &Options);
 
 /// Which known cases are confirmed natively, as written and when reduced.
 llvm::Error benchNative(const BenchOptions &Options);
@@ -71,9 +64,6 @@ llvm::Error benchJobs(const BenchOptions &Options);
 
 /// How soon campaigns find which bugs, beside baselines.
 llvm::Error benchHunt(const BenchOptions &Options);
-
-/// The parts of LLVM's code that a corpus runs.
-llvm::Error benchCoverage(const BenchOptions &Options);
 
 class Stopwatch {
 public:

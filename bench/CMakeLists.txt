@@ -4,5 +4,3 @@ ptrfuzz_configure(ptrfuzz-bench ptrfuzz-fuzz)
 add_dependencies(ptrfuzz-bench ptrfuzz ptrfuzz-target)
 set_source_files_properties(support/Cases.cpp PROPERTIES COMPILE_DEFINITIONS
   PTRFUZZ_CASES="${PROJECT_SOURCE_DIR}/tests/cases/unsound")
-set_source_files_properties(coverage/Blocks.cpp PROPERTIES COMPILE_DEFINITIONS
-  PTRFUZZ_LLVM_LIBRARIES="${LLVM_LIBRARY_DIR}")

@@ -98,14 +98,7 @@ Error Hunt::runOne(const Variant &V, unsigned Repeat) const {
   } else {
     V.Change(Run);
     Run.Chosen.Subjects.All = Run.Chosen.Subjects.empty();
-    std::vector<std::unique_ptr<Subject>> Subjects;
-    if (Error E =
-            createFuzzingSubjects(Run.Chosen.subjects()).moveInto(Subjects))
-      return E;
-    if (Error E = findTarget().moveInto(Run.TargetPath))
-      return E;
-    Stats Total;
-    if (Error E = runCampaign(Run, Subjects, Result, Total))
+    if (Error E = Result.watch(Run))
       return E;
   }
   return Result.saveBeside(Run.Work);

@@ -20,6 +20,8 @@ struct Period {
   double CpuSeconds = 0;
   uint64_t Programs = 0;
   std::vector<double> Megabytes;
+  /// The peak of any one process.
+  double Largest = 0;
 };
 
 /// Prints a row for each period, as it ends.
@@ -62,6 +64,7 @@ private:
     for (const ProcessInfo &P : processTree(getpid())) {
       Now.CpuSeconds += P.CpuSeconds;
       Now.Megabytes.back() += P.ResidentMegabytes;
+      Now.Largest = std::max(Now.Largest, P.ResidentMegabytes);
     }
   }
 
@@ -69,14 +72,14 @@ private:
     sample(SoFar);
     Done.push_back(std::exchange(Now, {.Seconds = SoFar.Seconds}));
     unsigned Last = Done.size() - 1;
-    outs() << formatv(
-        "| {0:f0} | {1:f0} | {2:f0} | {3:f0} | {4:f0} | {5} | {6} | {7} | {8} "
-        "|\n",
-        SoFar.Seconds, rate(Last - 1, Last, &Period::Seconds),
-        rate(Last - 1, Last, &Period::CpuSeconds),
-        medianMegabytes(Last - 1, Last), *max_element(Done[Last].Megabytes),
-        Work.corpusSize(), Work.listFindings().size(), SoFar.Disagreements,
-        SoFar.InternalErrors);
+    outs() << formatv("| {0:f0} | {1:f0} | {2:f0} | {3:f0} | {4:f0} | {5:f0} | "
+                      "{6} | {7} | {8} | {9} |\n",
+                      SoFar.Seconds, rate(Last - 1, Last, &Period::Seconds),
+                      rate(Last - 1, Last, &Period::CpuSeconds),
+                      medianMegabytes(Last - 1, Last),
+                      *max_element(Done[Last].Megabytes), Done[Last].Largest,
+                      Work.corpusSize(), Work.listFindings().size(),
+                      SoFar.Disagreements, SoFar.InternalErrors);
     outs().flush();
   }
 
@@ -101,23 +104,17 @@ Error benchSoak(const BenchOptions &Options) {
                          .Jobs = Options.Jobs,
                          .Seed = Options.Seed};
   Run.Chosen.Subjects.All = Run.Chosen.Subjects.arguments().empty();
-  std::vector<std::unique_ptr<Subject>> Subjects;
-  if (Error E = createFuzzingSubjects(Run.Chosen.subjects()).moveInto(Subjects))
-    return E;
-  if (Error E = findTarget().moveInto(Run.TargetPath))
-    return E;
 
   outs() << formatv(
-      "{0} subjects for {1} s, seed {2}, jobs {3}:\n\n"
+      "{0} s, seed {1}, jobs {2}:\n\n"
       "| Until, s | Programs/s | Programs/CPU s | Median MiB | "
-      "Peak MiB | Corpus | Findings kept | Disagreements | "
-      "Internal errors |\n|--:|--:|--:|--:|--:|--:|--:|--:|--:|\n",
-      Subjects.size(), Options.Seconds, Options.Seed, Options.Jobs);
+      "Peak MiB | Of one process | Corpus | Findings kept | Disagreements | "
+      "Internal errors |\n|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|\n",
+      Options.Seconds, Options.Seed, Options.Jobs);
   outs().flush();
   WorkFolder Work(Run.Work);
   Sampler Seen(Work, Options.Seconds);
-  Stats Total;
-  if (Error E = runCampaign(Run, Subjects, Seen, Total))
+  if (Error E = Seen.watch(Run))
     return E;
 
   if (!Options.Work.empty())
@@ -133,7 +130,7 @@ Error benchSoak(const BenchOptions &Options) {
       "errors.\n\n",
       Change(&Period::Seconds), Change(&Period::CpuSeconds),
       Seen.medianMegabytes(Periods - 2, Periods) / Seen.medianMegabytes(2, 4),
-      Total.Programs, Total.Disagreements, Total.InternalErrors);
+      Seen.Total.Programs, Seen.Total.Disagreements, Seen.Total.InternalErrors);
   outs().flush();
   return Error::success();
 }

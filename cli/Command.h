@@ -4,9 +4,9 @@
 #define PTRFUZZ_CLI_COMMAND_H
 
 #include "support/CommandLine.h"
-
 #include "support/Message.h"
 #include "triage/Outcome.h"
+
 #include <memory>
 #include <set>
 

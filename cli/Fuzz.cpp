@@ -5,6 +5,7 @@
 #include "fuzz/cluster/Sync.h"
 #include "fuzz/corpus/Seeds.h"
 #include "ir/ProgramFile.h"
+#include "subject/Catalog.h"
 #include "support/Compilers.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -13,7 +14,6 @@
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Threading.h"
 
-#include "subject/Catalog.h"
 #include <unistd.h>
 
 using namespace llvm;

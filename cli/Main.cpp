@@ -1,9 +1,9 @@
 #include "cli/Command.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/WithColor.h"
 
-#include "llvm/ADT/StringExtras.h"
 #include <z3.h>
 
 using namespace llvm;

@@ -11,8 +11,8 @@
 
 #include "gen/Generator.h"
 #include "store/KnownBugs.h"
-
 #include "support/Message.h"
+
 #include <set>
 
 namespace ptrfuzz {

@@ -77,17 +77,4 @@ std::string Mutator::next(const std::string &Text, size_t MaxSize,
   return Changed.empty() ? fresh(MaxSize, Rng) : Changed;
 }
 
-std::string Mutator::cross(const std::string &Text, const std::string &Donor,
-                           size_t MaxSize, Random &Rng) {
-  if (Text.size() >= LongProgram)
-    return "";
-  LLVMContext Context;
-  std::unique_ptr<Module> M = parseOrNull(Text, Context);
-  std::unique_ptr<Module> Other = parseOrNull(Donor, Context);
-  if (!M || !Other)
-    return "";
-  M = crossOver(*M, *Other, Rng);
-  return fit(std::move(M), MaxSize, Rng);
-}
-
 } // namespace ptrfuzz

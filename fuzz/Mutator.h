@@ -37,8 +37,6 @@ public:
   std::string fresh(size_t MaxSize, Random &Rng) const;
   static std::string change(const std::string &Text, size_t MaxSize,
                             Random &Rng);
-  static std::string cross(const std::string &Text, const std::string &Donor,
-                           size_t MaxSize, Random &Rng);
 
   /// If set, it makes the text of this share of the fresh programs.
   std::function<std::string(Random &)> OtherSource;

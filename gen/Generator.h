@@ -48,11 +48,6 @@ std::unique_ptr<llvm::Module> generate(const Shape &S, Random &Rng,
 std::unique_ptr<llvm::Module> mutate(const llvm::Module &M, Random &Rng,
                                      bool Shrink = false);
 
-/// A copy of \p M with a part of \p Donor grafted in, or null. They share an
-/// LLVMContext.
-std::unique_ptr<llvm::Module> crossOver(const llvm::Module &M,
-                                        const llvm::Module &Donor, Random &Rng);
-
 } // namespace ptrfuzz
 
 #endif

@@ -115,15 +115,4 @@ std::unique_ptr<Module> mutate(const Module &M, Random &Rng, bool Shrink) {
   });
 }
 
-std::unique_ptr<Module> crossOver(const Module &M, const Module &Donor,
-                                  Random &Rng) {
-  const Function *F = pickFunction(M, Rng);
-  const Function *Source = pickFunction(Donor, Rng);
-  if (!F || !Source)
-    return nullptr;
-  const unsigned Limit = std::max(F->getInstructionCount(), MaxProgramSize);
-  return change(*F, Rng, Limit, /*Observe=*/true,
-                [&](Builder &B) { return graft(B, *Source); });
-}
-
 } // namespace ptrfuzz

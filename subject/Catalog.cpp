@@ -137,9 +137,4 @@ std::vector<const Shape *> shapesFor(StringRef Subject) {
   return {Found.begin(), Found.end()};
 }
 
-bool isAimedAt(const Module &M, StringRef Subject) {
-  const Shape *Origin = originOf(M);
-  return !Origin || is_contained(shapesFor(Subject), Origin);
-}
-
 } // namespace ptrfuzz

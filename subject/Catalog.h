@@ -40,10 +40,6 @@ const KnownSubject *findKnownSubject(llvm::StringRef Name);
 /// pipeline. All of them if no word of it is known.
 std::vector<const Shape *> shapesFor(llvm::StringRef Subject);
 
-/// Whether \p M is worth giving to \p Subject: it is unless it descends from a
-/// shape that is aimed at others.
-bool isAimedAt(const llvm::Module &M, llvm::StringRef Subject);
-
 } // namespace ptrfuzz
 
 #endif

@@ -9,7 +9,6 @@
 #include "llvm/IR/ValueHandle.h"
 #include "llvm/IR/ValueSymbolTable.h"
 #include "llvm/IR/Verifier.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 
@@ -106,6 +105,9 @@ bool areAlike(const Module &A, const Module &B) {
 
 void runPasses(Answer &A, const Module &Original, StringRef Pipeline,
                Managers &LLVM) {
+  // Each copy numbers its debug locations anew, so it prints like no other.
+  const std::string Text =
+      Original.getNamedMetadata("llvm.dbg.cu") ? comparableText(*A.Owner) : "";
   OpcodeCounts Before = countOpcodes(*A.Result);
   std::vector<Tracked> Accesses;
   for (Instruction &I : instructions(*A.Result))
@@ -130,10 +132,8 @@ void runPasses(Answer &A, const Module &Original, StringRef Pipeline,
     A.Problem = "a pipeline that deletes or replaces the function";
     return;
   }
-  // A copy of debug information does not print as its original does.
-  if (!Original.getNamedMetadata("llvm.dbg.cu")
-          ? areAlike(Original, *A.Owner)
-          : areAlike(*CloneModule(Original), *A.Owner))
+  if (Text.empty() ? areAlike(Original, *A.Owner)
+                   : Text == comparableText(*A.Owner))
     return;
   A.What = Answer::Kind::Rewritten;
   addCountFeatures(A, Before);

@@ -3,13 +3,13 @@
 #ifndef PTRFUZZ_SUBJECT_SUBJECT_H
 #define PTRFUZZ_SUBJECT_SUBJECT_H
 
+#include "ir/Program.h"
 #include "oracle/Oracle.h"
 #include "support/Worker.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/Error.h"
 
-#include "ir/Program.h"
 #include <functional>
 #include <memory>
 #include <set>

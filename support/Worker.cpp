@@ -1,9 +1,9 @@
 #include "support/Worker.h"
+#include "support/Message.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Process.h"
 
-#include "support/Message.h"
 #include <csignal>
 #include <cstring>
 #include <fcntl.h>

@@ -14,6 +14,16 @@ struct Discoveries : CampaignListener {
   std::map<std::string, double> Found;
   uint64_t Programs = 0;
   double Elapsed = 0;
+  Stats Total;
+
+  llvm::Error watch(CampaignOptions Run) {
+    auto Subjects = createFuzzingSubjects(Run.Chosen.subjects());
+    if (!Subjects)
+      return Subjects.takeError();
+    if (llvm::Error E = findTarget().moveInto(Run.TargetPath))
+      return E;
+    return runCampaign(Run, *Subjects, *this, Total);
+  }
 
   bool onProgress(const Stats &SoFar) override {
     Elapsed = SoFar.Seconds;

@@ -4,8 +4,8 @@
 #define PTRFUZZ_CLI_VIEWS_CAMPAIGNVIEW_H
 
 #include "fuzz/campaign/Campaign.h"
-
 #include "triage/Outcome.h"
+
 #include <set>
 
 namespace ptrfuzz {

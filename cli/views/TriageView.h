@@ -3,9 +3,9 @@
 #ifndef PTRFUZZ_CLI_VIEWS_TRIAGEVIEW_H
 #define PTRFUZZ_CLI_VIEWS_TRIAGEVIEW_H
 
+#include "triage/Outcome.h"
 #include "triage/Triage.h"
 
-#include "triage/Outcome.h"
 #include <chrono>
 
 namespace ptrfuzz {

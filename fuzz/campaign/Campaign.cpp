@@ -1,15 +1,15 @@
 #include "fuzz/campaign/Campaign.h"
+#include "engine/Phase.h"
+#include "fuzz/VerdictCounter.h"
 #include "fuzz/campaign/WorkerSession.h"
 #include "ir/ProgramFile.h"
+#include "support/ProcessPool.h"
 #include "triage/identify/Examine.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
-#include "engine/Phase.h"
-#include "fuzz/VerdictCounter.h"
-#include "support/ProcessPool.h"
-#include "llvm/ADT/ScopeExit.h"
 #include <csignal>
 #include <sys/personality.h>
 #include <thread>

@@ -41,10 +41,9 @@ WorkerSession::WorkerSession(const WorkerOptions &Options,
     : Options(Options), Subjects(Subjects), Generator(Generator), Work(Work),
       Corpus(std::move(Corpus)), News(Options.JournalFile),
       Plan(Generator.shapes(), Subjects, Chosen.Subjects.All),
-      Rng(Options.Seed),
+      Rng(Options.Seed), All(Chosen.Subjects.All),
       // With --all, even a favoured subject gets only a part of the programs.
-      MaxRound(std::max(FirstRound, batchSizeOf(Subjects) *
-                                        (Chosen.Subjects.All ? 4 : 1))) {}
+      MaxRound(std::max(FirstRound, batchSizeOf(Subjects) * (All ? 4 : 1))) {}
 
 void WorkerSession::hear(const Event &Message) {
   if (const auto *Answer = std::get_if<AnswerJudged>(&Message))
@@ -65,7 +64,7 @@ std::optional<ProgramStarted> WorkerSession::nextProgram(Harness &Tester) {
   Tester.Time.book(Profile::Generator);
   if (Text.empty())
     return ProgramStarted{Plan.nextShape(Rng).Name.str(), Rng.next(),
-                          Tester.Bugs.favourites().to_ullong()};
+                          All ? Tester.Bugs.favourites().to_ullong() : 0};
   if (Tester.isRepeat(Text))
     return std::nullopt;
   return ProgramStarted{.Text = std::move(Text)};

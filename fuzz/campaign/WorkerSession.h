@@ -57,6 +57,7 @@ private:
   Journal News;
   Schedule Plan;
   Random Rng;
+  bool All;
   size_t MaxRound;
   uint64_t Judged = 0;
   unsigned Seeds = 0;

@@ -1,7 +1,6 @@
 #include "fuzz/cluster/Sync.h"
 #include "ir/ProgramFile.h"
 #include "llvm/ADT/StringExtras.h"
-
 #include "llvm/Support/Path.h"
 
 #include <ctime>

@@ -1,4 +1,5 @@
 #include "fuzz/corpus/Minimize.h"
+#include "engine/Phase.h"
 #include "fuzz/Harness.h"
 #include "ir/ProgramFile.h"
 #include "ir/ProgramFolder.h"
@@ -6,7 +7,6 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
-#include "engine/Phase.h"
 #include <queue>
 #include <set>
 #include <unordered_map>

@@ -1,7 +1,7 @@
 #include "fuzz/target/Coverage.h"
+#include "support/Random.h"
 #include "llvm/Object/ObjectFile.h"
 
-#include "support/Random.h"
 #include <link.h>
 
 using namespace llvm;

@@ -313,19 +313,3 @@ extern "C" size_t LLVMFuzzerCustomMutator(uint8_t *Data, size_t Size,
       [&] { return target().mutate(asText(Data, Size), MaxSize, Rng); }, Data,
       MaxSize);
 }
-
-extern "C" size_t LLVMFuzzerCustomCrossOver(const uint8_t *Data, size_t Size,
-                                            const uint8_t *Donor,
-                                            size_t DonorSize, uint8_t *Out,
-                                            size_t MaxSize, unsigned Seed) {
-  // libFuzzer calls both hooks equally often, which is too much crossover.
-  Random Rng(Seed);
-  if (!Rng.oneIn(32))
-    return 0;
-  return target().offer(
-      [&] {
-        return Mutator::cross(asText(Data, Size), asText(Donor, DonorSize),
-                              MaxSize, Rng);
-      },
-      Out, MaxSize);
-}

@@ -23,10 +23,6 @@ llvm::ArrayRef<Mutation> allMutations();
 #define MUTATION(Function, Weight, Size) bool Function(Builder &B);
 #include "gen/mutations/Mutations.def"
 
-/// Copies an access of \p Donor, with the code that makes its address, to a
-/// place in the builder's function.
-bool graft(Builder &B, const llvm::Function &Donor);
-
 } // namespace ptrfuzz::gen
 
 #endif

@@ -1,6 +1,5 @@
 #include "oracle/exec/Aliasing.h"
 #include "ir/Names.h"
-#include "ir/semantics/Promises.h"
 #include "llvm/IR/Instructions.h"
 
 using namespace llvm;

@@ -7,12 +7,12 @@
 #include "ir/Layout.h"
 #include "ir/semantics/Annotations.h"
 #include "ir/semantics/Calls.h"
+#include "oracle/exec/Aliasing.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/IR/Function.h"
 #include "llvm/IR/Operator.h"
 #include "llvm/Support/Error.h"
 
-#include "oracle/exec/Aliasing.h"
 #include <map>
 
 namespace ptrfuzz::exec {

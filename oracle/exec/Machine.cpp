@@ -1,7 +1,6 @@
 // Control flow, and the choice of the rule for an operation.
 
 #include "oracle/exec/Machine.h"
-#include "oracle/Meter.h"
 #include "support/Random.h"
 
 using namespace llvm;

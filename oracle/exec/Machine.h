@@ -11,6 +11,7 @@
 #ifndef PTRFUZZ_ORACLE_EXEC_MACHINE_H
 #define PTRFUZZ_ORACLE_EXEC_MACHINE_H
 
+#include "oracle/Meter.h"
 #include "oracle/Options.h"
 #include "oracle/exec/Aliasing.h"
 #include "oracle/exec/Bytecode.h"
@@ -20,7 +21,6 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Operator.h"
 
-#include "oracle/Meter.h"
 #include <set>
 
 namespace ptrfuzz::exec {

@@ -13,10 +13,10 @@
 #ifndef PTRFUZZ_ORACLE_SEARCH_SEARCH_H
 #define PTRFUZZ_ORACLE_SEARCH_SEARCH_H
 
+#include "oracle/exec/Experiment.h"
 #include "oracle/search/Plan.h"
 #include "support/Random.h"
 
-#include "oracle/exec/Experiment.h"
 #include <map>
 
 namespace ptrfuzz::exec {

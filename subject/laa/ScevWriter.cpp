@@ -1,6 +1,5 @@
 #include "subject/laa/ScevWriter.h"
 #include "llvm/Analysis/LoopInfo.h"
-#include "llvm/Analysis/ScalarEvolutionExpressions.h"
 
 using namespace llvm;
 

@@ -12,10 +12,10 @@
 #include "support/Stack.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
-#include "llvm/IR/Verifier.h"
-
 #include "llvm/AsmParser/Parser.h"
+#include "llvm/IR/Verifier.h"
 #include "llvm/Support/SourceMgr.h"
+
 #include <map>
 
 using namespace llvm;

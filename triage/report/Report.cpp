@@ -1,7 +1,6 @@
 #include "triage/report/Report.h"
 #include "ir/ProgramFile.h"
 #include "support/Files.h"
-#include "triage/report/Formats.h"
 #include "triage/report/Text.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"

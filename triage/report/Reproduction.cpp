@@ -7,7 +7,6 @@
 #include "ir/ProgramFile.h"
 #include "subject/Analysis.h"
 #include "subject/opt/OptTool.h"
-#include "subject/opt/PrintedLines.h"
 #include "subject/opt/Release.h"
 #include "triage/identify/Symptom.h"
 #include "llvm/ADT/StringExtras.h"

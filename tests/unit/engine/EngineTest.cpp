@@ -24,8 +24,8 @@ struct EngineTest : testing::Test {
       ret void
     })",
                                                    "", Context)));
-  std::vector<std::unique_ptr<Subject>> Subjects = cantFail(
-      createFuzzingSubjects({.Pipelines = {"gvn", "aa", "early-cse"}}));
+  std::vector<std::unique_ptr<Subject>> Subjects =
+      cantFail(createSubjects({.Pipelines = {"gvn", "dse", "early-cse"}}));
   Engine TheEngine{Settings()};
 };
 
@@ -36,8 +36,8 @@ TEST_F(EngineTest, EachEntryPointGetsEachSubjectsVerdict) {
     Lines.push_back(functionName(*E.Entry) + " " + E.Under->name() + " " +
                     std::string(nameOf(E.Judged.Result)));
   EXPECT_THAT(Lines,
-              ElementsAre("forwards gvn proved", "forwards aa no-claim",
-                          "overwrites gvn proved", "overwrites aa proved"));
+              ElementsAre("forwards gvn proved", "forwards dse proved",
+                          "overwrites gvn proved", "overwrites dse proved"));
 }
 
 TEST_F(EngineTest, SubjectsShareTheRunsOfTheSource) {

@@ -41,32 +41,14 @@ TEST_F(MutatorTest, ShrinksToTheSizeAskedFor) {
   EXPECT_EQ(Generator.next("", 10, Rng), "");
 }
 
-TEST_F(MutatorTest, CrossesTwoTexts) {
-  unsigned Crossed = 0;
-  for (int I = 0; I < 40; ++I) {
-    std::string Text = Generator.fresh(Roomy, Rng);
-    std::string Donor = Generator.fresh(Roomy, Rng);
-    EXPECT_EQ(Mutator::cross(Text, "junk", Roomy, Rng), "");
-    std::string Child = Mutator::cross(Text, Donor, Roomy, Rng);
-    if (Child.empty() || Child == Text)
-      continue;
-    EXPECT_EQ(problemWith(Child), "");
-    ++Crossed;
-  }
-  EXPECT_GE(Crossed, 20U);
-}
-
-// What libFuzzer keeps is text, so the promises must survive printing.
 TEST_F(MutatorTest, EveryTextHasADefinedRun) {
   std::string Text;
-  std::string Donor = Generator.fresh(Roomy, Rng);
   unsigned Checked = 0;
   for (int I = 0; I < 500; ++I) {
-    std::string Next = I % 5 == 4 ? Mutator::cross(Text, Donor, Roomy, Rng)
-                                  : Generator.next(Text, Roomy, Rng);
+    std::string Next = Generator.next(Text, Roomy, Rng);
     if (Next.empty())
       continue;
-    Donor = std::exchange(Text, Next);
+    Text = Next;
     LLVMContext Context;
     ASSERT_EQ(problemWith(Text), "") << Text;
     std::unique_ptr<Module> M = cantFail(parseProgram(Text, "", Context));

@@ -140,40 +140,6 @@ TEST_F(Mutate, ShrinkingEndsInATinyProgram) {
   EXPECT_GE(Tiny, Count * 9 / 10);
 }
 
-TEST_F(Mutate, CrossOverGivesGoodPrograms) {
-  unsigned Changed = 0;
-  for (unsigned Seed = 0; Seed < 200; ++Seed) {
-    const std::unique_ptr<Module> Host = program(Seed);
-    const std::unique_ptr<Module> Donor = program(1000 + (Seed / 2));
-    const std::string DonorText = text(*Donor);
-    Random Rng(Seed);
-    const std::unique_ptr<Module> Child = crossOver(*Host, *Donor, Rng);
-    EXPECT_EQ(text(*Donor), DonorText);
-    if (!Child)
-      continue;
-    expectGood(*Child);
-    Changed += text(*Child) != text(*Host);
-  }
-  EXPECT_GE(Changed, 180U);
-}
-
-TEST_F(Mutate, CrossOverCarriesTheDonorsAddress) {
-  const std::unique_ptr<Module> Donor = parse(R"(
-    define void @donor(ptr addrspace(3) %p, i64 %i) {
-      %scaled = mul i64 %i, 37
-      %q = getelementptr i8, ptr addrspace(3) %p, i64 %scaled
-      store i8 0, ptr addrspace(3) %q
-      ret void
-    })");
-  unsigned Carried = 0;
-  for (unsigned Seed = 0; Seed < 20; ++Seed) {
-    Random Rng(Seed);
-    if (const auto Child = crossOver(*program(Seed), *Donor, Rng))
-      Carried += StringRef(text(*Child)).contains(", 37\n");
-  }
-  EXPECT_GE(Carried, 18U);
-}
-
 TEST_F(Mutate, TakesProgramsThatItDidNotMake) {
   const std::unique_ptr<Module> M = parse(R"(
     %pair = type { i32, [4 x i16] }
@@ -215,10 +181,6 @@ TEST_F(Mutate, GivesNullWhenNothingCanBeDone) {
   Random Rng(0);
   const std::unique_ptr<Module> Empty = parse("declare void @f()");
   const std::unique_ptr<Module> Least = parse("define void @f() { ret void }");
-  const std::unique_ptr<Module> Doomed =
-      parse("define void @f() { unreachable }");
   EXPECT_EQ(mutate(*Empty, Rng), nullptr);
   EXPECT_EQ(mutate(*Least, Rng, /*Shrink=*/true), nullptr);
-  EXPECT_EQ(crossOver(*Least, *Empty, Rng), nullptr);
-  EXPECT_EQ(crossOver(*program(0), *Doomed, Rng), nullptr);
 }

@@ -1,6 +1,7 @@
 #include "tests/unit/oracle/InterpreterNative.h"
 #include "ir/Names.h"
 #include "oracle/search/Search.h"
+#include "support/ProcessPool.h"
 #include "support/Worker.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ExecutionEngine/Orc/CompileUtils.h"
@@ -13,7 +14,6 @@
 #include "llvm/TargetParser/Host.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
-#include "support/ProcessPool.h"
 #include <set>
 #include <sys/mman.h>
 
