@@ -5,7 +5,7 @@
 #ifndef PTRFUZZ_ENGINE_BATCH_H
 #define PTRFUZZ_ENGINE_BATCH_H
 
-#include "subject/Subject.h"
+#include "engine/References.h"
 #include "llvm/ADT/MapVector.h"
 
 namespace ptrfuzz {
@@ -32,9 +32,11 @@ public:
   void request(const Program &P, llvm::ArrayRef<Subject *> Subjects);
 
   /// With \p OnOverdue, it ends at the first entry point on which a subject
-  /// hangs or breaks down, and returns that.
+  /// hangs or breaks down, and returns that. The answers are then also
+  /// compared with those of \p Others.
   const llvm::Function *
-  run(llvm::function_ref<void(const Subject &)> OnOverdue = nullptr);
+  run(llvm::function_ref<void(const Subject &)> OnOverdue = nullptr,
+      References *Others = nullptr);
 
 private:
   llvm::DenseMap<std::pair<const llvm::Function *, const Subject *>,

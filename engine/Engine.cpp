@@ -153,6 +153,11 @@ void Engine::judge(Evaluation &E, Source &Original) {
 }
 
 Error Engine::dropOldFailures(Evaluation &E, Source &Original) {
+  if (E.TheAnswer->WithTwin == Agreement::Same) {
+    E.Judged.Findings.clear();
+    E.Old = true;
+    return Error::success();
+  }
   enter(Phase::Comparing, *E.Under);
   Expected<Reference *> Other = Others.of(*E.Under);
   if (!Other || !*Other)

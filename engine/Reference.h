@@ -36,6 +36,8 @@ public:
   /// As Subject::adapt(), so that both builds see one program.
   Dropped adapt(llvm::Module &M) const { return Twin->adapt(M); }
 
+  Subject &twin() const { return *Twin; }
+
   llvm::Error checkTool() { return Twin->checkTool(); }
 
   /// The findings that the reference does not share, among \p Found and what

@@ -26,8 +26,10 @@ Expected<Reference *> References::of(const Subject &S) {
   auto [Entry, New] = Made.try_emplace(&S);
   if (New)
     if (Error E =
-            Reference::create(S.options(), Options).moveInto(Entry->second))
+            Reference::create(S.options(), Options).moveInto(Entry->second)) {
+      Made.erase(Entry);
       return E;
+    }
   if (!Any)
     Any = Entry->second.get();
   return Entry->second.get();

@@ -19,7 +19,7 @@ struct ProgramStarted {
   std::string Text;
   /// The position of the function at hand.
   uint64_t Entry = 0;
-  /// Whether it is judged, and not only run for its features.
+  /// Whether it is to be tested, and not only run for its features.
   bool Counts = false;
 
   auto fields() { return std::tie(Shape, Seed, Liked, Text, Entry, Counts); }
@@ -40,6 +40,15 @@ struct AnswerJudged {
   uint64_t Cost = 0;
 
   auto fields() { return std::tie(Subject, Result, Old, Unreadable, Cost); }
+};
+
+/// A subject and its reference have both answered on a program.
+struct BuildsCompared {
+  uint64_t Subject = 0;
+  /// The program, if their answers differ.
+  std::string Difference;
+
+  auto fields() { return std::tie(Subject, Difference); }
 };
 
 struct FindingMade {
@@ -94,9 +103,9 @@ struct TimeSpent {
 
 /// An ErrorMessage says why the worker gives up.
 using Event =
-    std::variant<ProgramStarted, ProgramEnded, AnswerJudged, FindingMade,
-                 BugsNamed, OracleDisagreed, ConstructDropped, ToolOverdue,
-                 TimeSpent, ErrorMessage>;
+    std::variant<ProgramStarted, ProgramEnded, AnswerJudged, BuildsCompared,
+                 FindingMade, BugsNamed, OracleDisagreed, ConstructDropped,
+                 ToolOverdue, TimeSpent, ErrorMessage>;
 
 } // namespace ptrfuzz
 

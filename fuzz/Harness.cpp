@@ -141,11 +141,26 @@ TestCase Harness::load(ProgramStarted Origin, LLVMContext &Context) {
   for (auto [S, Own] : zip(Subjects, Aims))
     if (!Chosen.Subjects.All || !Form || is_contained(Own, Form))
       Case.Subjects.push_back(S.get());
+  adapt(Case);
+  return Case;
+}
+
+TestCase Harness::load(std::unique_ptr<Module> M, Subject &S) {
+  const Shape *Form = originOf(*M);
+  TestCase Case{
+      {.Shape = Form ? Form->Name.str() : "", .Text = printProgram(*M)}};
+  Case.Slices.push_back(Program::whole(std::move(M)));
+  Case.Subjects = {&S};
+  adapt(Case);
+  Time.book(Profile::Generator);
+  return Case;
+}
+
+void Harness::adapt(TestCase &Case) {
   for (const Program &P : Case.Slices)
     for (const std::string &Name : TheEngine.adapt(*P.Owner, Case.Subjects))
       if (Announced.insert(Name).second)
         Send(ConstructDropped{Name});
-  return Case;
 }
 
 Batch Harness::askAhead(std::vector<TestCase> &Cases, bool &Hung) {
@@ -154,7 +169,8 @@ Batch Harness::askAhead(std::vector<TestCase> &Cases, bool &Hung) {
     for (const Program &P : Case.Slices)
       Ahead.request(P, Case.Subjects);
   const Function *Hanging =
-      Ahead.run([&](const Subject &S) { Send(ToolOverdue{S.name()}); });
+      Ahead.run([&](const Subject &S) { Send(ToolOverdue{S.name()}); },
+                Screen ? &TheEngine.Others : nullptr);
   Time.book(Profile::Subjects);
   Hung = Hanging;
   if (!Hung)
@@ -179,7 +195,12 @@ Priority Harness::prioritize(const TestCase &Case, const Evaluation &E,
   Note(static_cast<uint64_t>(E.TheAnswer->What));
   for_each(E.TheAnswer->Features, Note);
 
-  if (Case.How == TestCase::Mode::Features)
+  if (E.TheAnswer->WithTwin != Agreement::Unknown) {
+    const bool Differ = E.TheAnswer->WithTwin == Agreement::Different;
+    Send(BuildsCompared{indexOf(*E.Under),
+                        Differ ? printProgram(*Case.Slices[0].Owner) : ""});
+  }
+  if ((Screen && !Screen(Case, E)) || Case.How == TestCase::Mode::Features)
     return Priority::None;
   auto IsAimed = [Form = findShape(Case.Origin.Shape)](const auto &Shapes) {
     return is_contained(Shapes, Form);

@@ -51,6 +51,11 @@ struct TestCase {
   /// Those that it suits.
   std::vector<Subject *> Subjects;
   Mode How = Mode::Judge;
+  /// If it is a Variant: the step that made it, and its site.
+  std::optional<Step> MadeBy;
+  const llvm::Instruction *Site = nullptr;
+  /// Whether it is judged even if the reference gives the same answer.
+  bool Sampled = true;
 };
 
 struct TestResult {
@@ -72,6 +77,9 @@ public:
 
   /// Parses or generates the program.
   TestCase load(ProgramStarted Origin, llvm::LLVMContext &Context);
+
+  /// The same for a program that is at hand.
+  TestCase load(std::unique_ptr<llvm::Module> M, Subject &S);
 
   /// Runs the subjects that like batches. If a case hangs one, it is put first.
   /// The subjects have then not answered on all.
@@ -96,6 +104,9 @@ public:
   /// A byte for each of the FeatureSlots, which is set once it has been seen.
   /// Workers may share them.
   llvm::MutableArrayRef<uint8_t> KnownFeatures;
+  /// If set, it sees each answer, and says whether that is worth judging.
+  /// Batches then go to the references too.
+  std::function<bool(const TestCase &, const Evaluation &)> Screen;
   /// If set, it hears what comes next, and for which subject.
   std::function<void(Activity)> OnActivity;
   /// If set, it gets what would have been saved and reduced.
@@ -104,6 +115,7 @@ public:
 
 private:
   size_t indexOf(const Subject &S) const;
+  void adapt(TestCase &Case);
   void enter(Phase P, const Subject &S);
   Priority prioritize(const TestCase &Case, const Evaluation &E,
                       TestResult &Result);

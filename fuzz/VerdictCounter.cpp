@@ -30,6 +30,11 @@ void VerdictCounter::hear(const Event &Message) {
     });
     if (!Judged->Unreadable.empty() && ++Unreadable[Name].Count == 1)
       Unreadable[Name].Example = Judged->Unreadable;
+  } else if (const auto *Both = std::get_if<BuildsCompared>(&Message)) {
+    Count([&](Stats &S) {
+      ++S.Compared[Names[Both->Subject]];
+      S.Differing[Names[Both->Subject]] += !Both->Difference.empty();
+    });
   } else if (const auto *Gone = std::get_if<ConstructDropped>(&Message)) {
     Count([&](Stats &S) { S.Dropped.insert(Gone->Name); });
   }

@@ -1,5 +1,5 @@
-// Makes and changes programs. Each result passes the verifier, defines one
-// function, and has an execution without UB.
+// Makes and changes programs. Each result passes the verifier and defines one
+// function. All but a Variant have an execution without UB.
 
 #ifndef PTRFUZZ_GEN_GENERATOR_H
 #define PTRFUZZ_GEN_GENERATOR_H
@@ -47,6 +47,22 @@ std::unique_ptr<llvm::Module> generate(const Shape &S, Random &Rng,
 /// mutation gave a good program. With \p Shrink, it has fewer instructions.
 std::unique_ptr<llvm::Module> mutate(const llvm::Module &M, Random &Rng,
                                      bool Shrink = false);
+
+/// The two ways across the edge of a rewrite.
+enum class Step : uint8_t { AddHazard, RemoveObstacle };
+
+struct Variant {
+  /// Null if no change applied.
+  std::unique_ptr<llvm::Module> Owner;
+  /// The instruction at which the change was aimed, unless it is gone.
+  const llvm::Instruction *Site = nullptr;
+};
+
+/// A copy of \p F with one change near one of \p Sites, or near any access if
+/// there are none. It has not been run, since most variants are never judged.
+Variant vary(const llvm::Function &F,
+             llvm::ArrayRef<const llvm::Instruction *> Sites, Step What,
+             Random &Rng);
 
 } // namespace ptrfuzz
 

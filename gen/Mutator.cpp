@@ -3,6 +3,7 @@
 
 #include "gen/Generator.h"
 #include "gen/Repair.h"
+#include "gen/edge/Edge.h"
 #include "gen/mutations/Mutations.h"
 #include "gen/parts/Parts.h"
 #include "llvm/IR/DebugInfo.h"
@@ -52,8 +53,7 @@ static const Mutation &pickMutation(Random &Rng, unsigned Size, bool Shrink) {
   return *Chosen;
 }
 
-/// Applies one mutation, passing over those that find no place.
-static bool mutateOnce(Builder &B, bool Shrink) {
+bool gen::mutateOnce(Builder &B, bool Shrink) {
   const unsigned Size = B.function().getInstructionCount();
   for (unsigned I = 0; I < Attempts; ++I)
     if (pickMutation(B.Rng, Size, Shrink).Apply(B))
@@ -67,6 +67,17 @@ static std::string text(const Function &F) {
   return Text;
 }
 
+static std::unique_ptr<Module> workingCopy(const Function &Original,
+                                           ValueToValueMapTy &Map) {
+  std::unique_ptr<Module> M =
+      CloneModule(*Original.getParent(), Map, [&](const GlobalValue *G) {
+        return G == &Original || isa<GlobalVariable>(G);
+      });
+  StripDebugInfo(*M);
+  EliminateUnreachableBlocks(cast<Function>(*Map[&Original]));
+  return M;
+}
+
 /// A module that defines only \p Original, changed by \p Change, with at most
 /// \p Limit instructions. Null if no attempt is good.
 static std::unique_ptr<Module> change(const Function &Original, Random &Rng,
@@ -74,14 +85,8 @@ static std::unique_ptr<Module> change(const Function &Original, Random &Rng,
                                       function_ref<bool(Builder &)> Change) {
   for (unsigned I = 0; I < Attempts; ++I) {
     ValueToValueMapTy Map;
-    std::unique_ptr<Module> M =
-        CloneModule(*Original.getParent(), Map, [&](const GlobalValue *G) {
-          return G == &Original || isa<GlobalVariable>(G);
-        });
+    std::unique_ptr<Module> M = workingCopy(Original, Map);
     auto &Copy = cast<Function>(*Map[&Original]);
-    StripDebugInfo(*M);
-    EliminateUnreachableBlocks(Copy);
-
     Builder B(Copy, Rng);
     const bool Changed = Change(B);
     if (Changed && Observe)
@@ -99,6 +104,47 @@ static std::unique_ptr<Module> change(const Function &Original, Random &Rng,
   return nullptr;
 }
 
+static bool changeAtEdge(Builder &B, ArrayRef<EdgeChange> Table,
+                         Instruction &At, ArrayRef<Instruction *> Others) {
+  const std::optional<Site> Where = focusOn(B, At, Others);
+  int64_t Left = B.Rng.between(
+      1, sum_of(map_range(Table, std::mem_fn(&EdgeChange::Weight))));
+  return Where && find_if(Table, [&](const EdgeChange &Each) {
+                    return (Left -= Each.Weight) <= 0;
+                  })->Apply(B, *Where);
+}
+
+Variant vary(const Function &F, ArrayRef<const Instruction *> Sites, Step What,
+             Random &Rng) {
+  const unsigned Limit = std::max(F.getInstructionCount(), MaxProgramSize) + 16;
+  for (unsigned I = 0; I < Attempts; ++I) {
+    ValueToValueMapTy Map;
+    std::unique_ptr<Module> M = workingCopy(F, Map);
+    Builder B(cast<Function>(*Map[&F]), Rng);
+    SmallVector<Instruction *> Copies;
+    for (const Instruction *Each : Sites)
+      if (auto *Copy = dyn_cast_or_null<Instruction>(Map.lookup(Each));
+          Copy && canBeSite(*Copy))
+        Copies.push_back(Copy);
+    Map.clear();
+    Instruction *At = !Copies.empty()
+                          ? Rng.pick(Copies)
+                          : B.pickInstruction([](Instruction &I) {
+                              return canBeSite(I) && I.mayReadOrWriteMemory();
+                            });
+    if (!At)
+      break;
+    const WeakVH Followed(At);
+    if (!changeAtEdge(B, What == Step::AddHazard ? allHazards() : allEnablers(),
+                      *At, Copies))
+      continue;
+    observeLoads(B);
+    if (B.finish().getInstructionCount() <= Limit && !verifyModule(*M))
+      return {std::move(M), cast_or_null<Instruction>(Followed)};
+  }
+  return {};
+}
+
 std::unique_ptr<Module> mutate(const Module &M, Random &Rng, bool Shrink) {
   const Function *F = pickFunction(M, Rng);
   if (!F)
@@ -106,6 +152,10 @@ std::unique_ptr<Module> mutate(const Module &M, Random &Rng, bool Shrink) {
   const unsigned Size = F->getInstructionCount();
   const unsigned Limit = Shrink ? Size - 1 : std::max(Size, MaxProgramSize);
   return change(*F, Rng, Limit, /*Observe=*/!Shrink, [&](Builder &B) {
+    if (!Shrink && Rng.oneIn(3)) {
+      Instruction *At = B.pickInstruction(isAccess);
+      return At && changeAtEdge(B, allHazards(), *At, {});
+    }
     if (!mutateOnce(B, Shrink))
       return false;
     // Some bugs lie two steps from anything that the feedback would keep.

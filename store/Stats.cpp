@@ -81,7 +81,12 @@ void Stats::add(const Stats &Other) {
       FirstSeen[Kind] = Seconds + Time;
 
   Programs += Other.Programs;
+  Screened += Other.Screened;
   Seconds += Other.Seconds;
+  for (const auto &[Subject, Count] : Other.Compared)
+    Compared[Subject] += Count;
+  for (const auto &[Subject, Count] : Other.Differing)
+    Differing[Subject] += Count;
   for (const auto &[Subject, Counts] : Other.Verdicts) {
     VerdictCounts &Sum = Verdicts[Subject];
     for (const auto &[Name, Count] : Counts)
@@ -170,6 +175,9 @@ json::Object toJSON(const Stats &S) {
     Findings.push_back(std::move(Entry));
   }
   return json::Object{{"programs", S.Programs},
+                      {"screened", S.Screened},
+                      {"compared", objectOf(S.Compared)},
+                      {"differing", objectOf(S.Differing)},
                       {"seconds", S.Seconds},
                       {"verdicts", std::move(Verdicts)},
                       {"findings", std::move(Findings)},
@@ -189,6 +197,9 @@ bool fromJSON(const json::Value &V, Stats &S, json::Path P) {
   std::vector<std::string> Dropped;
   if (!O || !O.map("programs", S.Programs) || !O.map("seconds", S.Seconds) ||
       !O.map("verdicts", S.Verdicts) || !O.map("findings", Findings) ||
+      !O.mapOptional("screened", S.Screened) ||
+      !O.mapOptional("compared", S.Compared) ||
+      !O.mapOptional("differing", S.Differing) ||
       !O.mapOptional("history", S.History) ||
       !O.mapOptional("new_bugs", S.NewBugs) ||
       !O.mapOptional("known_bugs", S.KnownBugs) ||

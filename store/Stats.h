@@ -54,8 +54,14 @@ struct Milestone {
 struct Stats {
   static constexpr size_t MaxMilestones = 128;
 
+  /// Those that got a verdict.
   uint64_t Programs = 0;
+  /// Those that went through a subject, and were not worth the oracle's time.
+  uint64_t Screened = 0;
   double Seconds = 0;
+  /// By subject: the programs that its reference has answered too, and those of
+  /// them on which the answers differ.
+  std::map<std::string, uint64_t> Compared, Differing;
   /// By subject.
   std::map<std::string, VerdictCounts> Verdicts;
   /// Every finding, kept or not.

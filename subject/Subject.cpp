@@ -76,6 +76,21 @@ Answer Answer::trouble(Kind What, const Twine &Problem) {
   return {.What = What, .Problem = json::fixUTF8(Problem.str())};
 }
 
+Agreement agreementOf(const Answer &Ours, const Answer &Theirs) {
+  auto Worked = [](const Answer &A) {
+    return A.What <= Answer::Kind::Rewritten;
+  };
+  auto Failed = [](const Answer &A) { return A.What >= Answer::Kind::Invalid; };
+  if (!Worked(Ours) || !Worked(Theirs))
+    return (Worked(Ours) && Failed(Theirs)) || (Failed(Ours) && Worked(Theirs))
+               ? Agreement::Different
+               : Agreement::Unknown;
+  return Ours.What == Theirs.What && (Ours.What == Answer::Kind::Nothing ||
+                                      areAlike(*Ours.Owner, *Theirs.Owner))
+             ? Agreement::Same
+             : Agreement::Different;
+}
+
 void removeOptNone(Module &M) {
   for (Function &F : M)
     if (F.hasOptNone()) {

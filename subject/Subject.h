@@ -56,6 +56,9 @@ struct SubjectOptions {
   std::vector<std::string> arguments() const;
 };
 
+/// How an answer compares with that of another build.
+enum class Agreement : uint8_t { Unknown, Same, Different };
+
 /// What a subject said about one program.
 struct Answer {
   enum class Kind : uint8_t {
@@ -96,9 +99,14 @@ struct Answer {
   /// Stable hashes of what the subject did, to guide a fuzzer.
   std::vector<uint64_t> Features;
   std::function<Judgement(const Oracle &)> RunCode;
+  /// Known only if runUntilHang() has had a twin.
+  Agreement WithTwin = Agreement::Unknown;
 
   static Answer trouble(Kind What, const llvm::Twine &Problem);
 };
+
+/// Two crashes are Unknown, since they may or may not be one.
+Agreement agreementOf(const Answer &Ours, const Answer &Theirs);
 
 /// The names of flags, attributes and metadata that were taken out of programs.
 using Dropped = std::set<std::string>;
@@ -128,10 +136,11 @@ public:
   virtual size_t batchSize() const { return 1; }
 
   /// As runAll(), but the programs after one that hangs are Skipped. \p
-  /// OnOverdue is called when one may be hanging.
+  /// OnOverdue is called when one may be hanging. If \p Twin is this subject in
+  /// another `opt`, it gets the programs too.
   virtual std::vector<Answer>
   runUntilHang(llvm::ArrayRef<const llvm::Function *> Programs,
-               llvm::function_ref<void()> /*OnOverdue*/) {
+               llvm::function_ref<void()> /*OnOverdue*/, Subject * /*Twin*/) {
     return runAll(Programs);
   }
 

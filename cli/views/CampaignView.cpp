@@ -150,8 +150,14 @@ static void printTested(const Stats &Total, size_t CorpusSize) {
     if (Seen.Acted)
       outs() << formatv(", {0}% decided ({1})", 100 * Seen.Decided / Seen.Acted,
                         describe(Counts));
+    if (Total.Compared.contains(Name))
+      outs() << formatv("; differs from the reference on {0} of {1}",
+                        Total.Differing.at(Name), Total.Compared.at(Name));
     outs() << '\n';
   }
+  if (Total.Screened)
+    outs() << "Besides, " << counted(Total.Screened, "program")
+           << " went through a subject and needed no verdict\n";
   printDropped(outs(), Total.Dropped);
 }
 

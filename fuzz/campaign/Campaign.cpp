@@ -37,6 +37,8 @@ struct Job {
 
   /// The program at hand.
   std::optional<ProgramStarted> Program;
+  /// Whether it counts, and has no verdict yet.
+  bool Uncounted = false;
   /// The finding that is being reduced.
   std::optional<FindingMade> Pending;
   /// The subject whose tool may be hanging.
@@ -70,6 +72,7 @@ private:
   void noteNew(const FindingMade &Found);
   [[noreturn]] void becomeWorker(size_t Number) const;
   void pollJobs();
+  void countProgram(Job &J);
   void receive(Job &J, const Event &Message);
   Error recover(Job &J, const Ending &End);
   Error saveDeath(Job &J, const Ending &End);
@@ -170,20 +173,34 @@ void Campaign::noteNew(const FindingMade &Found) {
   Listener.onNewFinding(Found.Kind, Found.Path);
 }
 
+void Campaign::countProgram(Job &J) {
+  if (!std::exchange(J.Uncounted, false))
+    return;
+  --J.ProgramsLeft;
+  count([](Stats &S) { ++S.Programs; });
+}
+
 void Campaign::receive(Job &J, const Event &Message) {
   Answers.hear(Message);
   std::visit(
       makeVisitor(
           [&](const ProgramStarted &Started) {
             J.Program = Started;
-            if (!Started.Counts)
-              return;
-            J.FalseStarts = 0;
-            --J.ProgramsLeft;
-            count([](Stats &S) { ++S.Programs; });
+            J.Uncounted |= Started.Counts;
+            if (Started.Counts)
+              J.FalseStarts = 0;
           },
-          [&](const ProgramEnded &) { J.Program.reset(); },
+          [&](const ProgramEnded &) {
+            J.Program.reset();
+            if (std::exchange(J.Uncounted, false))
+              count([](Stats &S) { ++S.Screened; });
+          },
+          [&](const BuildsCompared &Both) {
+            if (!Both.Difference.empty())
+              Listener.onDifference(*Subjects[Both.Subject], Both.Difference);
+          },
           [&](const AnswerJudged &Judged) {
+            countProgram(J);
             const auto Cost = static_cast<double>(Judged.Cost);
             CostOfShapes[J.Program->Shape.empty() ? "other"
                                                   : J.Program->Shape] += Cost;
@@ -284,6 +301,7 @@ Error Campaign::recover(Job &J, const Ending &End) {
   const std::optional<FindingMade> Pending = std::exchange(J.Pending, {});
   if (Pending)
     noteNew(*Pending);
+  countProgram(J);
   if (!J.Problem.empty())
     return createStringError(J.Problem);
   if (End.How == Ending::Kind::Finished && !J.Program)
@@ -419,7 +437,7 @@ Error Campaign::run() {
     return Others.takeError();
   Tester.emplace(Options.Chosen, Subjects, std::move(*Others),
                  std::move(*Known), Work, [this](const Event &Message) {
-                   // Its worker has counted the program.
+                   // Its worker has announced the program.
                    if (!std::holds_alternative<ProgramStarted>(Message))
                      receive(*Dying, Message);
                  });

@@ -41,6 +41,8 @@ struct CampaignListener {
   /// A finding of that kind is new, and has not been reduced.
   virtual void onNewFinding(const FindingKind &,
                             const std::string & /*Example*/) {}
+  /// The subject and its reference differ on that program.
+  virtual void onDifference(const Subject &, const std::string & /*Program*/) {}
   /// A bug in ptrfuzz, with the folder of an example if there is one.
   virtual void onInternalError(llvm::StringRef, const std::string &) {}
 };

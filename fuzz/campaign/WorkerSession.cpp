@@ -17,6 +17,14 @@ static constexpr unsigned ThoroughSeeds = 32;
 /// any.
 static constexpr unsigned ForeignPercent = 40;
 
+/// Where a subject answers as its reference does, no failure can be new. A
+/// worker still judges so many programs, and then one in so many of the fresh
+/// ones, which shows that the oracle can follow the subject.
+static constexpr uint64_t FirstSamples = 256;
+static constexpr unsigned SampleOneIn = 4;
+/// They share the cost of parsing it.
+static constexpr size_t VariantsOfParent = 6;
+
 static volatile std::sig_atomic_t StopRequested = 0;
 
 std::vector<Flag> WorkerOptions::flags() {
@@ -43,13 +51,18 @@ WorkerSession::WorkerSession(const WorkerOptions &Options,
       Plan(Generator.shapes(), Subjects, Chosen.Subjects.All),
       Rng(Options.Seed), All(Chosen.Subjects.All),
       // With --all, even a favoured subject gets only a part of the programs.
-      MaxRound(std::max(FirstRound, batchSizeOf(Subjects) * (All ? 4 : 1))) {}
+      MaxRound(std::max(FirstRound, batchSizeOf(Subjects) * (All ? 4 : 1))) {
+  for (const std::unique_ptr<Subject> &S : Subjects)
+    Searches.try_emplace(S.get(), *S);
+}
 
 void WorkerSession::hear(const Event &Message) {
-  if (const auto *Answer = std::get_if<AnswerJudged>(&Message))
-    Plan.record(Form, *Subjects[Answer->Subject],
-                static_cast<double>(Answer->Cost),
-                !std::exchange(Answered, true));
+  if (const auto *Answer = std::get_if<AnswerJudged>(&Message)) {
+    const bool First = !std::exchange(Answered, true);
+    if (!IsVariant)
+      Plan.record(Form, *Subjects[Answer->Subject],
+                  static_cast<double>(Answer->Cost), First);
+  }
   ProcessPool<Event>::send(Message);
 }
 
@@ -70,6 +83,17 @@ std::optional<ProgramStarted> WorkerSession::nextProgram(Harness &Tester) {
   return ProgramStarted{.Text = std::move(Text)};
 }
 
+int knob(const char *Name, int Default);
+void WorkerSession::addVariants(std::vector<TestCase> &Round, Harness &Tester,
+                                LLVMContext &Context) {
+  if (Round.back().Subjects.empty())
+    return;
+  const Subject *S = Rng.pick(Round.back().Subjects);
+  static const int Alone = knob("K_ALONE", 25), Paired = knob("K_PAIRED", 50);
+  if (Rng.percent(S->batchSize() > 1 ? Paired : Alone))
+    Searches.at(S).addVariants(Round, VariantsOfParent, Tester, Context, Rng);
+}
+
 std::vector<TestCase> WorkerSession::nextRound(Harness &Tester, size_t Size,
                                                LLVMContext &Context) {
   std::vector<TestCase> Round;
@@ -86,13 +110,18 @@ std::vector<TestCase> WorkerSession::nextRound(Harness &Tester, size_t Size,
   if (!Round.empty())
     return Round;
 
-  while (Round.size() < std::min(Size, Options.Programs - Judged) &&
-         !StopRequested)
+  // The last round is judged whole, or ever smaller ones would follow it.
+  const uint64_t Left = Options.Programs - Judged;
+  while (Round.size() < std::min(Size, Left) && !StopRequested)
     if (std::optional<ProgramStarted> Next = nextProgram(Tester)) {
       TestCase &Case =
           Round.emplace_back(Tester.load(std::move(*Next), Context));
       if (const Shape *Origin = findShape(Case.Origin.Shape))
         Plan.thin(*Origin, Case.Subjects, Rng);
+      if (Left <= Size)
+        continue;
+      Case.Sampled = Judged < FirstSamples || Rng.oneIn(SampleOneIn);
+      addVariants(Round, Tester, Context);
     }
   return Round;
 }
@@ -108,11 +137,12 @@ Error WorkerSession::test(Harness &Tester, TestCase &Case, const Batch &Ahead,
       Case.How = TestCase::Mode::Judge;
   }
   Form = findShape(Case.Origin.Shape);
+  IsVariant = Case.MadeBy.has_value();
   Answered = false;
   Expected<TestResult> Result = Tester.test(Case, Ahead);
   if (!Result)
     return Result.takeError();
-  Judged += Case.How != TestCase::Mode::Features && !Case.Slices.empty();
+  Judged += Answered;
   for (const uint64_t Feature : Coverage())
     Result->Novel |=
         !std::exchange(Corpus.features()[Feature % FeatureSlots], 1);
@@ -130,6 +160,10 @@ Error WorkerSession::run(Harness &Tester,
   Tester.Bugs.Share = [this](const Deduplicator::News &Note) {
     // Without it, another worker only repeats a reduction.
     consumeError(News.append(encode(Note)));
+  };
+
+  Tester.Screen = [this](const TestCase &Case, const Evaluation &E) {
+    return Searches.at(E.Under).screen(Case, E, Rng);
   };
 
   uint64_t NextRefresh = 0;

@@ -7,6 +7,7 @@
 #define PTRFUZZ_FUZZ_CAMPAIGN_WORKERSESSION_H
 
 #include "fuzz/Mutator.h"
+#include "fuzz/campaign/EdgeSearch.h"
 #include "fuzz/campaign/Schedule.h"
 #include "fuzz/corpus/InputCorpus.h"
 #include "support/Journal.h"
@@ -46,6 +47,9 @@ private:
   std::optional<ProgramStarted> nextProgram(Harness &Tester);
   std::vector<TestCase> nextRound(Harness &Tester, size_t Size,
                                   llvm::LLVMContext &Context);
+  /// Follows the last case with variants for one of its subjects, or does not.
+  void addVariants(std::vector<TestCase> &Round, Harness &Tester,
+                   llvm::LLVMContext &Context);
   llvm::Error test(Harness &Tester, TestCase &Case, const Batch &Ahead,
                    llvm::function_ref<std::vector<uint64_t>()> Coverage);
 
@@ -56,6 +60,7 @@ private:
   InputCorpus Corpus;
   Journal News;
   Schedule Plan;
+  std::map<const Subject *, EdgeSearch> Searches;
   Random Rng;
   bool All;
   size_t MaxRound;
@@ -63,6 +68,7 @@ private:
   unsigned Seeds = 0;
   /// Of the program at hand.
   const Shape *Form = nullptr;
+  bool IsVariant = false;
   bool Answered = false;
 };
 

@@ -12,17 +12,7 @@ bool guardAccess(Builder &B) {
   if (!Access)
     return false;
   B.moveTo(Access);
-  Value *Condition = condition(B);
-  BasicBlock *Head = Access->getParent();
-  // The access stays behind in the head, until the guarded block is there.
-  B.moveTo(Access->getNextNode());
-  guard(B, Condition, [&] { Access->moveBefore(B.GetInsertPoint()); });
-  if (Access->use_empty())
-    return true;
-  PHINode *Phi = B.CreatePHI(Access->getType(), 2, "maybe");
-  Access->replaceAllUsesWith(Phi);
-  Phi->addIncoming(Access, Access->getParent());
-  Phi->addIncoming(Constant::getNullValue(Access->getType()), Head);
+  guardInstruction(B, *Access, condition(B));
   return true;
 }
 

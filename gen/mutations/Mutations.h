@@ -20,6 +20,9 @@ struct Mutation {
 
 llvm::ArrayRef<Mutation> allMutations();
 
+/// Applies one of them, passing over those that find no place.
+bool mutateOnce(Builder &B, bool Shrink);
+
 #define MUTATION(Function, Weight, Size) bool Function(Builder &B);
 #include "gen/mutations/Mutations.def"
 

@@ -56,7 +56,8 @@ static Use *pickOperand(Builder &B, ValueFilter Accept) {
       for (Use &U : I.operands())
         if (Accept(U) && isFree(U))
           Found.push_back(&U);
-  return Found.empty() ? nullptr : B.Rng.pick(Found);
+  return B.pickNearby(Found,
+                      [](Use *U) { return cast<Instruction>(U->getUser()); });
 }
 
 bool changeConstant(Builder &B) {

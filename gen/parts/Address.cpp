@@ -77,7 +77,7 @@ static Value *object(Builder &B) {
       B.PtrTy->getAddressSpace() == B.layout().getAllocaAddrSpace())
     return local(B);
   if (B.wants(Ingredient::Heap) && B.PtrTy->getAddressSpace() == 0)
-    return heapObject(B);
+    return heapObject(B, B.Rng.pick({1, 4, 16}));
   if (B.wants(Ingredient::ConstantTable))
     return constantTable(B);
   if (B.wants(Ingredient::Global)) {

@@ -58,6 +58,19 @@ void guard(Builder &B, Value *Condition, Action Body) {
   B.at(Then, Body);
 }
 
+void guardInstruction(Builder &B, Instruction &I, Value *Condition) {
+  BasicBlock *Head = I.getParent();
+  // It stays behind in the head, until the guarded block is there.
+  B.moveTo(I.getNextNode());
+  guard(B, Condition, [&] { I.moveBefore(B.GetInsertPoint()); });
+  if (I.use_empty())
+    return;
+  PHINode *Phi = B.CreatePHI(I.getType(), 2, "maybe");
+  I.replaceAllUsesWith(Phi);
+  Phi->addIncoming(&I, I.getParent());
+  Phi->addIncoming(Constant::getNullValue(I.getType()), Head);
+}
+
 void sideExit(Builder &B, Value *Condition, Action Body) {
   Function &F = B.function();
   Instruction *Head = B.split("cont");

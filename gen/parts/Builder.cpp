@@ -2,6 +2,7 @@
 #include "gen/Rebuild.h"
 #include "gen/parts/Parts.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/Support/SaveAndRestore.h"
 #include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
@@ -47,7 +48,10 @@ IntegerType *Builder::indexType() const {
   return layout().getIndexType(Context, PtrTy->getAddressSpace());
 }
 
-void Builder::moveAnywhere() { moveTo(pickInstruction(canInsertBefore)); }
+void Builder::moveAnywhere() {
+  const SaveAndRestore Everywhere(Nearby, {});
+  moveTo(pickInstruction(canInsertBefore));
+}
 
 Instruction *Builder::split(const Twine &Name) {
   Instruction *First = cursor();
@@ -103,7 +107,7 @@ Instruction *Builder::pickInstruction(InstructionFilter Accept) {
   for (Instruction &I : instructions(*F))
     if (Accept(I))
       Found.push_back(&I);
-  return Found.empty() ? nullptr : Rng.pick(Found);
+  return pickNearby(Found, std::identity());
 }
 
 Argument *Builder::addParameter(Type *Ty, const Twine &Name) {

@@ -36,6 +36,9 @@ public:
   /// The type that most accesses have.
   llvm::Type *ElementTy = nullptr;
 
+  /// The instructions that are mostly picked, if any of them will do.
+  llvm::SmallPtrSet<const llvm::Instruction *, 32> Nearby;
+
   /// Whether to use \p I this time.
   bool wants(Ingredient I) { return Rng.percent(Weights.rate(I)); }
 
@@ -82,6 +85,14 @@ public:
   /// These give null if nothing passes the filter.
   llvm::Value *pickAvailable(ValueFilter Accept);
   llvm::Instruction *pickInstruction(InstructionFilter Accept);
+  /// One of \p Found, or null. \p Holder gives the instruction that has it.
+  template <typename T, typename Fn>
+  T *pickNearby(llvm::SmallVectorImpl<T *> &Found, Fn Holder) {
+    auto IsFar = [&](T *Each) { return !Nearby.contains(Holder(Each)); };
+    if (!llvm::all_of(Found, IsFar) && !Rng.oneIn(8))
+      llvm::erase_if(Found, IsFar);
+    return Found.empty() ? nullptr : Rng.pick(Found);
+  }
 
   /// The parameters so far. New ones have no parent until finish().
   llvm::ArrayRef<llvm::Argument *> parameters() const { return Parameters; }

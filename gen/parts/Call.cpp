@@ -154,10 +154,10 @@ static Function *allocator(Builder &B, StringRef Name, AllocFnKind Kind,
   });
 }
 
-Value *heapObject(Builder &B) {
+Value *heapObject(Builder &B, uint64_t Elements) {
   Type *Word = B.indexType();
-  Value *Size = integer(Word, B.layout().getTypeAllocSize(B.ElementTy) *
-                                  B.Rng.pick({1, 4, 16}));
+  Value *Size =
+      integer(Word, B.layout().getTypeAllocSize(B.ElementTy) * Elements);
   return B.at(&B.function().getEntryBlock().front(), [&] {
     if (B.Rng.oneIn(2))
       return B.CreateCall(allocator(B, "calloc",

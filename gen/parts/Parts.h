@@ -96,6 +96,8 @@ void underEquality(Builder &B, llvm::Value *Ptr, Action Body);
 llvm::SmallVector<llvm::Instruction *> branch(Builder &B);
 /// Emits \p Body so that it runs only under \p Condition.
 void guard(Builder &B, llvm::Value *Condition, Action Body);
+/// Lets \p I run only under \p Condition. Its users otherwise get zero.
+void guardInstruction(Builder &B, llvm::Instruction &I, llvm::Value *Condition);
 /// Under \p Condition, the function runs \p Body and returns.
 void sideExit(Builder &B, llvm::Value *Condition, Action Body);
 
@@ -172,7 +174,7 @@ void bufferCall(Builder &B, llvm::Value *Ptr, uint64_t Size, bool Writes);
 /// The result of a call that is known to return \p Ptr.
 llvm::Value *handBack(Builder &B, llvm::Value *Ptr);
 /// A new object from `malloc` or `calloc`, which is initialised.
-llvm::Value *heapObject(Builder &B);
+llvm::Value *heapObject(Builder &B, uint64_t Elements);
 void freeObject(Builder &B, llvm::Value *Object);
 
 // Decoy.cpp
@@ -193,6 +195,8 @@ void extras(Builder &B);
 
 /// Gives \p Access the TBAA tag number \p N.
 void tagType(llvm::Instruction &Access, unsigned N);
+/// Says by metadata what \p Load yields.
+void addLoadFact(Builder &B, llvm::LoadInst &Load);
 void assume(Builder &B);
 /// Adds the attributes and metadata that the policy wants, all over the
 /// function. Returns whether there were any.

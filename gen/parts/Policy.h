@@ -45,6 +45,8 @@ Favourites ingredientsFor(llvm::StringRef Need);
 
 class Policy {
 public:
+  /// With every ingredient off.
+  Policy() = default;
   Policy(Focus Aim, Random &Rng, llvm::ArrayRef<Bias> Biases = {},
          const Favourites &Liked = {});
 

@@ -179,7 +179,7 @@ static void addScope(Builder &B, ArrayRef<Instruction *> Accesses) {
        [&] { B.CreateNoAliasScopeDeclaration(List); });
 }
 
-static void addLoadFact(Builder &B, LoadInst &Load) {
+void addLoadFact(Builder &B, LoadInst &Load) {
   LLVMContext &Context = B.getContext();
   Type *Ty = Load.getType();
   auto Number = [&](uint64_t N) {

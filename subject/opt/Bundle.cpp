@@ -6,6 +6,7 @@
 #include "llvm/Linker/Linker.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Transforms/Utils/Cloning.h"
+#include <map>
 
 using namespace llvm;
 
@@ -19,22 +20,81 @@ static bool keepsName(const GlobalValue &G) {
          libraryNames().getLibFunc(G.getName(), Which);
 }
 
-std::string Bundle::keyOf(const Function &Program) {
-  const Module &M = *Program.getParent();
-  std::string Key;
-  raw_string_ostream OS(Key);
+namespace {
+/// What programs must agree on.
+struct Surroundings {
+  std::string Target;
+  /// The library functions that they declare.
+  std::map<StringRef, std::pair<FunctionType *, AttributeList>> Library;
+
+  /// Adds \p Other, unless it is at odds with this.
+  bool absorb(const Surroundings &Other) {
+    if (Target != Other.Target || any_of(Other.Library, [&](const auto &Entry) {
+          const auto Own = Library.find(Entry.first);
+          return Own != Library.end() && Own->second != Entry.second;
+        }))
+      return false;
+    Library.insert(Other.Library.begin(), Other.Library.end());
+    return true;
+  }
+};
+} // namespace
+
+static Surroundings surroundingsOf(const Module &M) {
+  Surroundings Result;
+  raw_string_ostream OS(Result.Target);
   OS << M.getTargetTriple().str() << '\n' << M.getDataLayoutStr() << '\n';
   for (const GlobalValue &G : M.global_values()) {
     const auto *F = dyn_cast<Function>(&G);
     if (G.hasName() && (!keepsName(G) || (F && F->isIntrinsic())))
       continue;
     // A definition that cannot be renamed shares a module with nothing.
-    if (F && F->isDeclaration() && F->hasName())
-      OS << *F;
+    if (F && F->isDeclaration() && F->hasName() &&
+        F->getCallingConv() == CallingConv::C && F->hasExternalLinkage())
+      Result.Library[F->getName()] = {F->getFunctionType(), F->getAttributes()};
     else
       OS << &G;
   }
-  return Key;
+  return Result;
+}
+
+std::vector<std::vector<size_t>>
+Bundle::groupsOf(ArrayRef<const Function *> Programs) {
+  std::vector<Surroundings> Shared;
+  std::vector<std::vector<size_t>> Groups;
+  for (const auto [Index, Program] : enumerate(Programs)) {
+    Surroundings Own = surroundingsOf(*Program->getParent());
+    size_t Fit = 0;
+    while (Fit < Shared.size() && !Shared[Fit].absorb(Own))
+      ++Fit;
+    if (Fit == Shared.size()) {
+      Shared.push_back(std::move(Own));
+      Groups.emplace_back();
+    }
+    Groups[Fit].push_back(Index);
+  }
+  return Groups;
+}
+
+/// Does what the linker would, whose time grows with the size of \p To. Returns
+/// false if \p From has something that takes the linker.
+static bool moveInto(Module &To, Module &From) {
+  if (!From.named_metadata_empty() || !From.getComdatSymbolTable().empty() ||
+      !From.alias_empty() || !From.ifunc_empty() ||
+      !From.getModuleInlineAsm().empty())
+    return false;
+  for (Function &F : From)
+    if (Function *Declared = To.getFunction(F.getName()))
+      F.replaceAllUsesWith(Declared);
+  for (GlobalVariable &G : make_early_inc_range(From.globals())) {
+    From.removeGlobalVariable(&G);
+    To.insertGlobalVariable(&G);
+  }
+  for (Function &F : make_early_inc_range(From))
+    if (!To.getFunction(F.getName()))
+      To.getFunctionList().splice(To.end(), From.getFunctionList(),
+                                  F.getIterator());
+  return true;
 }
 
 static void nameValues(Function &F) {
@@ -74,7 +134,8 @@ Expected<Bundle> Bundle::of(ArrayRef<const Function *> Programs, bool NameAll) {
       Own.push_back(G.getName().str());
     if (Programs.size() == 1)
       Result.Whole = std::move(Copy);
-    else if (Joiner.linkInModule(std::move(Copy)))
+    else if (!moveInto(*Result.Whole, *Copy) &&
+             Joiner.linkInModule(std::move(Copy)))
       return createStringError("its programs cannot share a module");
   }
   return Result;
@@ -94,9 +155,38 @@ Bundle::adopt(std::unique_ptr<Module> Output) const {
   return Home;
 }
 
+/// The text of each program's functions, and last all the other text.
+static std::vector<std::string> splitByProgram(StringRef Text, size_t Count) {
+  std::vector<std::string> Parts(Count + 1);
+  size_t Owner = Count;
+  for (const StringRef Line : split(Text, '\n')) {
+    if (StringRef Number = Line.split(Suffix).second;
+        Line.starts_with("define ") &&
+        (Number.consumeInteger(10, Owner) || Owner > Count))
+      Owner = Count;
+    // These two name the file that `opt` has read.
+    if (!Line.starts_with("; ModuleID") && !Line.starts_with("source_filename"))
+      Parts[Owner].append(Line).push_back('\n');
+    if (Line == "}")
+      Owner = Count;
+  }
+  return Parts;
+}
+
+std::vector<bool> Bundle::printedAlike(StringRef One, StringRef Other) const {
+  const std::vector<std::string> Left = splitByProgram(One, Names.size());
+  const std::vector<std::string> Right = splitByProgram(Other, Names.size());
+  std::vector<bool> Alike(Names.size());
+  // The rest gives the numbers of metadata and attributes their meaning.
+  if (Left.back() == Right.back())
+    for (const size_t Index : seq(Names.size()))
+      Alike[Index] = Left[Index] == Right[Index];
+  return Alike;
+}
+
 Answer Bundle::copyOut(size_t Index, const Module &From) const {
   Answer A;
-  const Function *Entry = From.getFunction(Names[Index][0]);
+  const Function *Entry = entryIn(Index, From);
   if (!Entry || Entry->isDeclaration())
     return A;
   // A variable counts even if a pass has removed its last use.

@@ -12,8 +12,9 @@ namespace ptrfuzz {
 
 class Bundle {
 public:
-  /// Only programs with the same key can share a module.
-  static std::string keyOf(const llvm::Function &Program);
+  /// The positions of programs that can share a module.
+  static std::vector<std::vector<size_t>>
+  groupsOf(llvm::ArrayRef<const llvm::Function *> Programs);
 
   /// With \p NameAll, every value and block gets a name.
   static llvm::Expected<Bundle>
@@ -23,6 +24,13 @@ public:
   /// Makes \p Output, which was read anew, use this module's struct types.
   llvm::Expected<std::unique_ptr<llvm::Module>>
   adopt(std::unique_ptr<llvm::Module> Output) const;
+  /// For each program, whether two outputs are sure to have the same of it.
+  std::vector<bool> printedAlike(llvm::StringRef One,
+                                 llvm::StringRef Other) const;
+  /// Null if it is gone.
+  const llvm::Function *entryIn(size_t Index, const llvm::Module &From) const {
+    return From.getFunction(Names[Index][0]);
+  }
   /// Copies a program out of this module or of what became of it, into Owner
   /// and Result. Result is null if it is gone.
   Answer copyOut(size_t Index, const llvm::Module &From) const;

@@ -10,13 +10,11 @@
 #include "subject/opt/OptTool.h"
 #include "subject/opt/Release.h"
 #include "support/Stack.h"
-#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/AsmParser/Parser.h"
 #include "llvm/IR/Verifier.h"
+#include "llvm/Support/SaveAndRestore.h"
 #include "llvm/Support/SourceMgr.h"
-
-#include <map>
 
 using namespace llvm;
 
@@ -45,11 +43,12 @@ public:
   }
   Answer run(const Function &F) override { return std::move(runAll(&F)[0]); }
   std::vector<Answer> runAll(ArrayRef<const Function *> Programs) override {
-    return runUntilHang(Programs, nullptr);
+    return runUntilHang(Programs, nullptr, nullptr);
   }
   /// Without \p OnOverdue, it goes on after a hang.
   std::vector<Answer> runUntilHang(ArrayRef<const Function *> Programs,
-                                   function_ref<void()> OnOverdue) override;
+                                   function_ref<void()> OnOverdue,
+                                   Subject *Other) override;
   Error checkTool() override;
 
   std::vector<std::string> arguments() const;
@@ -65,8 +64,16 @@ private:
   std::optional<Answer> tryBundle(ArrayRef<const Function *> Programs,
                                   MutableArrayRef<Answer> Out, Limits Allowed,
                                   bool Patient = true);
+  std::optional<Answer> read(const Bundle &Sent, const RunResult &Printed,
+                             MutableArrayRef<Answer> Out) const;
   std::optional<Answer> readRewritten(const Bundle &Sent, StringRef Text,
                                       MutableArrayRef<Answer> Out) const;
+  /// Sets Answer::WithTwin, if the twin can take the same \p Text.
+  void compareBundle(const Bundle &Sent, StringRef Text, const RunResult &Ours,
+                     MutableArrayRef<Answer> Out, Limits Allowed);
+  /// The same for the answers that are left, which is slower.
+  void compareRest(ArrayRef<const Function *> Programs,
+                   MutableArrayRef<Answer> Answers);
 
   SubjectOptions Options;
   std::string Name;
@@ -74,6 +81,11 @@ private:
   const Analysis *Prints;
   /// Why the `opt` has failed on a trivial program. It is then run no more.
   std::string Breakdown;
+  /// For the present batch.
+  OptSubject *Twin = nullptr;
+  /// Whether it has hung as a twin. It would hold up every batch, so it is then
+  /// only asked about failures.
+  bool HungAsTwin = false;
 };
 } // namespace
 
@@ -133,21 +145,81 @@ OptSubject::readRewritten(const Bundle &Sent, StringRef Text,
     return unreadable(std::move(E));
 
   for (auto [Index, A] : enumerate(Out)) {
-    Answer Before = Sent.copyOut(Index, Sent.module());
+    if (A.WithTwin == Agreement::Same)
+      continue;
+    const Function &Before = *Sent.entryIn(Index, Sent.module());
     A = Sent.copyOut(Index, *Output);
     if (!A.Result) {
       // A pipeline may delete only what no other module can call.
-      A = Before.Result->isDiscardableIfUnused()
+      A = Before.isDiscardableIfUnused()
               ? Answer::trouble(
                     Answer::Kind::Unsupported,
                     "a pipeline that deletes or replaces the function")
               : unreadable("output that lacks the function");
-    } else if (!areAlike(*A.Owner, *Before.Owner)) {
+    } else if (Before.getInstructionCount() !=
+                   A.Result->getInstructionCount() ||
+               !areAlike(*A.Owner, *Sent.copyOut(Index, Sent.module()).Owner)) {
       A.What = Answer::Kind::Rewritten;
-      addRewriteFeatures(A, *Before.Result);
+      addRewriteFeatures(A, Before);
     }
   }
   return std::nullopt;
+}
+
+std::optional<Answer> OptSubject::read(const Bundle &Sent,
+                                       const RunResult &Printed,
+                                       MutableArrayRef<Answer> Out) const {
+  if (Prints) {
+    for (auto [Index, A] : enumerate(Out))
+      A = Sent.copyOut(Index, Sent.module());
+    Prints->Read(Out, Printed.End.Output, Tool.Release);
+  } else if (std::optional<Answer> Problem =
+                 readRewritten(Sent, Printed.StandardOutput, Out)) {
+    return Problem;
+  }
+  for_each(Out, Bundle::dropSuffixes);
+  return std::nullopt;
+}
+
+void OptSubject::compareBundle(const Bundle &Sent, StringRef Text,
+                               const RunResult &Ours,
+                               MutableArrayRef<Answer> Out, Limits Allowed) {
+  if (!Twin || Twin->HungAsTwin || Twin->Tool.Release != Tool.Release)
+    return;
+  const std::optional<RunResult> Printed =
+      expectedToOptional(Twin->Tool.run(Text, Twin->arguments(), Allowed));
+  Twin->HungAsTwin |= Printed && Printed->End.How == Ending::Kind::Hung;
+  if (!Printed || !Printed->succeeded())
+    return;
+  // What is printed alike need not be read.
+  std::vector<Answer> Theirs(Out.size());
+  const std::vector<bool> Alike =
+      Prints ? std::vector(Out.size(), Ours.End.Output == Printed->End.Output)
+             : Sent.printedAlike(Ours.StandardOutput, Printed->StandardOutput);
+  for (const size_t Index : seq(Out.size()))
+    if (Alike[Index])
+      Out[Index].WithTwin = Theirs[Index].WithTwin = Agreement::Same;
+  if (!is_contained(Alike, false) || Twin->read(Sent, *Printed, Theirs))
+    return;
+  for (auto [A, Other] : zip(Out, Theirs))
+    if (A.WithTwin == Agreement::Unknown)
+      A.WithTwin = agreementOf(A, Other);
+}
+
+void OptSubject::compareRest(ArrayRef<const Function *> Programs,
+                             MutableArrayRef<Answer> Answers) {
+  std::vector<const Function *> Open;
+  std::vector<Answer *> Ours;
+  for (auto [Program, A] : zip(Programs, Answers))
+    if (A.WithTwin == Agreement::Unknown &&
+        agreementOf(A, Answer()) != Agreement::Unknown) {
+      Open.push_back(Program);
+      Ours.push_back(&A);
+    }
+  const auto NoteHang = [&] { Twin->HungAsTwin = true; };
+  for (const auto &[A, Theirs] :
+       zip(Ours, Twin->runUntilHang(Open, NoteHang, nullptr)))
+    A->WithTwin = agreementOf(*A, Theirs);
 }
 
 std::optional<Answer> OptSubject::tryBundle(ArrayRef<const Function *> Programs,
@@ -169,15 +241,9 @@ std::optional<Answer> OptSubject::tryBundle(ArrayRef<const Function *> Programs,
   if (!Result->succeeded())
     return failureOf(Result->End);
 
-  if (Prints) {
-    for (auto [Index, A] : enumerate(Out))
-      A = Sent->copyOut(Index, Sent->module());
-    Prints->Read(Out, Result->End.Output, Tool.Release);
-  } else if (std::optional<Answer> Problem =
-                 readRewritten(*Sent, Result->StandardOutput, Out)) {
+  if (std::optional<Answer> Problem = read(*Sent, *Result, Out))
     return Problem;
-  }
-  for_each(Out, Bundle::dropSuffixes);
+  compareBundle(*Sent, *Text, *Result, Out, Allowed);
   return std::nullopt;
 }
 
@@ -234,15 +300,11 @@ bool OptSubject::runBundle(ArrayRef<const Function *> Programs,
 
 std::vector<Answer>
 OptSubject::runUntilHang(ArrayRef<const Function *> Programs,
-                         function_ref<void()> OnOverdue) {
-  MapVector<std::string, std::vector<size_t>, std::map<std::string, unsigned>>
-      Alike;
-  for (auto [Index, Program] : enumerate(Programs))
-    Alike[Bundle::keyOf(*Program)].push_back(Index);
-
+                         function_ref<void()> OnOverdue, Subject *Other) {
+  const SaveAndRestore Paired(Twin, dynamic_cast<OptSubject *>(Other));
   std::vector<Answer> Answers(Programs.size());
   bool GoOn = true;
-  for (const std::vector<size_t> &Indices : make_second_range(Alike)) {
+  for (const std::vector<size_t> &Indices : Bundle::groupsOf(Programs)) {
     auto Group = map_to_vector(Indices, [&](size_t I) { return Programs[I]; });
     std::vector<Answer> Out(Group.size());
     for (Answer &A : Out)
@@ -254,6 +316,8 @@ OptSubject::runUntilHang(ArrayRef<const Function *> Programs,
   if (!Breakdown.empty())
     for (Answer &A : Answers)
       A = Answer::trouble(Answer::Kind::Broken, Breakdown);
+  if (GoOn && Twin && !Twin->HungAsTwin)
+    compareRest(Programs, Answers);
   return Answers;
 }
 

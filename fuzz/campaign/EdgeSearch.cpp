@@ -1,0 +1,130 @@
+#include "fuzz/campaign/EdgeSearch.h"
+#include "ir/ProgramFile.h"
+#include "subject/Footprint.h"
+#include "llvm/IR/InstIterator.h"
+
+using namespace llvm;
+
+namespace ptrfuzz {
+
+int knob(const char *Name, int Default) {
+  const char *V = getenv(Name);
+  return V ? atoi(V) : Default;
+}
+
+/// Features are told apart modulo this, which bounds a pool.
+static constexpr uint64_t PoolSlots = 512;
+/// Programs on which nothing happened have no features, and go in turn.
+static constexpr uint64_t IdleSlots = 32;
+/// A larger program costs too much for the chance that a hazard matters in it.
+static constexpr unsigned LargestParent = 400;
+
+std::optional<uint64_t> EdgeSearch::Pool::slotFor(ArrayRef<uint64_t> Features,
+                                                  unsigned Size,
+                                                  Random &Rng) const {
+  for (const uint64_t Feature : Features)
+    if (!Slots.contains(Feature % PoolSlots))
+      return Feature % PoolSlots;
+  // Small parents are cheap, and a hazard in one is likely to matter. But if
+  // only smaller ones got in, no two hazards would ever meet.
+  const uint64_t Slot = Rng.pick(Features) % PoolSlots;
+  static const int Turn = knob("K_TURN", 4);
+  if (Size < Slots.lookup(Slot)->Size || Rng.oneIn(Turn))
+    return Slot;
+  return std::nullopt;
+}
+
+bool EdgeSearch::screen(const TestCase &Case, const Evaluation &E,
+                        Random &Rng) {
+  const Answer &A = *E.TheAnswer;
+  if (A.What > Answer::Kind::Rewritten)
+    return true;
+  const Function &F = *E.Entry;
+  const std::vector<const Instruction *> Sites = footprintOf(F, A);
+  const bool Differs = A.WithTwin == Agreement::Different;
+  const bool Survived = Case.MadeBy == Step::AddHazard && Case.Site
+                            ? is_contained(Sites, Case.Site)
+                            : !Sites.empty();
+  const bool Wanted =
+      Differs ||
+      (A.WithTwin == Agreement::Same ? Case.Sampled : Survived || !Case.MadeBy);
+
+  Pool &Home = Differs                     ? Differing
+               : Sites.empty()             ? Idle
+               : Case.Origin.Shape.empty() ? Foreign
+                                           : Acting;
+  const uint64_t Any = Rng.below(IdleSlots);
+  const unsigned Size = F.getInstructionCount();
+  std::optional<uint64_t> Slot;
+  if (Size <= LargestParent && Case.Slices.size() == 1)
+    Slot =
+        Home.slotFor(A.Features.empty() || Sites.empty() ? ArrayRef(Any)
+                                                         : ArrayRef(A.Features),
+                     Size, Rng);
+  if (!Slot && !Wanted)
+    return false;
+  if (Case.MadeBy && errorToBool(findDefinedRun(F, 6).takeError()))
+    return false;
+  if (Slot) {
+    Parent New{Case.Origin.Text.empty() ? printProgram(*Case.Slices[0].Owner)
+                                        : Case.Origin.Text,
+               {},
+               Size};
+    for (const auto [Position, I] : enumerate(instructions(F)))
+      if (is_contained(Sites, &I))
+        New.Sites.push_back(Position);
+    Home.Slots[*Slot] = std::make_shared<Parent>(std::move(New));
+  }
+  return Wanted;
+}
+
+const EdgeSearch::Pool *EdgeSearch::pickPool(Random &Rng) const {
+  static const int IdleShare = knob("K_IDLE", 12);
+  const std::pair<const Pool *, unsigned> Chances[] = {{&Differing, 60},
+                                                       {&Foreign, 50},
+                                                       {&Idle, IdleShare},
+                                                       {&Acting, 100},
+                                                       {&Idle, 100}};
+  for (const auto &[Each, Percent] : Chances)
+    if (!Each->Slots.empty() && Rng.percent(Percent))
+      return Each;
+  return nullptr;
+}
+
+void EdgeSearch::addVariants(std::vector<TestCase> &Round, size_t Count,
+                             Harness &Tester, LLVMContext &Context,
+                             Random &Rng) const {
+  const Pool *From = pickPool(Rng);
+  if (!From)
+    return;
+  const Parent &Chosen = *Rng.pick(From->Slots).second;
+  const std::unique_ptr<Module> M =
+      expectedToOptional(parseProgram(Chosen.Text, "", Context))
+          .value_or(nullptr);
+  Tester.Time.book(Profile::Parser);
+  if (!M)
+    return;
+  const Function &F = *definedFunctions(*M).front();
+  SmallVector<const Instruction *> Sites;
+  for (const auto [Position, I] : enumerate(instructions(F)))
+    if (is_contained(Chosen.Sites, Position))
+      Sites.push_back(&I);
+
+  static const int Reverse = knob("K_REVERSE", 20);
+  for (; Count > 0; --Count) {
+    const Step What = From == &Idle || Rng.percent(Reverse)
+                          ? Step::RemoveObstacle
+                          : Step::AddHazard;
+    Variant Next = vary(F, Sites, What, Rng);
+    if (!Next.Owner)
+      return;
+    TestCase Case = Tester.load(std::move(Next.Owner), Under);
+    Case.MadeBy = What;
+    Case.Site = Next.Site;
+    Case.Sampled = false;
+    if (!Tester.isRepeat(Case.Origin.Text))
+      Round.push_back(std::move(Case));
+  }
+}
+
+} // namespace ptrfuzz
