@@ -70,6 +70,7 @@ std::unique_ptr<Command> createManualCommand();
 std::unique_ptr<Command> createCheckCommand();
 std::unique_ptr<Command> createGenCommand();
 std::unique_ptr<Command> createFuzzCommand();
+std::unique_ptr<Command> createReviewCommand();
 std::unique_ptr<Command> createStatusCommand();
 std::unique_ptr<Command> createDiffCommand();
 std::unique_ptr<Command> createCorpusCommand();
@@ -79,6 +80,15 @@ std::unique_ptr<Command> createListCommand();
 std::unique_ptr<Command> createBisectCommand();
 std::unique_ptr<Command> createInterestingCommand();
 std::unique_ptr<Command> createTriageCommand();
+
+/// Keeps the help from showing a default that the flag's own text explains.
+inline Flag withoutDefault(Flag F) {
+  F.Get = nullptr;
+  return F;
+}
+
+/// --jobs, for a campaign.
+Flag jobsFlag(unsigned &Jobs);
 
 void printError(llvm::Error E);
 void printWarning(llvm::StringRef Text);

@@ -20,12 +20,6 @@ using namespace llvm;
 
 namespace ptrfuzz {
 
-/// Keeps the help from showing a default that the flag's own text explains.
-static Flag withoutDefault(Flag F) {
-  F.Get = nullptr;
-  return F;
-}
-
 /// Makes \p F add each of its uses to \p Arguments, as one word.
 static void record(Flag &F, std::vector<std::string> &Arguments) {
   F.Set = [Set = F.Set, Word = "--" + F.Name + (F.Value.empty() ? "" : "="),
@@ -41,7 +35,7 @@ static void printJob(StringRef Title, const BatchJob &Job, StringRef Rest) {
          << Job.Script;
 }
 
-static Flag jobsFlag(unsigned &Jobs) {
+Flag jobsFlag(unsigned &Jobs) {
   Flag F = Flag::number("jobs", Jobs, "worker processes; `all` is one a core",
                         1, 512);
   F.Set = [Set = F.Set](StringRef Text) {

@@ -75,6 +75,21 @@ static Expected<std::unique_ptr<Subject>> stockTwin(SubjectOptions Own) {
   return Known ? twinIn(*Known) : nullptr;
 }
 
+/// A patch may bring a flag of its own, which the baseline then goes without.
+static Expected<std::unique_ptr<Subject>> baselineTwin(SubjectOptions Theirs) {
+  if (auto Whole = twinIn(Theirs); !Whole || *Whole)
+    return Whole;
+  for (std::string &Flag : std::exchange(Theirs.LLVMFlags, {})) {
+    Theirs.LLVMFlags.push_back(std::move(Flag));
+    Expected<std::unique_ptr<Subject>> Trial = twinIn(Theirs);
+    if (!Trial)
+      return Trial;
+    if (!*Trial)
+      Theirs.LLVMFlags.pop_back();
+  }
+  return twinIn(Theirs);
+}
+
 Expected<std::unique_ptr<Reference>>
 Reference::create(const SubjectOptions &Under,
                   const ReferenceOptions &Options) {
@@ -83,8 +98,9 @@ Reference::create(const SubjectOptions &Under,
   SubjectOptions Theirs = Under;
   Theirs.Opt = Options.Baseline;
   auto Result = std::make_unique<Reference>();
-  if (Error E = (Options.Baseline.empty() ? stockTwin(Under) : twinIn(Theirs))
-                    .moveInto(Result->Twin)) {
+  if (Error E =
+          (Options.Baseline.empty() ? stockTwin(Under) : baselineTwin(Theirs))
+              .moveInto(Result->Twin)) {
     const std::string Problem = toString(std::move(E));
     StringRef Rest = Problem;
     Rest.consume_front("--opt: ");

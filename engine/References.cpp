@@ -17,7 +17,7 @@ References::create(const ReferenceOptions &Options,
     if (!Result.Any && Needed)
       return createStringError("--baseline: '" + Options.Baseline +
                                "' refuses to run " + S->name() +
-                               ": it lacks a pass, a flag or a plugin");
+                               ": it lacks a pass or a plugin");
   }
   return Result;
 }

@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp campaign/*.cpp cluster/*.cpp
-     corpus/*.cpp)
+     corpus/*.cpp review/*.cpp)
 add_library(ptrfuzz-fuzz STATIC ${sources})
 ptrfuzz_configure(ptrfuzz-fuzz ptrfuzz-triage ptrfuzz-gen)
 

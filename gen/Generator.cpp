@@ -40,6 +40,9 @@ static constexpr Shape Shapes[] = {
      gen::buildMatrixLoop},
     {"adjacent-loops", "Two loops of one trip count over the same arrays",
      gen::buildAdjacentLoops},
+    {"pieces",
+     "A value that is accessed piece by piece, or whole for one piece",
+     gen::buildPieces},
 };
 
 ArrayRef<Shape> allShapes() { return Shapes; }

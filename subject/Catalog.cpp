@@ -54,7 +54,7 @@ static constexpr KnownSubject Catalog[] = {
     {"small-passes", 3, nullptr,
      "vector-combine,aggressive-instcombine,mldst-motion,sink,jump-threading,"
      "sroa",
-     "shared-places twin-paths copy-chain"},
+     "shared-places twin-paths copy-chain pieces pointer-phi"},
 
     {"loop-versioning", 2, nullptr, "loop-versioning",
      "forked-loop vector-loop"},

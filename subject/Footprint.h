@@ -15,6 +15,17 @@ namespace ptrfuzz {
 std::vector<const llvm::Instruction *>
 footprintOf(const llvm::Function &Original, const Answer &A);
 
+/// Where and how two builds differ on a program.
+struct Difference {
+  /// The instructions of the original that they treat differently.
+  std::vector<const llvm::Instruction *> Sites;
+  /// A hash that differences of one kind mostly share.
+  uint64_t Kind = 0;
+};
+
+Difference differenceOf(const llvm::Function &Original, const Answer &One,
+                        const Answer &Other);
+
 } // namespace ptrfuzz
 
 #endif

@@ -101,6 +101,8 @@ struct Answer {
   std::function<Judgement(const Oracle &)> RunCode;
   /// Known only if runUntilHang() has had a twin.
   Agreement WithTwin = Agreement::Unknown;
+  /// The twin's answer, if it is Different.
+  std::unique_ptr<Answer> OfTwin;
 
   static Answer trouble(Kind What, const llvm::Twine &Problem);
 };
@@ -134,6 +136,10 @@ public:
   runAll(llvm::ArrayRef<const llvm::Function *> Programs);
   /// How many programs runAll() should be given at once.
   virtual size_t batchSize() const { return 1; }
+
+  /// Whether its time grows with the square of a program's accesses, and soon
+  /// dwarfs all else.
+  virtual bool isQuadratic() const { return false; }
 
   /// As runAll(), but the programs after one that hangs are Skipped. \p
   /// OnOverdue is called when one may be hanging. If \p Twin is this subject in

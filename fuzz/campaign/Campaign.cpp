@@ -160,7 +160,8 @@ void Campaign::becomeWorker(size_t Number) const {
   append_range(Command,
                WorkerOptions{News->descriptor(), Table,
                              mix(mix(Options.Seed, Number), J.Starts),
-                             std::min(J.ProgramsLeft, ProgramsOfWorker)}
+                             std::min(J.ProgramsLeft, ProgramsOfWorker),
+                             Options.Reduces}
                    .arguments());
   // What some passes do depends on the addresses of their objects. A new image
   // without randomization has the same in every run.

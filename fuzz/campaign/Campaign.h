@@ -25,6 +25,8 @@ struct CampaignOptions {
   uint64_t Programs = 0;
   unsigned Jobs = 1;
   uint64_t Seed = 0;
+  /// Whether the workers reduce findings, to tell which bug they are.
+  bool Reduces = true;
 };
 
 struct CampaignListener {

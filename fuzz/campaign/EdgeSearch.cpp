@@ -16,6 +16,8 @@ int knob(const char *Name, int Default) {
 static constexpr uint64_t PoolSlots = 512;
 /// Programs on which nothing happened have no features, and go in turn.
 static constexpr uint64_t IdleSlots = 32;
+/// For each kind of difference between the builds.
+static constexpr uint64_t ParentsOfDifference = 4;
 /// A larger program costs too much for the chance that a hazard matters in it.
 static constexpr unsigned LargestParent = 400;
 
@@ -40,7 +42,7 @@ bool EdgeSearch::screen(const TestCase &Case, const Evaluation &E,
   if (A.What > Answer::Kind::Rewritten)
     return true;
   const Function &F = *E.Entry;
-  const std::vector<const Instruction *> Sites = footprintOf(F, A);
+  std::vector<const Instruction *> Sites = footprintOf(F, A);
   const bool Differs = A.WithTwin == Agreement::Different;
   const bool Survived = Case.MadeBy == Step::AddHazard && Case.Site
                             ? is_contained(Sites, Case.Site)
@@ -53,14 +55,19 @@ bool EdgeSearch::screen(const TestCase &Case, const Evaluation &E,
                : Sites.empty()             ? Idle
                : Case.Origin.Shape.empty() ? Foreign
                                            : Acting;
-  const uint64_t Any = Rng.below(IdleSlots);
+  std::vector<uint64_t> Features = A.Features;
+  if (Features.empty() || Sites.empty())
+    Features = {Rng.below(IdleSlots)};
+  if (Differs) {
+    Difference Apart = differenceOf(F, A, *A.OfTwin);
+    if (!Apart.Sites.empty())
+      Sites = std::move(Apart.Sites);
+    Features = {Apart.Kind + Rng.below(ParentsOfDifference)};
+  }
   const unsigned Size = F.getInstructionCount();
   std::optional<uint64_t> Slot;
   if (Size <= LargestParent && Case.Slices.size() == 1)
-    Slot =
-        Home.slotFor(A.Features.empty() || Sites.empty() ? ArrayRef(Any)
-                                                         : ArrayRef(A.Features),
-                     Size, Rng);
+    Slot = Home.slotFor(Features, Size, Rng);
   if (!Slot && !Wanted)
     return false;
   if (Case.MadeBy && errorToBool(findDefinedRun(F, 6).takeError()))

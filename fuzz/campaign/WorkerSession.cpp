@@ -1,4 +1,5 @@
 #include "fuzz/campaign/WorkerSession.h"
+#include "ir/Names.h"
 #include "ir/ProgramFile.h"
 #include "support/ProcessPool.h"
 #include <csignal>
@@ -31,7 +32,8 @@ std::vector<Flag> WorkerOptions::flags() {
   return {Flag::number("journal", JournalFile, ""),
           Flag::number("table", TableFile, ""),
           Flag::number("worker-seed", Seed, ""),
-          Flag::number("programs", Programs, "")};
+          Flag::number("programs", Programs, ""),
+          Flag::number("reduces", Reduces, "")};
 }
 
 std::vector<std::string> WorkerOptions::arguments() {
@@ -83,6 +85,19 @@ std::optional<ProgramStarted> WorkerSession::nextProgram(Harness &Tester) {
   return ProgramStarted{.Text = std::move(Text)};
 }
 
+/// Lets a large program take no more of a subject's time than a small one does,
+/// on average. Returns whether any subject is left.
+static bool thinByCost(TestCase &Case, Random &Rng) {
+  constexpr size_t UsualAccesses = 7;
+  erase_if(Case.Subjects, [&](const Subject *S) {
+    if (!S->isQuadratic() || Case.Slices.empty())
+      return false;
+    const size_t Accesses = accessSites(Case.Slices[0].entry()).size();
+    return Rng.below((Accesses * Accesses) + 1) > UsualAccesses * UsualAccesses;
+  });
+  return !Case.Subjects.empty();
+}
+
 int knob(const char *Name, int Default);
 void WorkerSession::addVariants(std::vector<TestCase> &Round, Harness &Tester,
                                 LLVMContext &Context) {
@@ -121,7 +136,12 @@ std::vector<TestCase> WorkerSession::nextRound(Harness &Tester, size_t Size,
       if (Left <= Size)
         continue;
       Case.Sampled = Judged < FirstSamples || Rng.oneIn(SampleOneIn);
+      const size_t First = Round.size() - 1;
       addVariants(Round, Tester, Context);
+      Round.erase(std::remove_if(
+                      Round.begin() + First, Round.end(),
+                      [&](TestCase &Each) { return !thinByCost(Each, Rng); }),
+                  Round.end());
     }
   return Round;
 }
@@ -156,6 +176,7 @@ Error WorkerSession::test(Harness &Tester, TestCase &Case, const Batch &Ahead,
 Error WorkerSession::run(Harness &Tester,
                          function_ref<std::vector<uint64_t>()> Coverage) {
   std::signal(SIGUSR1, [](int) { StopRequested = 1; });
+  Tester.Reduces = Options.Reduces;
   Tester.KnownFeatures = Corpus.features();
   Tester.Bugs.Share = [this](const Deduplicator::News &Note) {
     // Without it, another worker only repeats a reduction.

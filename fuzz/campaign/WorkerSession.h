@@ -22,6 +22,7 @@ struct WorkerOptions {
   uint64_t Seed = 0;
   /// After this many, the worker exits.
   uint64_t Programs = 0;
+  bool Reduces = true;
 
   bool given() const { return JournalFile >= 0; }
   std::vector<Flag> flags();

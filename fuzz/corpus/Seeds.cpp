@@ -29,6 +29,32 @@ struct SeedFile {
 
 } // namespace
 
+/// As `opt` does with -mtriple, -data-layout, -mcpu and -mattr.
+static Error retarget(Module &M, const TargetOverride &Target) {
+  if (!Target.Triple.empty())
+    M.setTargetTriple(Triple(Triple::normalize(Target.Triple)));
+  std::string Layout =
+      Target.Layout.empty() ? M.getDataLayoutStr() : Target.Layout;
+  if (Layout.empty() && M.getTargetTriple().getArch() != Triple::UnknownArch)
+    Layout = M.getTargetTriple().computeDataLayout();
+  Expected<DataLayout> Parsed = DataLayout::parse(Layout);
+  if (!Parsed)
+    return Parsed.takeError();
+  M.setDataLayout(*Parsed);
+  for (Function &F : M) {
+    if (F.isDeclaration())
+      continue;
+    if (!Target.CPU.empty() && !F.hasFnAttribute("target-cpu"))
+      F.addFnAttr("target-cpu", Target.CPU);
+    const StringRef Own =
+        F.getFnAttribute("target-features").getValueAsString();
+    if (!Target.Features.empty())
+      F.addFnAttr("target-features",
+                  (Own + (Own.empty() ? "" : ",") + Target.Features).str());
+  }
+  return Error::success();
+}
+
 static Expected<SeedFile> programsIn(const std::string &File,
                                      const SeedRequest &Request) {
   LLVMContext Context;
@@ -37,6 +63,8 @@ static Expected<SeedFile> programsIn(const std::string &File,
           loadModule(File, Request.Clang, Request.MaxFileMegabytes, Context)
               .moveInto(M))
     return E;
+  if (Error E = retarget(*M, Request.Target))
+    return createFileError(File, std::move(E));
   std::vector<const Function *> Functions;
   std::vector<StagedProgram> Staged;
   if (isSourceFile(File)) {

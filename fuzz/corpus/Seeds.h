@@ -12,6 +12,13 @@ namespace ptrfuzz {
 /// The path that stands for corpus/, which is built into ptrfuzz.
 inline constexpr llvm::StringLiteral BuiltinSeeds = ":builtin";
 
+/// What the flags of `opt` can say about a module's target. Each may be empty.
+struct TargetOverride {
+  std::string Triple, Layout, CPU, Features;
+
+  bool operator==(const TargetOverride &) const = default;
+};
+
 struct SeedRequest {
   /// As listSeedFiles() gives them.
   std::vector<std::string> Files;
@@ -22,6 +29,7 @@ struct SeedRequest {
   Limits Allowed;
   /// Whether one that the corpus has already is to be judged again.
   bool Again = false;
+  TargetOverride Target;
 };
 
 struct SeedCounts {

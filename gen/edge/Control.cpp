@@ -133,6 +133,19 @@ bool assumeOnOnePath(Builder &B, const Site &S) {
   return true;
 }
 
+/// Some passes care for a load only if it decides a branch.
+bool branchOnLoad(Builder &B, const Site &) {
+  Instruction *Load = B.pickInstruction([](Instruction &I) {
+    return isa<LoadInst>(I) && I.getType()->isIntOrPtrTy();
+  });
+  if (!Load)
+    return false;
+  B.moveTo(Load->getNextNode());
+  Value *Test = B.CreateIsNull(Load, "cmp");
+  sideExit(B, Test, [&] { access(B, address(B), /*Write=*/true); });
+  return true;
+}
+
 bool removeAnObstacle(Builder &B, const Site &) {
   // What is in the way need not have anything to do with the site.
   B.Nearby.clear();

@@ -153,7 +153,7 @@ bool freeTheObject(Builder &B, const Site &S) {
         Call && Call != B.cursor() && Call->getType()->isVoidTy() &&
         Call->hasFnAttr(Attribute::AllocKind))
       Call->eraseFromParent();
-  if (B.Rng.oneIn(4))
+  if (B.Rng.oneIn(2))
     freeObject(B, Object);
   else
     guard(B, condition(B), [&] { freeObject(B, Object); });

@@ -27,6 +27,41 @@ bool factOnOneTwin(Builder &B, const Site &) {
   return true;
 }
 
+bool flagsOnIdleTwin(Builder &B, const Site &S) {
+  auto *Address = dyn_cast<GetElementPtrInst>(S.Ptr);
+  if (!Address)
+    return false;
+  // Of two that are alike, a pass keeps the first.
+  if (!B.Rng.oneIn(4))
+    B.moveTo(Address);
+  twin(B, Address);
+  // The twin may be poison only where the address itself is not.
+  if (B.Rng.oneIn(2))
+    for (Value *V : {S.Ptr, Address->getOperand(Address->getNumIndices())})
+      if (auto *I = dyn_cast<Instruction>(V))
+        I->dropPoisonGeneratingFlags();
+  return true;
+}
+
+/// An address that is never accessed may be null, poison, or outside its
+/// object.
+bool addressAsValue(Builder &B, const Site &S) {
+  Value *V = S.Ptr;
+  if (B.Rng.oneIn(2))
+    V = element(B, V, B.parameter(B.indexType(), "k"));
+  if (!B.Rng.oneIn(3)) {
+    Value *Other = B.pickAvailable(
+        [&](Value *Each) { return Each != V && Each->getType() == B.PtrTy; });
+    if (!Other || B.Rng.oneIn(2))
+      Other = Constant::getNullValue(B.PtrTy);
+    V = B.CreateZExt(compare(B, V, Other), B.getInt8Ty(), "conv");
+  }
+  Argument *Sink = B.addParameter(B.PtrTy, "sink");
+  B.addAttribute(Sink, Attribute::get(B.getContext(), Attribute::NoAlias));
+  B.CreateAlignedStore(V, Sink, Align(1));
+  return true;
+}
+
 bool tagOnOneTwin(Builder &B, const Site &) {
   Instruction *Access = B.pickInstruction(
       [](Instruction &I) { return isAccess(I) || isa<MemIntrinsic>(I); });

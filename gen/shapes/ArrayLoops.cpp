@@ -64,6 +64,23 @@ static void recurrence(Builder &B, int64_t Distance) {
   access(B, WriteFirst ? From : To, !WriteFirst);
 }
 
+/// Accesses the fields of an array of records, which a vectorizer joins into
+/// one wide access. The last field may be left out.
+static void interleaved(Builder &B) {
+  const int64_t Fields = B.Rng.pick({2, 2, 3, 4});
+  Value *Base = base(B);
+  Value *Index = resize(B, indexSeed(B), B.indexType());
+  Index =
+      withFlags(B, B.CreateMul(Index, integer(B.indexType(), Fields), "idx"));
+  const bool Write = B.Rng.oneIn(2);
+  for (int64_t Left = B.Rng.between(2, 4); Left > 0; --Left) {
+    Value *Field = integer(B.indexType(), B.Rng.below(Fields));
+    Value *Ptr =
+        element(B, Base, withFlags(B, B.CreateAdd(Index, Field, "idx")));
+    access(B, Ptr, Write != B.Rng.oneIn(4));
+  }
+}
+
 /// The start of an array that the loop has walked so far, or null.
 static Value *walkedArray(Builder &B) {
   auto *Element = dyn_cast_or_null<GetElementPtrInst>(usedAddress(B));
@@ -132,7 +149,7 @@ void buildVectorLoop(Module &M, Random &Rng, const Favourites &Liked) {
              {Ingredient::HugeTripCount, 4},
              {Ingredient::VectorType, 0}});
   arrayLoop(B, 1, [&] {
-    switch (Rng.below(5)) {
+    switch (Rng.below(6)) {
     case 0:
       invariantAccess(B);
       break;
@@ -141,6 +158,9 @@ void buildVectorLoop(Module &M, Random &Rng, const Favourites &Liked) {
       break;
     case 2:
       copyAtUnknownDistance(B);
+      break;
+    case 3:
+      interleaved(B);
       break;
     default:
       const int64_t Distance = Rng.pick({0, 1, 2, 3, 3, 4, 6, 7, 8, 9, 16, 32});

@@ -13,6 +13,17 @@ constexpr int64_t BufferSize = 48;
 
 /// One that is \p Fresh is about to be written, and may be left as it is.
 static Value *buffer(Builder &B, int64_t Size, bool Fresh) {
+  // What may be written early can take the place of the buffer before it.
+  if (Fresh && B.wants(Ingredient::Writable)) {
+    Argument *Result = B.addParameter(B.PtrTy, "result");
+    AttrBuilder Facts(B.getContext());
+    Facts.addAttribute(Attribute::NoAlias).addAttribute(Attribute::Writable);
+    Facts.addDereferenceableAttr(B.Rng.pick({Size, Size, Size - 1, Size / 2}))
+        .addAlignmentAttr(8);
+    for (const Attribute Each : Facts.attrs())
+      B.addAttribute(Result, Each);
+    return Result;
+  }
   if (B.Rng.oneIn(2))
     return base(B);
   return B.at(&B.function().getEntryBlock().front(), [&] {
@@ -21,7 +32,7 @@ static Value *buffer(Builder &B, int64_t Size, bool Fresh) {
         B.Weights.rate(Ingredient::Neighbour) ? BufferSize : Size;
     AllocaInst *Buffer =
         stackObject(B, ArrayType::get(B.getInt8Ty(), Room), "buffer");
-    Buffer->setAlignment(Align(8));
+    Buffer->setAlignment(Align(B.Rng.pick({1, 8, 8})));
     if (!Fresh || B.Rng.oneIn(2))
       B.CreateMemSet(Buffer, B.getInt8(B.Rng.below(2)), Room, MaybeAlign());
     return Buffer;
@@ -48,7 +59,9 @@ static Value *length(Builder &B, int64_t Usual) {
 
 /// Sets bytes with one call, or with a run of stores.
 static void fill(Builder &B, Value *Ptr, int64_t Size) {
-  if (B.wants(Ingredient::MemoryCall))
+  // What a call writes to a buffer that is still unset may go elsewhere.
+  if (B.wants(Ingredient::MemoryCall) ||
+      (Ptr->use_empty() && isa<AllocaInst>(Ptr) && B.Rng.oneIn(2)))
     return bufferCall(B, Ptr, Size, /*Writes=*/true);
   const uint8_t Byte = B.Rng.below(3);
   if (!B.Rng.oneIn(3)) {
@@ -77,8 +90,13 @@ static void copyBytes(Builder &B, Value *To, Value *From, int64_t Size) {
     B.CreateAlignedStore(Whole, To, Align(1));
     return;
   }
-  B.CreateMemTransferInst(Kind, To, MaybeAlign(), From, MaybeAlign(),
-                          length(B, Size));
+  // A front end says what it knows of the alignment of whole objects.
+  const MaybeAlign Known =
+      isa<Argument, AllocaInst>(To) && !B.Rng.oneIn(3)
+          ? MaybeAlign(isa<Argument>(To) ? Align(8)
+                                         : To->getPointerAlignment(B.layout()))
+          : MaybeAlign();
+  B.CreateMemTransferInst(Kind, To, Known, From, MaybeAlign(), length(B, Size));
 }
 
 void buildCopyChain(Module &M, Random &Rng, const Favourites &Liked) {
@@ -88,7 +106,7 @@ void buildCopyChain(Module &M, Random &Rng, const Favourites &Liked) {
              {Ingredient::Alloca, 0},
              {Ingredient::Global, 0},
              {Ingredient::Unaligned, 100},
-             {Ingredient::Neighbour, 60},
+             {Ingredient::Neighbour, 50},
              {Ingredient::MemoryCall, 45},
              {Ingredient::PlainCopy, 25},
              {Ingredient::Writable, 30},

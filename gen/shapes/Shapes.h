@@ -23,6 +23,7 @@ Shape::Recipe buildSharedPlaces;
 Shape::Recipe buildFillLoop;
 Shape::Recipe buildMatrixLoop;
 Shape::Recipe buildAdjacentLoops;
+Shape::Recipe buildPieces;
 
 } // namespace ptrfuzz::gen
 

@@ -24,6 +24,7 @@ namespace {
 /// What programs must agree on.
 struct Surroundings {
   std::string Target;
+  size_t Instructions = 0;
   /// The library functions that they declare.
   std::map<StringRef, std::pair<FunctionType *, AttributeList>> Library;
 
@@ -34,6 +35,7 @@ struct Surroundings {
           return Own != Library.end() && Own->second != Entry.second;
         }))
       return false;
+    Instructions += Other.Instructions;
     Library.insert(Other.Library.begin(), Other.Library.end());
     return true;
   }
@@ -42,6 +44,7 @@ struct Surroundings {
 
 static Surroundings surroundingsOf(const Module &M) {
   Surroundings Result;
+  Result.Instructions = const_cast<Module &>(M).getInstructionCount();
   raw_string_ostream OS(Result.Target);
   OS << M.getTargetTriple().str() << '\n' << M.getDataLayoutStr() << '\n';
   for (const GlobalValue &G : M.global_values()) {
@@ -59,13 +62,14 @@ static Surroundings surroundingsOf(const Module &M) {
 }
 
 std::vector<std::vector<size_t>>
-Bundle::groupsOf(ArrayRef<const Function *> Programs) {
+Bundle::groupsOf(ArrayRef<const Function *> Programs, size_t Most) {
   std::vector<Surroundings> Shared;
   std::vector<std::vector<size_t>> Groups;
   for (const auto [Index, Program] : enumerate(Programs)) {
     Surroundings Own = surroundingsOf(*Program->getParent());
     size_t Fit = 0;
-    while (Fit < Shared.size() && !Shared[Fit].absorb(Own))
+    while (Fit < Shared.size() &&
+           (Shared[Fit].Instructions > Most || !Shared[Fit].absorb(Own)))
       ++Fit;
     if (Fit == Shared.size()) {
       Shared.push_back(std::move(Own));

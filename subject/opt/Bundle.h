@@ -12,9 +12,10 @@ namespace ptrfuzz {
 
 class Bundle {
 public:
-  /// The positions of programs that can share a module.
+  /// The positions of programs that can share a module. One that has more
+  /// than \p Most instructions takes no more.
   static std::vector<std::vector<size_t>>
-  groupsOf(llvm::ArrayRef<const llvm::Function *> Programs);
+  groupsOf(llvm::ArrayRef<const llvm::Function *> Programs, size_t Most);
 
   /// With \p NameAll, every value and block gets a name.
   static llvm::Expected<Bundle>

@@ -21,6 +21,10 @@ using namespace llvm;
 namespace ptrfuzz {
 
 static constexpr size_t BatchSize = 1024;
+/// To print one instruction, LLVM walks its whole module. So the time that it
+/// takes to print an analysis grows with the square of a bundle's size. This
+/// limit is in instructions.
+static constexpr size_t LargestPrinted = 800;
 /// A bundle that fails is halved. Each part with a hang has to be waited out,
 /// so one that hangs is split further.
 static constexpr size_t PartsAfterHang = 16;
@@ -37,6 +41,10 @@ public:
   std::string version() const override { return std::to_string(Tool.Release); }
   SubjectOptions options() const override { return Options; }
   size_t batchSize() const override { return BatchSize; }
+  // `aa-eval` prints each pair, with a system call for each word.
+  bool isQuadratic() const override {
+    return Prints && Prints->IsAliasPipeline;
+  }
   Dropped adapt(Module &M) const override {
     Subject::adapt(M);
     return bringDown(M, Tool.Release);
@@ -181,6 +189,12 @@ std::optional<Answer> OptSubject::read(const Bundle &Sent,
   return std::nullopt;
 }
 
+static void noteTwin(Answer &Ours, Answer Theirs) {
+  Ours.WithTwin = agreementOf(Ours, Theirs);
+  if (Ours.WithTwin == Agreement::Different)
+    Ours.OfTwin = std::make_unique<Answer>(std::move(Theirs));
+}
+
 void OptSubject::compareBundle(const Bundle &Sent, StringRef Text,
                                const RunResult &Ours,
                                MutableArrayRef<Answer> Out, Limits Allowed) {
@@ -203,7 +217,7 @@ void OptSubject::compareBundle(const Bundle &Sent, StringRef Text,
     return;
   for (auto [A, Other] : zip(Out, Theirs))
     if (A.WithTwin == Agreement::Unknown)
-      A.WithTwin = agreementOf(A, Other);
+      noteTwin(A, std::move(Other));
 }
 
 void OptSubject::compareRest(ArrayRef<const Function *> Programs,
@@ -217,9 +231,9 @@ void OptSubject::compareRest(ArrayRef<const Function *> Programs,
       Ours.push_back(&A);
     }
   const auto NoteHang = [&] { Twin->HungAsTwin = true; };
-  for (const auto &[A, Theirs] :
+  for (auto &&[A, Theirs] :
        zip(Ours, Twin->runUntilHang(Open, NoteHang, nullptr)))
-    A->WithTwin = agreementOf(*A, Theirs);
+    noteTwin(*A, std::move(Theirs));
 }
 
 std::optional<Answer> OptSubject::tryBundle(ArrayRef<const Function *> Programs,
@@ -304,7 +318,8 @@ OptSubject::runUntilHang(ArrayRef<const Function *> Programs,
   const SaveAndRestore Paired(Twin, dynamic_cast<OptSubject *>(Other));
   std::vector<Answer> Answers(Programs.size());
   bool GoOn = true;
-  for (const std::vector<size_t> &Indices : Bundle::groupsOf(Programs)) {
+  for (const std::vector<size_t> &Indices :
+       Bundle::groupsOf(Programs, Prints ? LargestPrinted : SIZE_MAX)) {
     auto Group = map_to_vector(Indices, [&](size_t I) { return Programs[I]; });
     std::vector<Answer> Out(Group.size());
     for (Answer &A : Out)
