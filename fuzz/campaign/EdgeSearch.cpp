@@ -7,11 +7,6 @@ using namespace llvm;
 
 namespace ptrfuzz {
 
-int knob(const char *Name, int Default) {
-  const char *V = getenv(Name);
-  return V ? atoi(V) : Default;
-}
-
 /// Features are told apart modulo this, which bounds a pool.
 static constexpr uint64_t PoolSlots = 512;
 /// Programs on which nothing happened have no features, and go in turn.
@@ -30,8 +25,7 @@ std::optional<uint64_t> EdgeSearch::Pool::slotFor(ArrayRef<uint64_t> Features,
   // Small parents are cheap, and a hazard in one is likely to matter. But if
   // only smaller ones got in, no two hazards would ever meet.
   const uint64_t Slot = Rng.pick(Features) % PoolSlots;
-  static const int Turn = knob("K_TURN", 4);
-  if (Size < Slots.lookup(Slot)->Size || Rng.oneIn(Turn))
+  if (Size < Slots.lookup(Slot)->Size || Rng.oneIn(4))
     return Slot;
   return std::nullopt;
 }
@@ -39,6 +33,7 @@ std::optional<uint64_t> EdgeSearch::Pool::slotFor(ArrayRef<uint64_t> Features,
 bool EdgeSearch::screen(const TestCase &Case, const Evaluation &E,
                         Random &Rng) {
   const Answer &A = *E.TheAnswer;
+  Waiting.reset();
   if (A.What > Answer::Kind::Rewritten)
     return true;
   const Function &F = *E.Entry;
@@ -80,16 +75,26 @@ bool EdgeSearch::screen(const TestCase &Case, const Evaluation &E,
     for (const auto [Position, I] : enumerate(instructions(F)))
       if (is_contained(Sites, &I))
         New.Sites.push_back(Position);
-    Home.Slots[*Slot] = std::make_shared<Parent>(std::move(New));
+    Waiting = {&Home, *Slot, std::make_shared<Parent>(std::move(New))};
   }
+  if (!Wanted || Case.How == TestCase::Mode::Features)
+    hear(Verdict::NoClaim);
   return Wanted;
 }
 
+void EdgeSearch::hear(Verdict Result) {
+  // The variants of a failure only show it again, and those of a program that
+  // the oracle cannot follow show nothing.
+  if (Waiting && Result >= Verdict::Tested)
+    Waiting->Home->Slots[Waiting->Slot] = Waiting->Itself;
+  Waiting.reset();
+}
+
 const EdgeSearch::Pool *EdgeSearch::pickPool(Random &Rng) const {
-  static const int IdleShare = knob("K_IDLE", 12);
+  // Each gets that percentage of what those before it have left.
   const std::pair<const Pool *, unsigned> Chances[] = {{&Differing, 60},
                                                        {&Foreign, 50},
-                                                       {&Idle, IdleShare},
+                                                       {&Idle, 12},
                                                        {&Acting, 100},
                                                        {&Idle, 100}};
   for (const auto &[Each, Percent] : Chances)
@@ -117,11 +122,9 @@ void EdgeSearch::addVariants(std::vector<TestCase> &Round, size_t Count,
     if (is_contained(Chosen.Sites, Position))
       Sites.push_back(&I);
 
-  static const int Reverse = knob("K_REVERSE", 20);
   for (; Count > 0; --Count) {
-    const Step What = From == &Idle || Rng.percent(Reverse)
-                          ? Step::RemoveObstacle
-                          : Step::AddHazard;
+    const Step What =
+        From == &Idle || Rng.oneIn(5) ? Step::RemoveObstacle : Step::AddHazard;
     Variant Next = vary(F, Sites, What, Rng);
     if (!Next.Owner)
       return;

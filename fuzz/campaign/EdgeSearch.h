@@ -19,8 +19,8 @@ public:
   /// Learns from an answer, and says whether the oracle should see it.
   bool screen(const TestCase &Case, const Evaluation &E, Random &Rng);
 
-  /// Whether the subject has been seen to differ from its reference.
-  bool hasDifferences() const { return !Differing.Slots.empty(); }
+  /// Takes the verdict on the answer that screen() has last let through.
+  void hear(Verdict Result);
 
   /// Adds up to \p Count variants of one program to \p Round.
   void addVariants(std::vector<TestCase> &Round, size_t Count, Harness &Tester,
@@ -46,7 +46,15 @@ private:
 
   const Pool *pickPool(Random &Rng) const;
 
+  /// A parent that waits for its verdict.
+  struct Candidate {
+    Pool *Home;
+    uint64_t Slot;
+    std::shared_ptr<const Parent> Itself;
+  };
+
   Subject &Under;
+  std::optional<Candidate> Waiting;
   /// By what is known of their programs: the subject did nothing, it acted, it
   /// acted and they descend from the user's, or it differed from its reference.
   Pool Idle, Acting, Foreign, Differing;

@@ -23,6 +23,10 @@ static constexpr unsigned ForeignPercent = 40;
 /// ones, which shows that the oracle can follow the subject.
 static constexpr uint64_t FirstSamples = 256;
 static constexpr unsigned SampleOneIn = 4;
+/// The percentage of fresh programs that variants follow. What is left to find
+/// in a release mostly takes several things at once, which fresh programs have.
+static constexpr unsigned VariedInStock = 6;
+static constexpr unsigned VariedInOthers = 50;
 /// They share the cost of parsing it.
 static constexpr size_t VariantsOfParent = 6;
 
@@ -47,11 +51,12 @@ WorkerSession::WorkerSession(const WorkerOptions &Options,
                              const Settings &Chosen,
                              ArrayRef<std::unique_ptr<Subject>> Subjects,
                              const Mutator &Generator, WorkFolder &Work,
-                             InputCorpus Corpus)
+                             InputCorpus Corpus, bool HasBaseline)
     : Options(Options), Subjects(Subjects), Generator(Generator), Work(Work),
       Corpus(std::move(Corpus)), News(Options.JournalFile),
       Plan(Generator.shapes(), Subjects, Chosen.Subjects.All),
       Rng(Options.Seed), All(Chosen.Subjects.All),
+      IsStock(Chosen.Subjects.isStock() && !HasBaseline),
       // With --all, even a favoured subject gets only a part of the programs.
       MaxRound(std::max(FirstRound, batchSizeOf(Subjects) * (All ? 4 : 1))) {
   for (const std::unique_ptr<Subject> &S : Subjects)
@@ -61,6 +66,7 @@ WorkerSession::WorkerSession(const WorkerOptions &Options,
 void WorkerSession::hear(const Event &Message) {
   if (const auto *Answer = std::get_if<AnswerJudged>(&Message)) {
     const bool First = !std::exchange(Answered, true);
+    Searches.at(Subjects[Answer->Subject].get()).hear(Answer->Result);
     if (!IsVariant)
       Plan.record(Form, *Subjects[Answer->Subject],
                   static_cast<double>(Answer->Cost), First);
@@ -98,14 +104,12 @@ static bool thinByCost(TestCase &Case, Random &Rng) {
   return !Case.Subjects.empty();
 }
 
-int knob(const char *Name, int Default);
 void WorkerSession::addVariants(std::vector<TestCase> &Round, Harness &Tester,
                                 LLVMContext &Context) {
   if (Round.back().Subjects.empty())
     return;
   const Subject *S = Rng.pick(Round.back().Subjects);
-  static const int Alone = knob("K_ALONE", 25), Paired = knob("K_PAIRED", 50);
-  if (Rng.percent(S->batchSize() > 1 ? Paired : Alone))
+  if (Rng.percent(IsStock ? VariedInStock : VariedInOthers))
     Searches.at(S).addVariants(Round, VariantsOfParent, Tester, Context, Rng);
 }
 

@@ -33,7 +33,8 @@ class WorkerSession {
 public:
   WorkerSession(const WorkerOptions &Options, const Settings &Chosen,
                 llvm::ArrayRef<std::unique_ptr<Subject>> Subjects,
-                const Mutator &Generator, WorkFolder &Work, InputCorpus Corpus);
+                const Mutator &Generator, WorkFolder &Work, InputCorpus Corpus,
+                bool HasBaseline);
 
   /// Takes what the harness says.
   void hear(const Event &Message);
@@ -64,6 +65,8 @@ private:
   std::map<const Subject *, EdgeSearch> Searches;
   Random Rng;
   bool All;
+  /// Whether a release is tested by itself.
+  bool IsStock;
   size_t MaxRound;
   uint64_t Judged = 0;
   unsigned Seeds = 0;

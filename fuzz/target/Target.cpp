@@ -212,7 +212,7 @@ Error FuzzTarget::work(const Settings &Chosen, References Others,
   if (!Corpus)
     return Corpus.takeError();
   WorkerSession Session(Orders, Chosen, Subjects, *Generator, *Work,
-                        std::move(*Corpus));
+                        std::move(*Corpus), !Others.Options.Baseline.empty());
   Tester.emplace(Chosen, Subjects, std::move(Others), std::move(Known), *Work,
                  std::bind_front(&WorkerSession::hear, &Session));
   Tester->OnActivity = [&](Activity Next) {
