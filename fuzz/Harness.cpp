@@ -6,7 +6,6 @@
 #include "llvm/Support/Path.h"
 #include "llvm/Support/xxhash.h"
 #include <atomic>
-#include <sys/resource.h>
 
 using namespace llvm;
 
@@ -105,20 +104,6 @@ size_t Harness::indexOf(const Subject &S) const {
 }
 
 void Harness::enter(Phase P, const Subject &S) {
-  { // TEMP
-    static long Last = 0;
-    static std::string Was;
-    rusage U;
-    getrusage(RUSAGE_SELF, &U);
-    if (Last && U.ru_maxrss - Last > 60000) {
-      FILE *F = fopen("/tmp/rss.log", "a");
-      fprintf(F, "%ld -> %ld after %s\n", Last / 1024, U.ru_maxrss / 1024,
-              Was.c_str());
-      fclose(F);
-    }
-    Last = U.ru_maxrss;
-    Was = std::to_string(int(P)) + " " + S.name();
-  } // TEMP
   Time.book(P == Phase::Oracle      ? Profile::Subjects
             : P == Phase::Comparing ? Profile::Interpreter
                                     : Profile::Other);

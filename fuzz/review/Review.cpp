@@ -270,7 +270,7 @@ Error Review::search(const Topic &About, double Seconds) {
 
 Error Review::searchAll(ArrayRef<Topic> Each, double End) {
   for (const auto [Done, About] : enumerate(Each)) {
-    if (Interrupted || (Campaigns && elapsed() + 1 > FixesEnd * Given.Seconds))
+    if (Interrupted || (Done && elapsed() + 1 > FixesEnd * Given.Seconds))
       break;
     const double Left = (End * Given.Seconds) - elapsed();
     if (Error E = search(About, Left / static_cast<double>(Each.size() - Done)))

@@ -4,7 +4,7 @@
 #include "llvm/Analysis/LoopIterator.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/Instructions.h"
+#include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
 
@@ -24,11 +24,14 @@ bool LoopClaim::covers(const LoopAccess &A, const LoopAccess &B) const {
   });
 }
 
+static bool writes(const Instruction &I) {
+  return !isa<LoadInst>(I) && I.mayWriteToMemory();
+}
+
 bool LoopClaim::mustNotMeet(unsigned First, unsigned Second) const {
   const LoopAccess &A = Accesses[First];
   const LoopAccess &B = Accesses[Second];
-  return Lanes > 1 && First < Second &&
-         (isa<StoreInst>(A.Inst) || isa<StoreInst>(B.Inst)) &&
+  return Lanes > 1 && First < Second && (writes(*A.Inst) || writes(*B.Inst)) &&
          !(A.Exempt && A.Exempt == B.Exempt);
 }
 
@@ -89,7 +92,7 @@ static Error addAccessMarker(LoopClaim &Claim, Marker Kind,
     Next = Next->getNextNode();
   auto Access = find_if(Claim.Accesses,
                         [&](const LoopAccess &A) { return A.Inst == Next; });
-  if (Access == Claim.Accesses.end())
+  if (Access == Claim.Accesses.end() || !isa<LoadInst, StoreInst>(Next))
     return badMarker(Call, "no load or store follows it");
   if (Kind == Marker::Exempt) {
     Access->Exempt = numberOf(Call, 0);
@@ -107,13 +110,24 @@ static Error addAccessMarker(LoopClaim &Claim, Marker Kind,
   return Error::success();
 }
 
+/// A call with a vector variant has said how its lanes run side by side.
+static bool touchesMemory(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  if (!Call)
+    return isa<LoadInst, StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(I);
+  const auto *Intrinsic = dyn_cast<IntrinsicInst>(Call);
+  return !isMarkerCall(I) && !Call->onlyAccessesInaccessibleMemory() &&
+         !(Intrinsic && Intrinsic->isAssumeLikeIntrinsic()) &&
+         !Call->hasFnAttr("vector-function-abi-variant");
+}
+
 static void listAccesses(LoopClaim &Claim, Loop &L, const LoopInfo &LI) {
   Claim.Loop = &L;
   LoopBlocksRPO Order(&L);
   Order.perform(&LI);
   for (const BasicBlock *Block : Order)
     for (const Instruction &I : *Block)
-      if (isa<LoadInst, StoreInst>(I))
+      if (touchesMemory(I))
         Claim.Accesses.push_back({&I});
 }
 
@@ -166,7 +180,7 @@ std::string traitsOf(const Instruction &Access, const Loop &L) {
   SmallPtrSet<const Value *, 16> Seen;
   SmallVector<const Value *> Pending{getLoadStorePointerOperand(&Access)};
   while (!Pending.empty()) {
-    const auto *I = dyn_cast<Instruction>(Pending.pop_back_val());
+    const auto *I = dyn_cast_or_null<Instruction>(Pending.pop_back_val());
     if (!I || !L.contains(I) || isa<LoadInst>(I) || !Seen.insert(I).second)
       continue;
     Select |= isa<SelectInst>(I);

@@ -21,7 +21,7 @@ inline constexpr llvm::StringLiteral PairNotChecked = "pair-not-checked";
 inline constexpr llvm::StringLiteral DifferenceTooWeak = "difference-too-weak";
 } // namespace cause
 
-/// A load or a store in a loop that has claims.
+/// What touches memory in a loop that has claims.
 struct LoopAccess {
   const llvm::Instruction *Inst;
   const llvm::CallBase *Within = nullptr;

@@ -22,9 +22,9 @@ static std::string describeGroup(const LoopClaim &Claim, unsigned Group) {
 }
 
 static std::string describeTouch(const Instruction &I, uint64_t Iteration,
-                                 uint64_t Address, uint64_t Size) {
+                                 uint64_t Address, uint64_t Size, bool Write) {
   return formatv("in iteration {0}, {1} {2} {3}", Iteration, quote(I),
-                 isa<StoreInst>(I) ? "writes" : "reads",
+                 Write ? "writes" : "reads",
                  describeRange(Address, Address + Size));
 }
 
@@ -126,8 +126,8 @@ bool LoopMonitor::checkBounds(const Touch &T) {
              Finding F{.Location = locationOf(*Site.Inst),
                        .Traits = traitsOf(*Site.Inst, *Claim.Loop),
                        .Faults = {faultAt(*Site.Inst, T.Address, T.Size)}};
-             F.Evidence.push_back(
-                 describeTouch(*Site.Inst, T.Iteration, T.Address, T.Size));
+             F.Evidence.push_back(describeTouch(*Site.Inst, T.Iteration,
+                                                T.Address, T.Size, T.Write));
              SmallVector<std::string> Ranges;
              for (unsigned G : Site.Groups) {
                Ranges.push_back(describeGroup(Claim, G));
@@ -163,6 +163,7 @@ bool LoopMonitor::differencesPass(uint64_t Lanes) const {
 void LoopMonitor::checkOrder(const Touch &Earlier, const Touch &Later) {
   uint64_t Lanes = Later.Iteration - Earlier.Iteration + 1;
   if (!Claim.mustNotMeet(Later.Index, Earlier.Index) || Lanes > Claim.Lanes ||
+      (!Earlier.Write && !Later.Write) ||
       Earlier.Address >= Later.Address + Later.Size ||
       Later.Address >= Earlier.Address + Earlier.Size)
     return;
@@ -181,8 +182,9 @@ void LoopMonitor::checkOrder(const Touch &Earlier, const Touch &Later) {
   Log.add(
       {Cause,
        [&Claim = Claim, &First, &Second, Earlier, Later, ByRanges, Lanes] {
-         bool OnePointer = getLoadStorePointerOperand(First.Inst) ==
-                           getLoadStorePointerOperand(Second.Inst);
+         bool OnePointer = getLoadStorePointerOperand(First.Inst) &&
+                           getLoadStorePointerOperand(First.Inst) ==
+                               getLoadStorePointerOperand(Second.Inst);
          Finding F{
              .Claim = formatv(
                  "{0}, {1} may run side by side{2}", describeLoop(Claim),
@@ -190,9 +192,10 @@ void LoopMonitor::checkOrder(const Touch &Earlier, const Touch &Later) {
                                       : utostr(Claim.Lanes) + " iterations",
                  Claim.Checks.empty() ? "" : " if the run-time checks pass"),
              .Evidence = {describeTouch(*First.Inst, Earlier.Iteration,
-                                        Earlier.Address, Earlier.Size),
+                                        Earlier.Address, Earlier.Size,
+                                        Earlier.Write),
                           describeTouch(*Second.Inst, Later.Iteration,
-                                        Later.Address, Later.Size),
+                                        Later.Address, Later.Size, Later.Write),
                           formatv("they overlap, and with {0} lanes the second "
                                   "would run first",
                                   Lanes)},
@@ -212,9 +215,9 @@ void LoopMonitor::checkOrder(const Touch &Earlier, const Touch &Later) {
 
 void LoopMonitor::onAccess(unsigned Index, const Access &A,
                            uint64_t Iteration) {
-  if (!Applies)
+  if (!Applies || !A.Size)
     return;
-  Touch Now{Index, A.Address, A.Size, Iteration, false};
+  Touch Now{Index, A.Address, A.Size, Iteration, A.Write, false};
   Now.Outside = !checkBounds(Now);
   if (Claim.Lanes < 2)
     return;
@@ -224,7 +227,8 @@ void LoopMonitor::onAccess(unsigned Index, const Access &A,
     for (const Touch &Earlier : Known)
       checkOrder(Earlier, Now);
     erase_if(Known, [&](const Touch &Old) {
-      return Old.Index == Index && Old.Address == A.Address;
+      return Old.Index == Index && Old.Address == A.Address &&
+             Old.Write == A.Write && Old.Size <= A.Size;
     });
     Known.push_back(Now);
   }

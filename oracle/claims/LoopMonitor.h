@@ -32,6 +32,7 @@ private:
     uint64_t Address;
     uint64_t Size;
     uint64_t Iteration;
+    bool Write;
     bool Outside;
   };
 

@@ -42,6 +42,24 @@ static bool mayLieAtNull(const Witness &W, const Function &F, ObjectId Id) {
   return Known;
 }
 
+/// No object is larger than the largest signed index of a pointer into it.
+static bool objectsFitIndices(const Witness &W, const Function &F) {
+  auto Fits = [&](const Witness::Datum &D, unsigned Bits) {
+    return D.Object == NoObject || D.Object > W.Objects.size() || Bits >= 64 ||
+           W.Objects[D.Object - 1].Size <= uint64_t(maxIntN(Bits));
+  };
+  for (const auto [Formal, Actual] : zip(F.args(), W.Arguments))
+    for (const Witness::Datum &D : Actual)
+      if (!Fits(D,
+                Formal.getType()->isPtrOrPtrVectorTy()
+                    ? F.getDataLayout().getIndexTypeSizeInBits(Formal.getType())
+                    : D.Bits.getBitWidth()))
+        return false;
+  return all_of(W.Memory, [&](const Witness::Cell &C) {
+    return Fits(C.Content, C.Content.Bits.getBitWidth());
+  });
+}
+
 static bool objectsAreApart(const Witness &W, const Function &F) {
   SmallVector<std::pair<uint64_t, uint64_t>, 8> Ranges;
   for (const auto [Index, O] : enumerate(W.Objects)) {
@@ -179,7 +197,8 @@ Scalar Machine::newPointer(Type *T) {
 
 void Machine::start() {
   if (!fits(Input, P.codeOf(P.entry())) ||
-      (!Options.Growing && !objectsAreApart(Input, P.entry())))
+      (!Options.Growing && !(objectsAreApart(Input, P.entry()) &&
+                             objectsFitIndices(Input, P.entry()))))
     return stop(Status::Doubtful, "the witness does not fit the program");
   placeObjects();
   for (const auto &[G, Facts] : P.Globals) {

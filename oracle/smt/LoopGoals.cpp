@@ -288,6 +288,12 @@ private:
 Expected<std::unique_ptr<Question>>
 askClaims(const exec::Bytecode &P, const LoopInfo &LI, const Claims &All,
           const OracleOptions &Options, unsigned Unroll) {
+  for (const LoopClaim &Claim : All.Loops)
+    if (Claim.Lanes > 1 && any_of(Claim.Accesses, [](const LoopAccess &A) {
+          return !isa<LoadInst, StoreInst>(A.Inst);
+        }))
+      return createStringError("a call that touches memory in a loop whose "
+                               "iterations run side by side");
   auto Q = std::make_unique<Question>(&P, Options);
   AliasGoals Aliases(*Q, P.entry(), All.Aliases);
   LoopGoals Goals(*Q, All, Unroll == 0, Aliases);

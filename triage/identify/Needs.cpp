@@ -178,6 +178,8 @@ static bool sharePointer(const Instruction &A, const Instruction &B) {
   auto Takes = [](const Instruction &Access, const Instruction &Other) {
     const Value *Own = getLoadStorePointerOperand(&Access);
     const Value *Theirs = getLoadStorePointerOperand(&Other);
+    if (!Own || !Theirs)
+      return false;
     const auto *Phi = dyn_cast<PHINode>(Own);
     return Own == Theirs ||
            (Phi && is_contained(Phi->incoming_values(), Theirs));

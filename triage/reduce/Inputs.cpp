@@ -40,6 +40,9 @@ std::vector<Witness> simplerInputs(const Witness &W) {
   };
   Thin(&Witness::Memory);
   Thin(&Witness::Calls);
+  for (const auto [Index, Call] : enumerate(W.Calls))
+    if (!Call.Writes.empty())
+      Copy().Calls[Index].Writes.clear();
   Thin(&Witness::Frozen);
   if (W.Background != Witness::Fill::Zeros)
     Copy().Background = Witness::Fill::Zeros;

@@ -12,7 +12,9 @@
 #include "llvm/Support/Process.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/TargetParser/Host.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 #include <set>
 #include <sys/mman.h>
@@ -146,6 +148,13 @@ static void tie(Function &F, const Witness &Input) {
   for (const Witness::Object &O : Input.Objects)
     if (GlobalVariable *G = F.getParent()->getNamedGlobal(O.Global))
       G->replaceAllUsesWith(Address(O.Base));
+
+  // A run that is compared never unwinds.
+  for (BasicBlock &Block : F)
+    if (isa<InvokeInst>(Block.getTerminator()))
+      removeUnwindEdge(&Block);
+  EliminateUnreachableBlocks(F);
+  F.setPersonalityFn(nullptr);
 
   for (Instruction &I : make_early_inc_range(instructions(F))) {
     Value *Source = nullptr;

@@ -48,11 +48,13 @@ struct Footprint : testing::Test {
 };
 
 TEST_F(Footprint, HasWhatWasRemovedOrMoved) {
-  for (const char *Opt : {"", "opt-22"})
-    for (const char *Pass : {"gvn", "loop-mssa(licm)"})
-      EXPECT_THAT(sitesOf({.Pipelines = {Pass}, .Opt = Opt}),
-                  ElementsAre("fixed"))
-          << Pass << ' ' << Opt;
+  for (const char *Opt : {"", "opt-22"}) {
+    EXPECT_THAT(sitesOf({.Pipelines = {"gvn"}, .Opt = Opt}),
+                ElementsAre("fixed"));
+    // The last load gets an address of its own, which has been sunk.
+    EXPECT_THAT(sitesOf({.Pipelines = {"loop-mssa(licm)"}, .Opt = Opt}),
+                ElementsAre("fixed", "last"));
+  }
 }
 
 TEST_F(Footprint, TheFormOfALoopIsNoRewrite) {
