@@ -1,4 +1,5 @@
 #include "bench/Bench.h"
+#include "fuzz/Mutator.h"
 
 using namespace llvm;
 using namespace ptrfuzz;
@@ -45,6 +46,7 @@ static Error run(ArrayRef<std::string> Arguments) {
       Flag::number("jobs", Options.Jobs, "in `hunt` and `soak`", 1),
       Flag::list("variant", "NAME", Options.Variants,
                  "only these rows of `hunt`"),
+      allFlag(Options.Chosen.Subjects.All),
       Flag::number("seed", Options.Seed, "of all random choices")};
   append_range(Flags, Options.Chosen.subjectFlags());
   append_range(Flags, Options.Chosen.oracleFlags());
