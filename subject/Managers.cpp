@@ -49,9 +49,10 @@ Error loadPlugins(ArrayRef<std::string> Paths) {
     auto [Loads, Problem, Death] =
         runInWorker<bool>([&] { return tryPlugin(Path); });
     if (Death)
-      Problem = "loading it " + Problem +
-                (Death->complaint().empty() ? "" : ": ") +
-                Death->complaint().str();
+      Problem =
+          formatv("loading it {0}{1}{2}", Problem,
+                  Death->complaint().empty() ? "" : ": ", Death->complaint())
+              .str();
     if (!Loads)
       return createStringError("--load-pass-plugin: '" + Path +
                                "' is no pass plugin for LLVM " +

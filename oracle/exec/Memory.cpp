@@ -32,7 +32,7 @@ ObjectId Memory::allocate(Object O, Align Alignment, AddressRange Range) {
     O.Base = alignDown(Top - O.Size - 1, Alignment.value());
     if (!(O.Base & Alignment.value()))
       O.Base -= Alignment.value();
-    auto Obstacle = find_if(Others, [&](ObjectId Id) {
+    auto *Obstacle = find_if(Others, [&](ObjectId Id) {
       const Object &Other = Objects[Id];
       return Other.Base < Top && O.Base <= Other.Base + Other.Size;
     });
@@ -58,7 +58,7 @@ bool Memory::isMergeable(ObjectId Id) const {
 }
 
 ObjectId Memory::objectAt(uint64_t Address, uint64_t Bytes) const {
-  auto Local = partition_point(
+  const auto *Local = partition_point(
       Locals, [&](ObjectId Id) { return Objects[Id].Base > Address; });
   if (Local != Locals.end() && Objects[*Local].holds(Address, Bytes))
     return *Local;

@@ -98,7 +98,7 @@ void Binary::addInputs(const Unit &U, const OracleOptions &Options,
       continue;
     }
     Inputs.keepLast();
-    Found.push_back(std::move(*Input));
+    Found.push_back(*Input);
   }
   // The later ones are those in which pointers have been made to meet.
   size_t Wanted =

@@ -19,7 +19,7 @@ TEST(Witness, NoObjectIsLargerThanTheLargestSignedIndex) {
       Input.Objects = {{0x10000, Size}};
       Input.Arguments = {
           {{APInt(M->getDataLayout().getPointerSizeInBits(), 0x10000), 1}}};
-      exec::Machine Run(P, Input, {});
+      exec::Machine Run(P, Input, {.MaxSteps = 100});
       Run.run();
       return Run.defined();
     };
