@@ -3,6 +3,7 @@
 #include "ir/ProgramFile.h"
 #include "support/ProcessPool.h"
 #include <csignal>
+#include <ranges>
 
 using namespace llvm;
 
@@ -58,7 +59,7 @@ WorkerSession::WorkerSession(const WorkerOptions &Options,
       Rng(Options.Seed), All(Chosen.Subjects.All),
       IsStock(Chosen.Subjects.isStock() && !HasBaseline),
       // With --all, even a favoured subject gets only a part of the programs.
-      MaxRound(std::max(FirstRound, batchSizeOf(Subjects) * (All ? 4 : 1))) {
+      MaxRound(std::max(FirstRound, batchSizeOf(Subjects) * (All ? 2 : 1))) {
   for (const std::unique_ptr<Subject> &S : Subjects)
     Searches.try_emplace(S.get(), *S);
 }
@@ -104,9 +105,32 @@ static bool thinByCost(TestCase &Case, Random &Rng) {
   return !Case.Subjects.empty();
 }
 
+/// Each subject starts its `opt` anew for each target, which costs as much as
+/// many programs do. So a target that has few in a round mostly has to wait.
+static void thinByTarget(std::vector<TestCase> &Round, Random &Rng) {
+  constexpr unsigned WorthAStart = 16;
+  auto LayoutOf = [](const TestCase &Case) {
+    return Case.Slices.empty() ? "" : Case.Slices[0].Owner->getDataLayoutStr();
+  };
+  MapVector<const Subject *, std::map<std::string, unsigned>> Counts;
+  for (const TestCase &Case : Round)
+    for (const Subject *S : Case.Subjects)
+      ++Counts[S][LayoutOf(Case)];
+  for (auto &Own : make_second_range(Counts)) {
+    const unsigned Most = std::ranges::max(std::views::values(Own));
+    for (unsigned &Count : make_second_range(Own))
+      if (Count < Most && Rng.below(WorthAStart) >= Count)
+        Count = 0;
+  }
+  for (TestCase &Case : Round)
+    erase_if(Case.Subjects,
+             [&](const Subject *S) { return !Counts[S][LayoutOf(Case)]; });
+  erase_if(Round, [](const TestCase &Case) { return Case.Subjects.empty(); });
+}
+
 void WorkerSession::addVariants(std::vector<TestCase> &Round, Harness &Tester,
                                 LLVMContext &Context) {
-  if (Round.back().Subjects.empty())
+  if (!Tester.Screen || Round.back().Subjects.empty())
     return;
   const Subject *S = Rng.pick(Round.back().Subjects);
   if (Rng.percent(IsStock ? VariedInStock : VariedInOthers))
@@ -147,6 +171,8 @@ std::vector<TestCase> WorkerSession::nextRound(Harness &Tester, size_t Size,
                       [&](TestCase &Each) { return !thinByCost(Each, Rng); }),
                   Round.end());
     }
+  if (All && Left > Size && MaxRound > FirstRound)
+    thinByTarget(Round, Rng);
   return Round;
 }
 
@@ -187,9 +213,11 @@ Error WorkerSession::run(Harness &Tester,
     consumeError(News.append(encode(Note)));
   };
 
-  Tester.Screen = [this](const TestCase &Case, const Evaluation &E) {
-    return Searches.at(E.Under).screen(Case, E, Rng);
-  };
+  // The few bugs that a release has in one subject are soon found without it.
+  if (All || !IsStock)
+    Tester.Screen = [this](const TestCase &Case, const Evaluation &E) {
+      return Searches.at(E.Under).screen(Case, E, Rng);
+    };
 
   uint64_t NextRefresh = 0;
   for (size_t Size = FirstRound; Judged < Options.Programs && !StopRequested;

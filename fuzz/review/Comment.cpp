@@ -15,7 +15,7 @@ namespace ptrfuzz {
 static constexpr size_t LongestBlock = 2000;
 static constexpr size_t LongestItem = 240;
 static constexpr size_t MostItems = 10;
-static constexpr size_t MostShown = 5;
+static constexpr size_t MostShown = 4;
 
 static std::string block(StringRef Language, StringRef Text,
                          size_t Most = LongestBlock) {
@@ -127,7 +127,8 @@ static void writeTested(raw_ostream &OS, const ReviewResult &Result,
   using Row = std::pair<std::string, ReviewResult::Tested>;
   std::vector<Row> Rows(Result.Subjects.begin(), Result.Subjects.end());
   std::ranges::sort(Rows, std::greater(), [](const Row &R) {
-    return std::pair(R.second.Confirmed, R.second.Differing);
+    return std::tuple(R.second.Confirmed, R.second.Differing,
+                      R.second.Compared);
   });
   OS << formatv("\n### What was tested\n\nThe review took {0}, with {1} and "
                 "the seed {2}.\n\n",
