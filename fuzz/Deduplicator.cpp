@@ -11,7 +11,7 @@ static constexpr uint64_t LinkedPrice = 700;
 /// The same where each step of a reduction starts a process.
 static constexpr uint64_t ToolPrice = 10'000;
 
-static bool passedLimit(const Record &R) {
+bool passedLimit(const Record &R) {
   return is_contained(
       {causeOf(Ending::Kind::Hung), causeOf(Ending::Kind::OutOfMemory)},
       StringRef(R.Kind.Cause));

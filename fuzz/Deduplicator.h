@@ -17,6 +17,9 @@
 
 namespace ptrfuzz {
 
+/// Whether the subject hung or ran out of memory.
+bool passedLimit(const Record &R);
+
 class Deduplicator {
 public:
   explicit Deduplicator(KnownBugs List) : List(std::move(List)) {}

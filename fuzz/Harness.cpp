@@ -72,6 +72,10 @@ shapesForAll(ArrayRef<std::unique_ptr<Subject>> Subjects) {
   return Shapes;
 }
 
+std::string TestCase::text() const {
+  return Origin.Text.empty() ? printProgram(*Slices[0].Owner) : Origin.Text;
+}
+
 static Settings thorough(Settings Chosen) {
   const Settings OfFuzz = fuzzingSettings();
   auto Raise = [&](auto Field) {

@@ -56,6 +56,9 @@ struct TestCase {
   const llvm::Instruction *Site = nullptr;
   /// Whether it is judged even if the reference gives the same answer.
   bool Sampled = true;
+
+  /// A fresh program has no text until this prints it.
+  std::string text() const;
 };
 
 struct TestResult {

@@ -25,7 +25,7 @@ std::optional<uint64_t> EdgeSearch::Pool::slotFor(ArrayRef<uint64_t> Features,
   // Small parents are cheap, and a hazard in one is likely to matter. But if
   // only smaller ones got in, no two hazards would ever meet.
   const uint64_t Slot = Rng.pick(Features) % PoolSlots;
-  if (Size < Slots.lookup(Slot)->Size || Rng.oneIn(4))
+  if (Size < Slots.find(Slot)->second.Size || Rng.oneIn(4))
     return Slot;
   return std::nullopt;
 }
@@ -68,14 +68,11 @@ bool EdgeSearch::screen(const TestCase &Case, const Evaluation &E,
   if (Case.MadeBy && errorToBool(findDefinedRun(F, 6).takeError()))
     return false;
   if (Slot) {
-    Parent New{Case.Origin.Text.empty() ? printProgram(*Case.Slices[0].Owner)
-                                        : Case.Origin.Text,
-               {},
-               Size};
+    Parent New{Case.text(), {}, Size};
     for (const auto [Position, I] : enumerate(instructions(F)))
       if (is_contained(Sites, &I))
         New.Sites.push_back(Position);
-    Waiting = {&Home, *Slot, std::make_shared<Parent>(std::move(New))};
+    Waiting = {&Home, *Slot, std::move(New)};
   }
   if (!Wanted || Case.How == TestCase::Mode::Features)
     hear(Verdict::NoClaim);
@@ -86,7 +83,7 @@ void EdgeSearch::hear(Verdict Result) {
   // The variants of a failure only show it again, and those of a program that
   // the oracle cannot follow show nothing.
   if (Waiting && Result >= Verdict::Tested)
-    Waiting->Home->Slots[Waiting->Slot] = Waiting->Itself;
+    Waiting->Home->Slots[Waiting->Slot] = std::move(Waiting->Itself);
   Waiting.reset();
 }
 
@@ -109,7 +106,7 @@ void EdgeSearch::addVariants(std::vector<TestCase> &Round, size_t Count,
   const Pool *From = pickPool(Rng);
   if (!From)
     return;
-  const Parent &Chosen = *Rng.pick(From->Slots).second;
+  const Parent &Chosen = Rng.pick(From->Slots).second;
   const std::unique_ptr<Module> M =
       expectedToOptional(parseProgram(Chosen.Text, "", Context))
           .value_or(nullptr);

@@ -37,7 +37,7 @@ private:
   /// A parent for each feature, so that what the subject seldom does is varied
   /// as often as what it always does.
   struct Pool {
-    llvm::MapVector<uint64_t, std::shared_ptr<const Parent>> Slots;
+    llvm::MapVector<uint64_t, Parent> Slots;
 
     /// The slot that a program with \p Features should take, if any.
     std::optional<uint64_t> slotFor(llvm::ArrayRef<uint64_t> Features,
@@ -50,7 +50,7 @@ private:
   struct Candidate {
     Pool *Home;
     uint64_t Slot;
-    std::shared_ptr<const Parent> Itself;
+    Parent Itself;
   };
 
   Subject &Under;

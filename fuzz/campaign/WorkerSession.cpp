@@ -1,6 +1,5 @@
 #include "fuzz/campaign/WorkerSession.h"
 #include "ir/Names.h"
-#include "ir/ProgramFile.h"
 #include "support/ProcessPool.h"
 #include <csignal>
 #include <ranges>
@@ -198,9 +197,7 @@ Error WorkerSession::test(Harness &Tester, TestCase &Case, const Batch &Ahead,
         !std::exchange(Corpus.features()[Feature % FeatureSlots], 1);
   if (InCorpus || !Result->Novel)
     return Error::success();
-  return Corpus.add(Case.Origin.Text.empty()
-                        ? printProgram(*Case.Slices[0].Owner)
-                        : Case.Origin.Text);
+  return Corpus.add(Case.text());
 }
 
 Error WorkerSession::run(Harness &Tester,

@@ -1,5 +1,5 @@
 #include "fuzz/review/Failures.h"
-#include "engine/Phase.h"
+#include "fuzz/Deduplicator.h"
 
 using namespace llvm;
 
@@ -37,18 +37,17 @@ Expected<Failures> reduceSome(const WorkFolder &Found,
       ByCause[R->What.Kind.Subject + ": " + R->What.Kind.Cause].push_back(*R);
     else
       Listener.onBadInput(R.takeError());
+  for (std::vector<Reproducer> &Examples : make_second_range(ByCause))
+    std::ranges::sort(Examples, {},
+                      [](const Reproducer &R) { return R.Program.size(); });
   if (Error E = Scratch.create())
     return E;
 
   Failures Result;
   for (const size_t Rank : seq(ExamplesOfCause))
     for (auto &[Cause, Examples] : ByCause) {
-      std::ranges::sort(Examples, {},
-                        [](const Reproducer &R) { return R.Program.size(); });
       // Each step of a hang's reduction would take as long as the limit.
-      const bool Slow = is_contained(
-          {causeOf(Ending::Kind::Hung), causeOf(Ending::Kind::OutOfMemory)},
-          StringRef(Examples[0].What.Kind.Cause));
+      const bool Slow = passedLimit(Examples[0].What);
       if (Rank == 0 && (Slow || !MostReductions))
         Result.Others.push_back(Cause);
       if (Slow || !MostReductions || Rank >= Examples.size())

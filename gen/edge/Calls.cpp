@@ -84,11 +84,7 @@ bool callThatCaptures(Builder &B, const Site &S) {
         ->getCalledFunction()
         ->removeParamAttr(0, Attribute::Captures);
   });
-  // In a loop, an earlier place is a later one too.
-  if (B.loop() && B.Rng.oneIn(2))
-    B.moveAnywhere();
-  else
-    moveLater(B);
+  moveLaterInTime(B);
   callThatTouches(B, nullptr,
                   B.Rng.pick({ModRefInfo::Ref, ModRefInfo::ModRef}));
   return true;

@@ -45,6 +45,8 @@ bool canBeSite(const llvm::Instruction &I);
 /// Moves to a place that the cursor dominates, at times the end of the
 /// function.
 void moveLater(Builder &B);
+/// The same, but in a loop an earlier place is a later one too.
+void moveLaterInTime(Builder &B);
 
 /// Emits \p Body at the cursor, or now and then on one path only.
 void onSomePath(Builder &B, llvm::function_ref<void()> Body);

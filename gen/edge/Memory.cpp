@@ -133,10 +133,7 @@ bool escapeThroughMemory(Builder &B, const Site &S) {
   onSomePath(B, [&] { B.CreateAlignedStore(Ptr, Slot, Align(1)); });
   if (B.Rng.oneIn(3))
     return true;
-  if (B.loop() && B.Rng.oneIn(2))
-    B.moveAnywhere();
-  else
-    moveLater(B);
+  moveLaterInTime(B);
   Value *From = B.Rng.oneIn(2) ? Slot : B.addParameter(B.PtrTy, "slot");
   Value *Back = B.CreateAlignedLoad(B.PtrTy, From, Align(1), "escaped");
   access(B, Back, B.Rng.oneIn(2));

@@ -134,6 +134,13 @@ void moveLater(Builder &B) {
   B.moveTo(B.Rng.pick(Places));
 }
 
+void moveLaterInTime(Builder &B) {
+  if (B.loop() && B.Rng.oneIn(2))
+    B.moveAnywhere();
+  else
+    moveLater(B);
+}
+
 void onSomePath(Builder &B, function_ref<void()> Body) {
   if (B.Rng.oneIn(4))
     guard(B, condition(B), Body);
