@@ -13,7 +13,7 @@ namespace {
 struct Spelling {
   StringLiteral Name;
   /// A letter for each operand: `b`oolean, `c`onstant, `i`nteger or `p`ointer.
-  /// A `+` repeats the one before it.
+  /// A `+` repeats the one before it, and after a `*` that may be missing.
   StringLiteral Operands;
   StringLiteral Usage;
 };
@@ -29,6 +29,10 @@ static constexpr Spelling Spellings[] = {
     {"hint", "i", "iN count"},
     {"within", "bc+", "i1 applies, constant group, ..."},
     {"exempt", "c", "constant class"},
+    {"closed", "", ""},
+    {"object", "cp", "constant object, ptr pointer"},
+    {"pointsto", "pc*", "ptr pointer, constant object, ..."},
+    {"callee", "pc*", "ptr callee, constant object, ..."},
     {"site", "c", "constant site"},
     {"point", "c", "constant point"},
     {"noalias", "cc+", "constant site, constant site, ..."},
@@ -52,6 +56,17 @@ bool isMarker(const Instruction &I, ArrayRef<Marker> Kinds) {
                       Prefix.size()) ==
                   Spellings[static_cast<size_t>(Kind)].Name;
          });
+}
+
+std::vector<const CallBase *> markersIn(const Module &M, Marker Kind) {
+  std::vector<const CallBase *> Calls;
+  if (const Function *Declared = M.getFunction(
+          (Prefix + Spellings[static_cast<size_t>(Kind)].Name).str()))
+    for (const User *U : Declared->users())
+      if (const auto *Call = dyn_cast<CallBase>(U);
+          Call && Call->getCalledOperand() == Declared)
+        Calls.push_back(Call);
+  return Calls;
 }
 
 void removeMarkers(Module &M) {
@@ -89,9 +104,10 @@ Expected<Marker> parseMarker(const CallBase &Call) {
     return badMarker(Call, "there is no such marker");
 
   StringRef Letters = S->Operands;
-  bool Repeats = Letters.consume_back("+");
+  const bool Optional = Letters.consume_back("*");
+  const bool Repeats = Optional || Letters.consume_back("+");
   bool Good = isa<CallInst>(Call) && Call.getType()->isVoidTy() &&
-              (Repeats ? Call.arg_size() >= Letters.size()
+              (Repeats ? Call.arg_size() + Optional >= Letters.size()
                        : Call.arg_size() == Letters.size());
   for (size_t I = 0; Good && I < Call.arg_size(); ++I)
     Good = matches(*Call.getArgOperand(I),

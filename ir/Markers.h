@@ -21,6 +21,11 @@ enum class Marker : uint8_t {
   // Ahead of an access in that loop.
   Within,
   Exempt,
+  // About what pointers point to, in any function.
+  Closed,
+  Object,
+  PointsTo,
+  Callee,
   // Ahead of any access or call, and anywhere.
   Site,
   Point,
@@ -36,6 +41,9 @@ enum class Marker : uint8_t {
 bool isMarkerCall(const llvm::Instruction &I);
 
 bool isMarker(const llvm::Instruction &I, llvm::ArrayRef<Marker> Kinds);
+/// The calls of that marker in all of \p M.
+std::vector<const llvm::CallBase *> markersIn(const llvm::Module &M,
+                                              Marker Kind);
 void removeMarkers(llvm::Module &M);
 
 /// Which marker \p Call is. Fails if its name or its operands are wrong.

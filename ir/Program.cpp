@@ -139,6 +139,47 @@ std::vector<const Function *> definedFunctions(const Module &M) {
   return Functions;
 }
 
+static bool isUsedByOthers(const Function &F) {
+  return any_of(F.users(), [&](const User *U) {
+    const auto *I = dyn_cast<Instruction>(U);
+    return !I || I->getFunction() != &F;
+  });
+}
+
+std::vector<const Function *> entryPoints(const Module &M) {
+  std::vector<const Function *> Entries = definedFunctions(M);
+  erase_if(Entries, [](const Function *F) {
+    return F->hasLocalLinkage() && isUsedByOthers(*F);
+  });
+  return Entries.empty() ? definedFunctions(M) : Entries;
+}
+
+const Function *mainEntry(const Module &M) {
+  const std::vector<const Function *> Entries = entryPoints(M);
+  for (const Function *F : Entries)
+    if (!isUsedByOthers(*F))
+      return F;
+  return Entries.empty() ? nullptr : Entries.front();
+}
+
+std::vector<const Function *> reachedFrom(const Function &F) {
+  std::vector<const Function *> Reached;
+  SmallSetVector<const Constant *, 16> Seen;
+  auto Visit = [&](const User &U) {
+    for (const Value *Operand : U.operand_values())
+      if (isa<Constant>(Operand) && !isa<ConstantData>(Operand))
+        Seen.insert(cast<Constant>(Operand));
+  };
+  Seen.insert(&F);
+  for (size_t Next = 0; Next < Seen.size(); ++Next) {
+    Visit(*Seen[Next]);
+    if (const auto *Body = dyn_cast<Function>(Seen[Next]);
+        Body && !Body->isDeclaration())
+      for_each(instructions(Reached.emplace_back(Body)), Visit);
+  }
+  return Reached;
+}
+
 std::string functionName(const Function &F) {
   if (F.hasName() && json::isUTF8(F.getName()) &&
       none_of(F.getName(), [](char C) { return isASCII(C) && !isPrint(C); }))
@@ -159,6 +200,27 @@ const Function *findFunction(const Module &M, StringRef Name) {
 Program Program::whole(std::unique_ptr<Module> M) {
   std::vector<const Function *> Entries = definedFunctions(*M);
   return {std::move(M), std::move(Entries)};
+}
+
+Program Program::copy(const Function &Entry) {
+  ValueToValueMapTy Copies;
+  Program Result{CloneModule(*Entry.getParent(), Copies)};
+  Result.Entries = {cast<Function>(Copies[&Entry])};
+  return Result;
+}
+
+Program Program::inContext(const Function &Entry) {
+  constexpr unsigned MaxInstructions = 5000;
+  unsigned Size = 0;
+  for (const Function &F : *Entry.getParent())
+    if ((Size += 1 + F.getInstructionCount()) > MaxInstructions)
+      return slice(Entry);
+  Program Result = copy(Entry);
+  // Or a module pass would take it for dead.
+  if (Entry.isDiscardableIfUnused())
+    const_cast<Function &>(Result.entry())
+        .setLinkage(GlobalValue::ExternalLinkage);
+  return Result;
 }
 
 Program Program::slice(const Function &Entry) {

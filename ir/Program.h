@@ -19,6 +19,13 @@ struct Program {
   /// A copy of \p Entry and of what it needs, in a module of its own.
   static Program slice(const llvm::Function &Entry);
 
+  /// A copy of all of \p Entry's module.
+  static Program copy(const llvm::Function &Entry);
+
+  /// The same for a subject that looks across functions. It is a slice if the
+  /// module is too large to be copied for each of its functions.
+  static Program inContext(const llvm::Function &Entry);
+
   /// The module of \p Entry, which must outlive the result.
   static Program borrow(const llvm::Function &Entry) {
     return {nullptr, {&Entry}};
@@ -31,6 +38,16 @@ struct Program {
 };
 
 std::vector<const llvm::Function *> definedFunctions(const llvm::Module &M);
+
+/// Those that other modules can call, and those that nothing here uses.
+std::vector<const llvm::Function *> entryPoints(const llvm::Module &M);
+
+/// The first of them that nothing else uses, or else the first. Null if \p M
+/// defines no function.
+const llvm::Function *mainEntry(const llvm::Module &M);
+
+/// \p F, and then the definitions that it mentions, directly or not.
+std::vector<const llvm::Function *> reachedFrom(const llvm::Function &F);
 
 /// The name of \p F without its '@', or its number, as valid UTF-8.
 std::string functionName(const llvm::Function &F);

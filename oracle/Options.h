@@ -35,6 +35,8 @@ struct OracleOptions {
   /// Whether one program is worth little. All its runs then share MaxSteps, and
   /// all its queries share two budgets.
   bool Frugal = false;
+  /// Whether the function starts a whole program. Only its numbers are inputs.
+  bool ClosedWorld = false;
   /// --verbose: a judgement lists its steps.
   bool Verbose = false;
   /// Run the concrete inputs in full even after a proof, to test the oracle.

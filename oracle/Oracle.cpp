@@ -19,6 +19,8 @@ using namespace llvm;
 namespace ptrfuzz {
 
 static constexpr unsigned EarlyRuns = 8;
+/// Only what declared functions return then sets one run apart from another.
+static constexpr unsigned RunsWithoutInputs = 4;
 static constexpr unsigned UsualRunsPerUnusual = 8;
 /// What Z3 may spend on all inputs, once it has settled the usual ones.
 static constexpr unsigned BudgetsForAllInputs = 5;
@@ -115,10 +117,6 @@ Oracle::Oracle(const OracleOptions &Options)
     : Options(Options), Z3(std::make_unique<smt::Solver>()) {}
 
 Oracle::~Oracle() = default;
-
-bool hasClaims(const Function &F) {
-  return any_of(instructions(F), isMarkerCall);
-}
 
 static double secondsSince(std::chrono::steady_clock::time_point Start) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - Start)
@@ -298,6 +296,13 @@ Expected<Judgement> Oracle::judgeClaims(Source &Original, const Function &F,
     return Judgement::of(Verdict::Unsupported, toString(std::move(E)));
 
   exec::ClaimExperiment E(*P, LI, *All);
+  const SaveAndRestore Usual(Options);
+  Options.ClosedWorld = E.startsProgram();
+  if (Options.ClosedWorld && F.arg_empty())
+    Options.Inputs = std::min(Options.Inputs, RunsWithoutInputs);
+  // The encoder models neither other functions nor the names of objects.
+  if (All->OfProgram)
+    Options.SolverBudget = 0;
   auto Decide = [&](const Claims &Asked) {
     return decide(
         *Z3, Options, Suggested, Original, E,

@@ -3,6 +3,7 @@
 #ifndef PTRFUZZ_ORACLE_ORACLE_H
 #define PTRFUZZ_ORACLE_ORACLE_H
 
+#include "ir/claims/Claims.h"
 #include "oracle/Options.h"
 #include "oracle/Verdict.h"
 #include "llvm/IR/Function.h"
@@ -56,9 +57,6 @@ public:
 private:
   std::unique_ptr<smt::Solver> Z3;
 };
-
-/// Whether \p F calls a `@ptrfuzz.*` marker.
-bool hasClaims(const llvm::Function &F);
 
 /// Looks for an input on which \p F ends without UB, by concrete runs alone.
 /// The error names what went wrong in the last run, or what is not modelled.

@@ -94,9 +94,10 @@ static void addInPlace(const Function &F, std::unique_ptr<Subject> S,
 
 /// What \p M claims by itself: with markers, or with functions @srcX and @tgtX.
 static void addOwnClaims(const Module &M, FileRunner::Contents &Out) {
+  const std::vector<const Function *> Marked = entriesWithClaims(M);
   for (const Function *F : definedFunctions(M)) {
     StringRef Name = F->getName();
-    if (hasClaims(*F))
+    if (is_contained(Marked, F))
       addInPlace(*F, cantFail(createLoneSubject({})), Out);
     else if (Name.consume_front("src"))
       if (const Function *Target = definitionOf(M, "tgt" + Name))

@@ -1,8 +1,6 @@
 #include "ir/claims/AliasClaims.h"
 #include "ir/Names.h"
-#include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Analysis/CFG.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -51,16 +49,13 @@ namespace {
 class AliasReader {
 public:
   Error define(Marker Kind, const CallBase &Call) {
-    const Instruction *Next = &Call;
-    while (isMarkerCall(*Next))
-      Next = Next->getNextNode();
-    bool IsSite = Kind == Marker::Site;
+    const Instruction *Next = namedBy(Kind, Call);
+    const bool IsSite = Kind == Marker::Site;
     if (IsSite &&
         !isa<LoadInst, StoreInst, AtomicRMWInst, AtomicCmpXchgInst, CallBase>(
             Next))
       return badMarker(Call, "no access or call follows it");
-    if (!(IsSite ? Sites : Points)
-             .try_emplace(numberOf(Call, 0), IsSite ? Next : &Call)
+    if (!Own.try_emplace({Call.getFunction(), Kind, numberOf(Call, 0)}, Next)
              .second)
       return badMarker(Call, "the number is taken");
     if (IsSite)
@@ -75,13 +70,9 @@ public:
     SmallVector<const Instruction *> Named;
     for (unsigned I = 0; I < Call.arg_size() - HasOffset; ++I) {
       bool IsPoint = Kind == Marker::Clobber && I == 1;
-      const auto &Known = IsPoint ? Points : Sites;
-      auto Found = Known.find(numberOf(Call, I));
-      if (Found == Known.end())
-        return badMarker(Call, Twine("there is no ") +
-                                   (IsPoint ? "point " : "site ") +
-                                   Twine(numberOf(Call, I)));
-      Named.push_back(Found->second);
+      if (Error E = find(IsPoint ? Marker::Point : Marker::Site, Call, I)
+                        .moveInto(Named.emplace_back()))
+        return E;
     }
     if (Kind == Marker::Clobber) {
       All.Sites[Named[0]].Clobbers.push_back(cast<CallBase>(Named[1]));
@@ -108,13 +99,42 @@ public:
   AliasClaims All;
 
 private:
-  std::map<uint64_t, const Instruction *> Sites, Points;
+  static const Instruction *namedBy(Marker Kind, const CallBase &Call) {
+    const Instruction *Next = &Call;
+    while (Kind == Marker::Site && isMarkerCall(*Next))
+      Next = Next->getNextNode();
+    return Next;
+  }
+
+  /// A function's own numbers hide those of the others.
+  Expected<const Instruction *> find(Marker Kind, const CallBase &Call,
+                                     unsigned Operand) {
+    const uint64_t Number = numberOf(Call, Operand);
+    if (auto Found = Own.find({Call.getFunction(), Kind, Number});
+        Found != Own.end())
+      return Found->second;
+    auto [Others, New] = InModule.try_emplace(Kind);
+    if (New)
+      for (const CallBase *Each : markersIn(*Call.getModule(), Kind))
+        if (!errorToBool(parseMarker(*Each).takeError()))
+          Others->second.emplace(numberOf(*Each, 0), namedBy(Kind, *Each));
+    const std::string Name =
+        formatv("{0} {1}", Kind == Marker::Site ? "site" : "point", Number);
+    if (Others->second.count(Number) > 1)
+      return badMarker(Call, "several other functions have a " + Name);
+    if (!Others->second.contains(Number))
+      return badMarker(Call, "there is no " + Name);
+    return Others->second.find(Number)->second;
+  }
+
+  std::map<std::tuple<const Function *, Marker, uint64_t>, const Instruction *>
+      Own;
+  std::map<Marker, std::multimap<uint64_t, const Instruction *>> InModule;
 };
 } // namespace
 
 Expected<AliasClaims>
-AliasClaims::read(ArrayRef<std::pair<Marker, const CallBase *>> Markers,
-                  const LoopInfo &LI) {
+AliasClaims::read(ArrayRef<std::pair<Marker, const CallBase *>> Markers) {
   AliasReader Reader;
   auto Defines = [](Marker Kind) {
     return Kind == Marker::Site || Kind == Marker::Point;
@@ -125,12 +145,6 @@ AliasClaims::read(ArrayRef<std::pair<Marker, const CallBase *>> Markers,
   for (auto [Kind, Call] : Markers)
     if (Error E = Defines(Kind) ? Error::success() : Reader.claim(Kind, *Call))
       return E;
-  if (Reader.All.Pairs.empty())
-    return std::move(Reader.All);
-  ReversePostOrderTraversal<const Function *> Order(
-      Markers[0].second->getFunction());
-  if (containsIrreducibleCFG<const BasicBlock *>(Order, LI))
-    return createStringError("alias claims in irreducible control flow");
   return std::move(Reader.All);
 }
 

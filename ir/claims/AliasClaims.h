@@ -19,9 +19,10 @@ inline constexpr llvm::StringLiteral CallReads = "call-reads";
 inline constexpr llvm::StringLiteral ClobberMissed = "clobber-missed";
 } // namespace cause
 
-/// It concerns two executions between which no loop around the earlier one
-/// starts another iteration: only then are the values that the two share the
-/// same, as an alias analysis takes them to be.
+/// Within a function, it concerns two executions in one call, between which no
+/// loop around the earlier one starts another iteration: only then are the
+/// values that the two share the same, as an alias analysis takes them to be.
+/// Across functions, it concerns any two.
 struct AliasClaim {
   Marker Kind;
   const llvm::Instruction *First;
@@ -31,6 +32,9 @@ struct AliasClaim {
 
   const llvm::Instruction *other(const llvm::Instruction *One) const {
     return One == First ? Second : First;
+  }
+  bool spansFunctions() const {
+    return First->getFunction() != Second->getFunction();
   }
   llvm::StringRef cause() const;
   /// For the kinds that forbid an overlap: whether one of accesses that write
@@ -60,8 +64,7 @@ struct AliasClaims {
   /// Fails if a marker is misplaced, or names a site or point that is not
   /// there.
   static llvm::Expected<AliasClaims>
-  read(llvm::ArrayRef<std::pair<Marker, const llvm::CallBase *>> Markers,
-       const llvm::LoopInfo &LI);
+  read(llvm::ArrayRef<std::pair<Marker, const llvm::CallBase *>> Markers);
 };
 
 /// What goes into the addresses of two accesses, in a few words that a fuzzer

@@ -1,10 +1,14 @@
 #include "ir/claims/Claims.h"
 #include "ir/Markers.h"
+#include "ir/Program.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/LoopIterator.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include <set>
 
 using namespace llvm;
 
@@ -131,26 +135,107 @@ static void listAccesses(LoopClaim &Claim, Loop &L, const LoopInfo &LI) {
         Claim.Accesses.push_back({&I});
 }
 
+static bool isLoopMarker(const Instruction &I) {
+  using enum Marker;
+  return isMarker(
+      I, {Given, Range, Check, Difference, Independent, Hint, Within, Exempt});
+}
+
+/// Calls \p Visit with each marker that concerns a run of \p F.
+static void forEachMarker(const Function &F,
+                          function_ref<void(const CallBase &)> Visit) {
+  for (const Function *Each : reachedFrom(F))
+    for (const Instruction &I : instructions(Each))
+      if (isMarkerCall(I) && (Each == &F || !isLoopMarker(I)))
+        Visit(cast<CallBase>(I));
+}
+
+bool hasClaims(const Function &F) {
+  bool Found = false;
+  forEachMarker(F, [&](const CallBase &) { Found = true; });
+  return Found;
+}
+
+std::vector<const Function *> entriesWithClaims(const Module &M) {
+  if (none_of(M, [](const Function &F) {
+        return any_of(instructions(F), isMarkerCall);
+      }))
+    return {};
+  std::vector<const Function *> Open = entryPoints(M);
+  const std::vector<const CallBase *> Starts = markersIn(M, Marker::Closed);
+  if (!Starts.empty())
+    Open.clear();
+  for (const CallBase *Start : Starts)
+    Open.push_back(Start->getFunction());
+  std::vector<const Function *> Entries;
+  for (const Function &F : M)
+    if (is_contained(Open, &F) ? hasClaims(F)
+                               : any_of(instructions(F), isLoopMarker))
+      Entries.push_back(&F);
+  return Entries;
+}
+
+static Error checkObjects(const Module &M, ArrayRef<const CallBase *> Sets) {
+  std::set<uint64_t> Objects;
+  for (const CallBase *Call : markersIn(M, Marker::Object)) {
+    if (Error E = parseMarker(*Call).takeError())
+      return E;
+    Objects.insert(numberOf(*Call, 0));
+  }
+  for (const CallBase *Set : Sets)
+    for (unsigned I = 1; I < Set->arg_size(); ++I)
+      if (!Objects.contains(numberOf(*Set, I)))
+        return badMarker(*Set,
+                         "there is no object " + Twine(numberOf(*Set, I)));
+  return Error::success();
+}
+
+/// A claim within a function needs its loops, unless the world is closed.
+static Error checkReducible(const Claims &All, const Function &Entry,
+                            const LoopInfo &LI) {
+  SmallPtrSet<const Function *, 4> Seen;
+  for (const AliasClaim &Pair : All.Aliases.Pairs) {
+    const Function *F = Pair.First->getFunction();
+    const LoopInfo *Loops = F == &Entry ? &LI : All.CalleeLoops.lookup(F).get();
+    if (All.Closed || !Loops || Pair.spansFunctions() || !Seen.insert(F).second)
+      continue;
+    ReversePostOrderTraversal<const Function *> Order(F);
+    if (containsIrreducibleCFG<const BasicBlock *>(Order, *Loops))
+      return createStringError("alias claims in irreducible control flow");
+  }
+  return Error::success();
+}
+
 Expected<Claims> Claims::read(const Function &F, const LoopInfo &LI) {
   MapVector<const Loop *, LoopClaim> ByLoop;
   SmallVector<std::pair<Marker, const CallBase *>> InLoops, OfSites;
-  for (const Instruction &I : instructions(F)) {
-    if (!isMarkerCall(I))
-      continue;
-    const auto &Call = cast<CallBase>(I);
+  SmallVector<const CallBase *> Calls, Sets;
+  forEachMarker(F, [&](const CallBase &Call) { Calls.push_back(&Call); });
+  Claims All;
+  for (const CallBase &Call : make_pointee_range(Calls)) {
     Expected<Marker> Kind = parseMarker(Call);
     if (!Kind)
       return Kind.takeError();
+    auto &Home = const_cast<Function &>(*Call.getFunction());
+    if (&Home != &F && !All.CalleeLoops.contains(&Home))
+      All.CalleeLoops[&Home] = std::make_shared<LoopInfo>(DominatorTree(Home));
     if (AliasClaims::isAbout(*Kind)) {
       OfSites.emplace_back(*Kind, &Call);
+      continue;
+    }
+    if (*Kind >= Marker::Closed) {
+      All.OfProgram = true;
+      All.Closed |= *Kind == Marker::Closed && &Home == &F;
+      if (*Kind == Marker::PointsTo || *Kind == Marker::Callee)
+        Sets.push_back(&Call);
       continue;
     }
     if (*Kind == Marker::Within || *Kind == Marker::Exempt) {
       InLoops.emplace_back(*Kind, &Call);
       continue;
     }
-    Loop *L = LI.getLoopFor(I.getParent()->getSingleSuccessor());
-    if (!L || L->getLoopPredecessor() != I.getParent() || !L->isInnermost())
+    Loop *L = LI.getLoopFor(Call.getParent()->getSingleSuccessor());
+    if (!L || L->getLoopPredecessor() != Call.getParent() || !L->isInnermost())
       return badMarker(Call, "it is not in the preheader of an innermost loop");
     LoopClaim &Claim = ByLoop[L];
     if (!Claim.Loop)
@@ -166,8 +251,15 @@ Expected<Claims> Claims::read(const Function &F, const LoopInfo &LI) {
       return E;
   }
 
-  Claims All;
-  if (Error E = AliasClaims::read(OfSites, LI).moveInto(All.Aliases))
+  if (Error E = AliasClaims::read(OfSites).moveInto(All.Aliases))
+    return E;
+  All.OfProgram |= !All.CalleeLoops.empty() ||
+                   any_of(All.Aliases.Sites.keys(), [&](const Instruction *I) {
+                     return I->getFunction() != &F;
+                   });
+  if (Error E = checkReducible(All, F, LI))
+    return E;
+  if (Error E = checkObjects(*F.getParent(), Sets))
     return E;
   for (auto &[L, Claim] : ByLoop)
     All.Loops.push_back(std::move(Claim));

@@ -8,10 +8,11 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/InstrTypes.h"
 #include "llvm/Support/Error.h"
+#include <memory>
 
 namespace ptrfuzz {
 
-/// Why a claim about a loop broke.
+/// Why a claim about a loop or a pointer broke.
 namespace cause {
 inline constexpr llvm::StringLiteral RangeWraps = "range-wraps";
 inline constexpr llvm::StringLiteral BelowLow = "below-low";
@@ -19,6 +20,8 @@ inline constexpr llvm::StringLiteral AboveHigh = "above-high";
 inline constexpr llvm::StringLiteral PoisonBound = "poison-bound";
 inline constexpr llvm::StringLiteral PairNotChecked = "pair-not-checked";
 inline constexpr llvm::StringLiteral DifferenceTooWeak = "difference-too-weak";
+inline constexpr llvm::StringLiteral PointeeMissed = "pointee-missed";
+inline constexpr llvm::StringLiteral CalleeMissed = "callee-missed";
 } // namespace cause
 
 /// What touches memory in a loop that has claims.
@@ -52,6 +55,14 @@ struct LoopClaim {
 struct Claims {
   std::vector<LoopClaim> Loops;
   AliasClaims Aliases;
+  /// Of each other function that has markers, and that a run can reach.
+  llvm::DenseMap<const llvm::Function *, std::shared_ptr<llvm::LoopInfo>>
+      CalleeLoops;
+  /// Whether they concern other functions, or what pointers point to.
+  bool OfProgram = false;
+  /// Whether the function has the marker `closed`: a whole program starts
+  /// there, and an alias claim concerns any two executions.
+  bool Closed = false;
 
   /// Whether a few iterations with symbolic numbers can stand for all. The two
   /// kinds of claim need different ones, and a clobber needs them all.
@@ -59,10 +70,17 @@ struct Claims {
     return Aliases.Sites.empty() || (Loops.empty() && !Aliases.HasClobbers);
   }
 
-  /// Fails if a marker is malformed or misplaced.
+  /// Those of \p F, and but for loop markers those of what it reaches. Fails if
+  /// a marker is malformed or misplaced.
   static llvm::Expected<Claims> read(const llvm::Function &F,
                                      const llvm::LoopInfo &LI);
 };
+
+/// Whether a run of \p F can come to a marker that read() heeds.
+bool hasClaims(const llvm::Function &F);
+
+/// The functions from which the markers of \p M are to be judged.
+std::vector<const llvm::Function *> entriesWithClaims(const llvm::Module &M);
 
 /// What an access looks like, in a few words that a fuzzer can group by.
 std::string traitsOf(const llvm::Instruction &Access, const llvm::Loop &L);

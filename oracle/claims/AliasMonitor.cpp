@@ -6,7 +6,8 @@ using namespace llvm;
 
 namespace ptrfuzz::exec {
 
-/// Of the accesses under one call, only this many are held against later ones.
+/// Of the accesses under one call or of one site, only this many are held
+/// against later ones.
 static constexpr size_t MaxRemembered = 256;
 
 static std::string describe(const Access &A) {
@@ -19,27 +20,55 @@ static Fault faultAt(const Access &A) {
 }
 
 void AliasMonitor::onBlock(const BasicBlock &Block) {
-  if (!All.Pairs.empty() && LI.isLoopHeader(&Block))
-    Passed[&Block] = ++Time;
+  if (Activation &In = Calls.back();
+      !All.Pairs.empty() && In.Loops && In.Loops->isLoopHeader(&Block))
+    In.Headers[&Block] = ++Time;
+}
+
+void AliasMonitor::onEnter(const CallBase &Call) {
+  Calls.back().Waiting = &Call;
+  Calls.emplace_back();
 }
 
 void AliasMonitor::onMarker(const CallBase &Call) {
-  if (const Instruction *Site = All.Announced.lookup(&Call)) {
-    Execution &Last = Executions[Site];
-    Last.Time = ++Time;
-    Last.Accesses.clear();
-  } else if (All.HasClobbers) {
-    Passed[&Call] = ++Time;
+  const Instruction *Site = All.Announced.lookup(&Call);
+  if (!Site) {
+    if (All.HasClobbers)
+      Passed[&Call] = ++Time;
+    return;
   }
+  Activation &In = Calls.back();
+  if (!In.Loops)
+    In.Loops = Made.CalleeLoops.lookup(Call.getFunction()).get();
+  // Then it is the entry function, which has been called again.
+  if (!In.Loops)
+    In.Loops = Calls.front().Loops;
+  Execution &Last = In.Executions[Site];
+  Last.Time = ++Time;
+  Last.Accesses.clear();
 }
 
-bool AliasMonitor::isCurrent(const Instruction &Site,
-                             const Execution &Last) const {
-  for (const Loop *L = LI.getLoopFor(Site.getParent()); L;
+bool AliasMonitor::Activation::isCurrent(const Instruction &Site,
+                                         const Execution &Last) const {
+  for (const Loop *L = Loops->getLoopFor(Site.getParent()); L;
        L = L->getParentLoop())
-    if (Passed.lookup(L->getHeader()) > Last.Time)
+    if (Headers.lookup(L->getHeader()) > Last.Time)
       return false;
   return true;
+}
+
+std::function<Finding()> AliasMonitor::placed(std::function<Finding()> Explain,
+                                              const Access &Earlier,
+                                              const Access &Now) const {
+  return [Explain = std::move(Explain), Earlier, Now,
+          OfProgram = Made.OfProgram, &LI = *Calls.front().Loops] {
+    Finding F = Explain();
+    F.Location = locationOf(*Now.Site);
+    F.Traits = traitsOf(*Earlier.Site, *Now.Site, LI);
+    if (!OfProgram)
+      F.Faults = {faultAt(Earlier), faultAt(Now)};
+    return F;
+  };
 }
 
 void AliasMonitor::checkPair(const AliasClaim &Claim, const Access &Earlier,
@@ -55,47 +84,73 @@ void AliasMonitor::checkPair(const AliasClaim &Claim, const Access &Earlier,
   if (!Broken ||
       !Log.note(Claim.cause(), {BrokenClaim::Alias, Claim.First, Claim.Second}))
     return;
-  Log.add({Claim.cause(), [&Claim, &LI = LI, Earlier, Now, Distance] {
-             return Finding{
-                 .Claim = Claim.text(),
-                 .Evidence = {describe(Earlier), "then " + describe(Now),
-                              Claim.forbidsOverlap()
-                                  ? std::string("they overlap")
-                                  : formatv("the second of the claim starts at "
-                                            "offset {0} from the first",
-                                            Distance)
-                                        .str()},
-                 .Location = locationOf(*Now.Site),
-                 .Traits = traitsOf(*Claim.First, *Claim.Second, LI),
-                 .Faults = {faultAt(Earlier), faultAt(Now)}};
-           }});
+  auto Explain = [&Claim, Earlier, Now, Distance] {
+    return Finding{
+        .Claim = Claim.text(),
+        .Evidence = {describe(Earlier), "then " + describe(Now),
+                     Claim.forbidsOverlap()
+                         ? std::string("they overlap")
+                         : formatv("the second of the claim starts at offset "
+                                   "{0} from the first",
+                                   Distance)
+                               .str()}};
+  };
+  Log.add({Claim.cause(), placed(Explain, Earlier, Now)});
 }
 
-void AliasMonitor::checkClobber(const CallBase &Point, const Access &Read) {
+void AliasMonitor::checkClobber(const CallBase &Point, const Access &Read,
+                                uint64_t Began) {
   uint64_t Since = Passed.lookup(&Point);
   for (uint64_t Word = Read.Address / 8;
        Since && Word <= (Read.Address + Read.Size - 1) / 8; ++Word)
     for (const Write &W : Writes.lookup(Word)) {
       // What a call has written itself, it may read back.
-      bool Own = W.What.Site == Read.Site &&
-                 W.Time > Executions.lookup(Read.Site).Time;
-      if (W.Time < Since || Own || !W.What.overlaps(Read) ||
+      if (W.Time < Since || W.Time > Began || !W.What.overlaps(Read) ||
           !Log.note(cause::ClobberMissed,
                     {BrokenClaim::Clobber, Read.Site, W.What.Site}))
         continue;
-      Log.add({cause::ClobberMissed, [&Point, &LI = LI, W, Read] {
-                 StringRef Text = textOf(Point);
-                 return Finding{
-                     .Claim = formatv("nothing writes what {0} reads after {1}",
-                                      quote(*Read.Site),
-                                      Text.empty() ? quote(Point) : Text.str()),
-                     .Evidence = {"after that, " + describe(W.What),
-                                  "then " + describe(Read)},
-                     .Location = locationOf(*Read.Site),
-                     .Traits = traitsOf(*W.What.Site, *Read.Site, LI),
-                     .Faults = {faultAt(W.What), faultAt(Read)}};
-               }});
+      auto Explain = [&Point, W, Read] {
+        StringRef Text = textOf(Point);
+        return Finding{.Claim =
+                           formatv("nothing writes what {0} reads after {1}",
+                                   quote(*Read.Site),
+                                   Text.empty() ? quote(Point) : Text.str()),
+                       .Evidence = {"after that, " + describe(W.What),
+                                    "then " + describe(Read)}};
+      };
+      Log.add({cause::ClobberMissed, placed(Explain, W.What, Read)});
     }
+}
+
+void AliasMonitor::checkSite(const Access &A, Activation &In) {
+  const auto *Site = All.Sites.find(A.Site);
+  if (Site == All.Sites.end())
+    return;
+  for (const CallBase *Point : Site->second.Clobbers)
+    if (!A.Write)
+      checkClobber(*Point, A, In.Executions[A.Site].Time);
+  for (unsigned Index : Site->second.Pairs) {
+    const AliasClaim &Claim = All.Pairs[Index];
+    ArrayRef<Access> Others;
+    if (Made.Closed || Claim.spansFunctions())
+      Others = Ever[Claim.other(A.Site)];
+    else if (auto Last = In.Executions.find(Claim.other(A.Site));
+             Last != In.Executions.end() &&
+             In.isCurrent(*Last->first, Last->second))
+      Others = Last->second.Accesses;
+    for (const Access &Earlier : Others)
+      checkPair(Claim, Earlier, A);
+  }
+  if (auto &Own = In.Executions[A.Site].Accesses; Own.size() < MaxRemembered)
+    Own.push_back(A);
+  if (!Made.OfProgram)
+    return;
+  if (auto &Own = Ever[A.Site];
+      Own.size() < MaxRemembered && none_of(Own, [&](const Access &Old) {
+        return Old.Address == A.Address && Old.Size == A.Size &&
+               Old.Write == A.Write;
+      }))
+    Own.push_back(A);
 }
 
 void AliasMonitor::onAccess(const Access &A) {
@@ -109,21 +164,13 @@ void AliasMonitor::onAccess(const Access &A) {
       Known.push_back({A, ++Time});
     }
 
-  const auto *Site = All.Sites.find(A.Site);
-  if (Site == All.Sites.end())
-    return;
-  for (const CallBase *Point : Site->second.Clobbers)
-    if (!A.Write)
-      checkClobber(*Point, A);
-  for (unsigned Index : Site->second.Pairs) {
-    const AliasClaim &Claim = All.Pairs[Index];
-    auto Last = Executions.find(Claim.other(A.Site));
-    if (Last != Executions.end() && isCurrent(*Last->first, Last->second))
-      for (const Access &Earlier : Last->second.Accesses)
-        checkPair(Claim, Earlier, A);
+  // It is also an access of each call that has led to it.
+  Access Seen = A;
+  for (Activation &In :
+       MutableArrayRef(Calls).take_front(Made.OfProgram ? Calls.size() : 1)) {
+    Seen.Site = &In == &Calls.back() ? A.Inst : In.Waiting;
+    checkSite(Seen, In);
   }
-  if (auto &Own = Executions[A.Site].Accesses; Own.size() < MaxRemembered)
-    Own.push_back(A);
 }
 
 } // namespace ptrfuzz::exec

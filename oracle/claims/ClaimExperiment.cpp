@@ -1,6 +1,10 @@
 #include "oracle/claims/ClaimExperiment.h"
 #include "ir/Names.h"
+#include "ir/Program.h"
 #include "oracle/claims/AliasMonitor.h"
+#include "oracle/claims/PointsToMonitor.h"
+#include "oracle/search/Plan.h"
+#include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 
@@ -10,17 +14,39 @@ namespace {
 /// Hands each event to the monitor that it concerns.
 class Dispatcher : public LoopCounter {
 public:
-  Dispatcher(const LoopInfo &LI, const Claims &All)
-      : LoopCounter(LI), All(All), Aliases(All.Aliases, LI, Log) {
+  Dispatcher(const LoopInfo &LI, const Claims &All, const Witness &Input)
+      : LoopCounter(LI), All(All), Aliases(All, LI, Log), Pointees(Log) {
     for (auto [Position, Claim] : enumerate(All.Loops)) {
       Monitors.emplace_back(Claim, Markers, Log);
       for (auto [Index, Site] : enumerate(Claim.Accesses))
         Sites[Site.Inst] = {Position, Index};
     }
+    for (const auto [Index, O] : enumerate(Input.Objects))
+      if (All.Closed && O.Global.empty())
+        Foreign.insert(Index + 1);
   }
 
-  void onMarker(const CallBase &Call, ArrayRef<Row> Operands) override {
+  void onEnter(const CallBase &Call) override {
+    ++Depth;
+    Aliases.onEnter(Call);
+  }
+
+  void onLeave() override {
+    --Depth;
+    Aliases.onLeave();
+  }
+
+  void onCalleeBlock(const BasicBlock &Block) override {
+    Aliases.onBlock(Block);
+  }
+
+  void onMarker(const Machine &M, const CallBase &Call,
+                ArrayRef<Row> Operands) override {
     Aliases.onMarker(Call);
+    if (All.OfProgram)
+      Pointees.onMarker(M, Call, Operands);
+    if (Depth || All.Loops.empty())
+      return;
     SmallVectorImpl<Scalar> &Values = Markers[&Call];
     Values.clear();
     for (Row Operand : Operands)
@@ -36,7 +62,8 @@ public:
   }
 
   void onAccess(const Access &A) override {
-    Aliases.onAccess(A);
+    if (!Foreign.contains(A.Object))
+      Aliases.onAccess(A);
     auto Site = Sites.find(A.Site);
     if (Site == Sites.end())
       return;
@@ -49,44 +76,80 @@ public:
 private:
   const Claims &All;
   AliasMonitor Aliases;
+  PointsToMonitor Pointees;
+  /// The objects that a whole program does not make itself. Nothing is claimed
+  /// of them.
+  SmallDenseSet<ObjectId, 4> Foreign;
+  unsigned Depth = 0;
   MarkerValues Markers;
   std::vector<LoopMonitor> Monitors;
   SmallDenseMap<const Instruction *, std::pair<unsigned, unsigned>, 16> Sites;
 };
 } // namespace
 
-/// The claims that the reference breaks on \p Input, in terms of this program.
+std::set<BrokenClaim> ClaimExperiment::brokenBy(const Witness &Input,
+                                                uint64_t MaxSteps) const {
+  Dispatcher Watcher(LI, All, Input);
+  Machine(P, Input, {.MaxSteps = MaxSteps, .Watcher = &Watcher}).run();
+  return std::move(Watcher.Log.Broken);
+}
+
+/// What two copies of a program have alike, whatever their other markers.
+static std::vector<const Instruction *> sharedBy(const Function &Entry) {
+  std::vector<const Instruction *> Shared;
+  for (const Function *F : definedFunctions(*Entry.getParent()))
+    for (const Instruction &I : instructions(F))
+      if (!isMarkerCall(I) || isMarker(I, Marker::Object))
+        Shared.push_back(&I);
+  return Shared;
+}
+
+/// A set stands for the instruction that it is ahead of.
+static const Instruction *subjectOf(const Instruction *I) {
+  if (I && isMarker(*I, {Marker::PointsTo, Marker::Callee}))
+    while (isMarkerCall(*I))
+      I = I->getNextNode();
+  return I;
+}
+
+/// Those of \p Own that the reference breaks too.
 std::set<BrokenClaim>
-ClaimExperiment::brokenInReference(const Witness &Input,
+ClaimExperiment::brokenInReference(const std::set<BrokenClaim> &Own,
+                                   const Witness &Input,
                                    uint64_t MaxSteps) const {
-  Dispatcher Watcher(Reference->LI, Reference->All);
-  // Its markers may take more steps than ours.
-  Machine M(Reference->P, Input,
-            {.MaxSteps = SaturatingMultiply<uint64_t>(MaxSteps, 4),
-             .Watcher = &Watcher});
-  M.run();
+  auto Alike = All.OfProgram ? sharedBy : accessSites;
   DenseMap<const Instruction *, const Instruction *> Ours;
-  for (auto [Theirs, Own] :
-       zip(accessSites(Reference->P.entry()), accessSites(P.entry())))
-    Ours[Theirs] = Own;
+  for (auto [Theirs, Twin] : zip(Alike(Reference->P.entry()), Alike(P.entry())))
+    Ours[Theirs] = Twin;
   Violations Translated;
-  for (auto [What, First, Second] : Watcher.Log.Broken)
-    Translated.note("", {What, Ours.lookup(First), Ours.lookup(Second)});
-  return std::move(Translated.Broken);
+  // Its markers may take more steps than ours.
+  for (auto [What, First, Second] :
+       Reference->brokenBy(Input, SaturatingMultiply<uint64_t>(MaxSteps, 4)))
+    Translated.note("",
+                    {What, Ours.lookup(subjectOf(First)), Ours.lookup(Second)});
+  std::set<BrokenClaim> Both;
+  for (const BrokenClaim &Each : Own)
+    if (Translated.Broken.contains(
+            {Each.What, subjectOf(Each.First), Each.Second}))
+      Both.insert(Each);
+  return Both;
 }
 
 Outcome ClaimExperiment::run(const Witness &Input, uint64_t MaxSteps) {
-  std::optional<Dispatcher> Watcher(std::in_place, LI, All);
+  if (startsProgram() && !isStartOfProgram(P, Input))
+    return {.Reason = "a whole program does not start so"};
+  std::optional<Dispatcher> Watcher(std::in_place, LI, All, Input);
   Machine M(P, Input, {.MaxSteps = MaxSteps, .Watcher = &*Watcher});
   M.run();
   if (!M.defined())
     return Outcome::failure(M);
   const bool Broken = !Watcher->Log.Broken.empty();
   if (Broken && Reference) {
-    Watcher.emplace(LI, All).Log.Excused = brokenInReference(Input, MaxSteps);
+    std::set<BrokenClaim> Both =
+        brokenInReference(Watcher->Log.Broken, Input, MaxSteps);
+    Shared.insert(Both.begin(), Both.end());
+    Watcher.emplace(LI, All, Input).Log.Excused = std::move(Both);
     Machine(P, Input, {.MaxSteps = MaxSteps, .Watcher = &*Watcher}).run();
-    std::ranges::set_intersection(Watcher->Log.Broken, Watcher->Log.Excused,
-                                  std::inserter(Shared, Shared.end()));
   }
   for (const Violation &V : Watcher->Log.First) {
     if (knows(V.Cause))

@@ -23,6 +23,13 @@ public:
     return run(Input, llvm::SaturatingMultiply<uint64_t>(Steps, 8));
   }
 
+  /// Whether the runs are those of a whole program, from its start.
+  bool startsProgram() const {
+    return All.Closed || (All.OfProgram && P.entry().getName() == "main");
+  }
+
+  std::set<BrokenClaim> brokenBy(const Witness &Input, uint64_t MaxSteps) const;
+
   /// The claims that are not Shared. Z3 is content with one model for each
   /// cause, so only among these can it find what those hide.
   Claims unsharedClaims() const;
@@ -33,7 +40,8 @@ public:
   std::set<BrokenClaim> Shared;
 
 private:
-  std::set<BrokenClaim> brokenInReference(const Witness &Input,
+  std::set<BrokenClaim> brokenInReference(const std::set<BrokenClaim> &Own,
+                                          const Witness &Input,
                                           uint64_t MaxSteps) const;
 
   const Bytecode &P;

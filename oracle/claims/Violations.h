@@ -13,9 +13,17 @@ namespace ptrfuzz::exec {
 /// Which claim broke, whatever its wording: one about the same accesses of the
 /// same program is the same claim.
 struct BrokenClaim {
-  enum Kind : uint8_t { Bounds, PoisonBound, Independence, Alias, Clobber };
+  enum Kind : uint8_t {
+    Bounds,
+    PoisonBound,
+    Independence,
+    Alias,
+    Clobber,
+    Pointee
+  };
 
   Kind What;
+  /// For Pointee, these are the marker of the set and that of the object.
   const llvm::Instruction *First;
   const llvm::Instruction *Second = nullptr;
 

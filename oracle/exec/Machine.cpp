@@ -89,6 +89,8 @@ void Machine::take(const Edge &E) {
   Next = &Frames.back().Body->Ops[E.FirstOp];
   if (Observer *Watcher = entryWatcher())
     Watcher->onBlock(*E.To);
+  else if (Options.Watcher && running())
+    Options.Watcher->onCalleeBlock(*E.To);
 }
 
 void Machine::terminator(const Op &O) {

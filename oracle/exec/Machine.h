@@ -49,7 +49,8 @@ enum class Status : uint8_t {
 
 class Machine;
 
-/// Sees all accesses and calls, and the rest only in the entry function.
+/// Sees all accesses, calls and markers, and the rest only in the entry
+/// function unless it says otherwise.
 class Observer {
 public:
   virtual ~Observer() = default;
@@ -58,7 +59,12 @@ public:
   virtual void onLoad(const llvm::LoadInst &, uint64_t, MutableRow) {}
   virtual void onValue(const llvm::Instruction &, Row) {}
   virtual void onBlock(const llvm::BasicBlock &) {}
-  virtual void onMarker(const llvm::CallBase &, llvm::ArrayRef<Row>) {}
+  virtual void onCalleeBlock(const llvm::BasicBlock &) {}
+  /// A call to a defined function begins, and ends.
+  virtual void onEnter(const llvm::CallBase &) {}
+  virtual void onLeave() {}
+  virtual void onMarker(const Machine &, const llvm::CallBase &,
+                        llvm::ArrayRef<Row>) {}
   /// Any call but to a marker, once Machine::arguments() has its arguments.
   virtual void onCall(const Machine &, const llvm::CallBase &, CallKind) {}
   virtual void onOpaqueCall(const llvm::CallBase &, const Witness::Call &) {}

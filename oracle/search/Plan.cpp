@@ -66,6 +66,28 @@ bool isPossible(const Bytecode &P, const Witness &W, InputModel Allowed) {
          });
 }
 
+bool isStartOfProgram(const Bytecode &P, const Witness &W) {
+  auto IsOutside = [&](const Witness::Datum &D) {
+    return D.Object == NoObject || D.Object > W.Objects.size() ||
+           W.Objects[D.Object - 1].Global.empty();
+  };
+  auto IsInGlobal = [&](const Witness::Cell &C) {
+    return any_of(W.Objects, [&](const Witness::Object &O) {
+      return !O.Global.empty() && C.Address - O.Base < O.Size;
+    });
+  };
+  return (W.Pristine || P.Globals.empty()) &&
+         all_of(W.Arguments,
+                [&](const Witness::Data &D) { return all_of(D, IsOutside); }) &&
+         all_of(W.Memory,
+                [&](const Witness::Cell &C) {
+                  return IsOutside(C.Content) && !IsInGlobal(C);
+                }) &&
+         all_of(W.Calls, [&](const Witness::Call &C) {
+           return C.Writes.empty() && all_of(C.Result, IsOutside);
+         });
+}
+
 namespace {
 class Planner : public Grower, public Observer {
 public:

@@ -54,6 +54,10 @@ DryRun dryRun(const Bytecode &P, Plan &Draft, uint64_t MaxSteps);
 /// made for another program.
 bool isPossible(const Bytecode &P, const Witness &W, InputModel Allowed);
 
+/// Whether the globals hold their initializers, and nothing outside the program
+/// writes to it or points into it.
+bool isStartOfProgram(const Bytecode &P, const Witness &W);
+
 /// Adds an object to \p W for each global of \p P, in their order.
 void placeGlobals(const Bytecode &P, Witness &W);
 

@@ -21,7 +21,8 @@ Search::Search(const Bytecode &P, const OracleOptions &Options,
       Patience(std::min(Options.MaxSteps, BriefRun)),
       WildRuns(P.entry().arg_size()), Trials(Shared ? *Shared : OwnTrials),
       History(mix(mix(Options.Seed, Options.MaxSteps),
-                  (2 * Options.Frugal) + Options.TryPoison)) {
+                  (4 * Options.ClosedWorld) + (2 * Options.Frugal) +
+                      Options.TryPoison)) {
   for (const Constant *C : P.Constants.keys())
     if (const auto *Integer = dyn_cast<ConstantInt>(C))
       Mentioned.push_back(Integer->getValue());
@@ -156,7 +157,8 @@ Plan Search::fresh() {
   Draft.Draft.Background =
       Rng.pick({Fill::Zeros, Fill::Ones, Fill::SmallWords, Fill::SmallWords,
                 Fill::Noise, Fill::Noise});
-  Draft.Draft.Pristine = !P.Globals.empty() && (Tries == 0 || Rng.oneIn(3));
+  Draft.Draft.Pristine =
+      !P.Globals.empty() && (Tries == 0 || Options.ClosedWorld || Rng.oneIn(3));
   Draft.High = !Kept.empty() && Rng.oneIn(8);
   return Draft;
 }
@@ -404,7 +406,7 @@ void Search::vary(Trial &Child) {
 
 const Witness *Search::next() {
   auto Next = std::make_unique<Trial>();
-  if (Kept.empty() || Rng.oneIn(4))
+  if (Kept.empty() || Options.ClosedWorld || Rng.oneIn(4))
     Next->Draft = fresh();
   else
     vary(*Next);

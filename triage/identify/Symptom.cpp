@@ -12,6 +12,7 @@ StringRef symptomOf(StringRef Cause) {
       .Cases({"noalias-overlaps", "mustalias-differs", "partialalias-wrong",
               "call-writes", "call-reads"},
              "alias")
+      .Cases({"pointee-missed", "callee-missed"}, "points-to")
       .Cases({"load-value-wrong", "load-made-poison", "inserted-load-traps",
               "promise-broken", "new-ub", "new-poison", "provenance-lost",
               "result-differs", "memory-differs", "call-differs"},

@@ -29,6 +29,8 @@ static StringRef phraseFor(StringRef Cause) {
       .Case("call-writes", "A call writes what it is said not to")
       .Case("call-reads", "A call reads what it is said not to")
       .Case("clobber-missed", "A clobber is missed")
+      .Case("pointee-missed", "A points-to set lacks an object")
+      .Case("callee-missed", "An indirect call lacks a target")
       .Case("load-value-wrong", "A load is replaced by the wrong value")
       .Case("load-made-poison", "A load is replaced by poison")
       .Case("inserted-load-traps", "An inserted load can trap")

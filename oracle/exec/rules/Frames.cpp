@@ -145,6 +145,8 @@ void Machine::enter(const Function &F, ArrayRef<OwnedRow> Actuals) {
        .Entered = Steps,
        .Elsewhere = Body.Effects.getModRef(IRMemLocation::Other),
        .OnErrno = Body.Effects.getModRef(IRMemLocation::ErrnoMem)});
+  if (Now && Options.Watcher)
+    Options.Watcher->onEnter(cast<CallBase>(*where()));
   if (Now)
     Frames.back().Elsewhere &= CallRights(cast<CallBase>(*where())).elsewhere();
   Registers = Frames.back().Registers.data();
@@ -222,6 +224,8 @@ void Machine::leave(OwnedRow Returned) {
   Now = F.Caller;
   Next = Now + 1;
   Frames.pop_back();
+  if (Options.Watcher)
+    Options.Watcher->onLeave();
   Registers = Frames.back().Registers.data();
   llvm::copy(Returned, out().begin());
   endCall();
@@ -265,8 +269,8 @@ void Machine::call(const Op &O) {
     SmallVector<Row, 8> Operands;
     for (unsigned I = 0; I < Call.arg_size(); ++I)
       Operands.push_back(operand(I));
-    if (Observer *Watcher = entryWatcher())
-      Watcher->onMarker(Call, Operands);
+    if (Options.Watcher)
+      Options.Watcher->onMarker(*this, Call, Operands);
     return;
   }
 
