@@ -202,8 +202,6 @@ std::vector<Evaluation> Engine::evaluate(const Program &P,
       if (!E.TheAnswer)
         E.TheAnswer = ask(*Entry, *S);
       enter(Phase::Oracle, *S);
-      if (E.TheAnswer->What == Answer::Kind::Broken)
-        E.Breakdown = E.TheAnswer->Problem;
       if (Prioritize)
         E.Effort = Prioritize(E);
 
@@ -217,7 +215,14 @@ std::vector<Evaluation> Engine::evaluate(const Program &P,
       } else if (E.Effort != Priority::None) {
         judge(E, Original);
       }
-      if (E.Judged.Result <= Verdict::Unsound)
+      if (E.Judged.Result == Verdict::Unsound && E.TheAnswer->InCompany &&
+          AsksAgainAlone) {
+        E.TheAnswer = ask(*Entry, *S);
+        judge(E, Original);
+      }
+      if (E.TheAnswer->What == Answer::Kind::Broken)
+        E.Breakdown = E.TheAnswer->Problem;
+      else if (E.Judged.Result <= Verdict::Unsound)
         E.Breakdown = toString(dropOldFailures(E, Original));
       if (OnEvaluation)
         OnEvaluation(E);

@@ -80,6 +80,9 @@ public:
   std::vector<Witness> Suggested;
   /// Whether a linked subject first runs in a worker, and so may die.
   bool Isolated = false;
+  /// Whether a wrong answer that was given in company is asked for again. If
+  /// not, whoever makes a finding of it must do so.
+  bool AsksAgainAlone = true;
   /// Engines may share one, since starting Z3 costs more than most queries.
   std::shared_ptr<Oracle> TheOracle = std::make_shared<Oracle>();
 

@@ -19,8 +19,10 @@ static constexpr unsigned MaxAnswers = 3;
 std::string ReferenceOptions::nameFor(const SubjectOptions &Under) const {
   if (Under.empty() || !Baseline.empty())
     return Under.empty() ? "" : Baseline;
-  return Stock && !Under.isStock() ? "stock LLVM " + utostr(LLVM_VERSION_MAJOR)
-                                   : "";
+  if (!Stock || Under.isStock() || !Under.External.empty())
+    return "";
+  return Under.isPointsTo() ? "stock SVF"
+                            : "stock LLVM " + utostr(LLVM_VERSION_MAJOR);
 }
 
 /// \p Own without the plugins, passes, alias analyses and flags that stock LLVM
@@ -65,6 +67,11 @@ static Expected<std::unique_ptr<Subject>> twinIn(const SubjectOptions &Own) {
 /// An `opt` prints less than the linked LLVM knows. So that the two claim
 /// alike, stock LLVM is reached in the way that the subject is.
 static Expected<std::unique_ptr<Subject>> stockTwin(SubjectOptions Own) {
+  if (Own.isPointsTo()) {
+    Own.Svf.clear();
+    // Whoever builds SVF need not have the stock one too.
+    return expectedToOptional(createLoneSubject(Own)).value_or(nullptr);
+  }
   if (!Own.Opt.empty())
     Own.Opt = stockOpt();
   // An `opt` has flags of its own, which the linked LLVM cannot vouch for.
@@ -96,14 +103,15 @@ Reference::create(const SubjectOptions &Under,
   if (Options.nameFor(Under).empty())
     return nullptr;
   SubjectOptions Theirs = Under;
-  Theirs.Opt = Options.Baseline;
+  Theirs.build() = Options.Baseline;
   auto Result = std::make_unique<Reference>();
   if (Error E =
           (Options.Baseline.empty() ? stockTwin(Under) : baselineTwin(Theirs))
               .moveInto(Result->Twin)) {
     const std::string Problem = toString(std::move(E));
     StringRef Rest = Problem;
-    Rest.consume_front("--opt: ");
+    for (const StringRef Flag : {"--opt: ", "--svf: ", "--external: "})
+      Rest.consume_front(Flag);
     return createStringError(
         (Options.Baseline.empty() ? "the stock reference: " : "--baseline: ") +
         Rest);

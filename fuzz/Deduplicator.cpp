@@ -42,7 +42,9 @@ bool Deduplicator::affords(const Record &R, const std::string &Program) {
 
   const int64_t Count = Looks[Case];
   const std::optional<Settings> Chosen = expectedToOptional(R.settings());
-  const bool RunsTools = Chosen && Chosen->Subjects.runsTools();
+  // A points-to analysis has no linked twin to stand in, but it is quick.
+  const bool RunsTools =
+      Chosen && Chosen->Subjects.runsTools() && !Chosen->Subjects.isPointsTo();
   const uint64_t Price = RunsTools ? ToolPrice : LinkedPrice;
   if (Looks[R.Kind] && (RunsTools || Count >= (Suspects.empty() ? 4 : 2))) {
     // A loud case waits for larger savings, and so leaves some to others.

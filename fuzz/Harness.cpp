@@ -45,7 +45,7 @@ subjectsFor(const Settings &Chosen, ArrayRef<const Shape *> Shapes,
   if (!Subjects || !Chosen.Subjects.All)
     return Subjects;
   for (const KnownSubject &Row : knownSubjects())
-    if (Lacking &&
+    if (Lacking && Row.Weight &&
         none_of(*Subjects, [&](auto &S) { return S->name() == Row.Name; }))
       Lacking->push_back(Row.Name);
   erase_if(*Subjects, [&](const std::unique_ptr<Subject> &S) {
@@ -99,6 +99,7 @@ Harness::Harness(const Settings &Chosen,
   KnownFeatures = OwnFeatures;
   for (const std::unique_ptr<Subject> &S : Subjects)
     Aims.push_back(shapesFor(S->name()));
+  TheEngine.AsksAgainAlone = false;
   TheEngine.OnPhase = std::bind_front(&Harness::enter, this);
 }
 
@@ -129,15 +130,24 @@ TestCase Harness::load(ProgramStarted Origin, LLVMContext &Context) {
   if (Form && Text.empty()) {
     Random Rng(Case.Origin.Seed);
     Case.Slices.push_back(
-        Program::whole(generate(*Form, Rng, Context, Case.Origin.Liked)));
+        Program::entered(generate(*Form, Rng, Context, Case.Origin.Liked)));
     Time.book(Profile::Generator);
   } else if (const auto M =
                  json::isUTF8(Text)
                      ? expectedToOptional(parseProgram(Text, "", Context))
                      : std::nullopt) {
-    for (const Function *F : definedFunctions(**M))
-      Case.Slices.push_back(Program::slice(*F));
     Form = originOf(**M);
+    const bool Whole = all_of(Subjects, [](const std::unique_ptr<Subject> &S) {
+      return S->options().isInterprocedural();
+    });
+    if (Form && Form->HasCallees && mainEntry(**M))
+      Case.Slices.push_back(Program::copy(*mainEntry(**M)));
+    else if (Whole)
+      for (const Function *F : entriesFor(**M, Subjects[0]->options()))
+        Case.Slices.push_back(Program::inContext(*F));
+    else
+      for (const Function *F : definedFunctions(**M))
+        Case.Slices.push_back(Program::slice(*F));
     Case.Origin.Shape = Form ? Form->Name : "";
     Time.book(Profile::Parser);
   }
@@ -153,7 +163,7 @@ TestCase Harness::load(std::unique_ptr<Module> M, Subject &S) {
   const Shape *Form = originOf(*M);
   TestCase Case{
       {.Shape = Form ? Form->Name.str() : "", .Text = printProgram(*M)}};
-  Case.Slices.push_back(Program::whole(std::move(M)));
+  Case.Slices.push_back(Program::entered(std::move(M)));
   Case.Subjects = {&S};
   adapt(Case);
   Time.book(Profile::Generator);
@@ -215,8 +225,16 @@ Priority Harness::prioritize(const TestCase &Case, const Evaluation &E,
   return Priority::Usual;
 }
 
+/// Whether the subject fails so on the program when it is given no other.
+static bool showsAlone(const Failure &F, const Evaluation &E) {
+  Engine Replay({.Judging = {.Inputs = 0, .SolverBudget = 0}});
+  Replay.Suggested = {F.Found->Replay};
+  return any_of(Replay.evaluate(*E.Entry, *E.Under).failures(),
+                [&](const Failure &Again) { return Again.Cause == F.Cause; });
+}
+
 Error Harness::saveFinding(const Record &R, const Failure &F,
-                           const std::string &Text, const Subject &S) {
+                           const std::string &Text, const Evaluation &Judged) {
   if (Divert) {
     Divert(WorkFolder::Shelf::Findings, R, Text);
     return Error::success();
@@ -225,6 +243,9 @@ Error Harness::saveFinding(const Record &R, const Failure &F,
   const bool HasStack = F.Cause == "crash" && !F.Place.empty();
   const bool Listed = (Reduces || HasStack) && Bugs.mayKnow(R);
   const bool Examined = HasStack || (Reduces && Bugs.affords(R, Text));
+  if ((Examined || !Listed) && Judged.TheAnswer->InCompany &&
+      !showsAlone(F, Judged))
+    return Error::success();
   // One that only passes for known is not kept, or triage could find a new bug
   // in a run that has passed.
   std::string Path;
@@ -242,7 +263,7 @@ Error Harness::saveFinding(const Record &R, const Failure &F,
     const std::string Signature = crashSignature(F.Place).text();
     (Bugs.lists().find(Signature, R) ? Seen.Known : Seen.New) = {Signature};
   } else {
-    enter(Phase::Reducing, S);
+    enter(Phase::Reducing, *Judged.Under);
     Seen = Bugs.look(R, Text);
     Time.book(Profile::Reducer);
   }
@@ -312,7 +333,7 @@ Error Harness::report(const Program &P, const Evaluation &E,
     // Triage can tell whether it is old, once the reference works again.
     if (Error Problem =
             E.Breakdown.empty()
-                ? saveFinding(R, F, Text, *E.Under)
+                ? saveFinding(R, F, Text, E)
                 : Work.keep(WorkFolder::Shelf::Findings, R, Text).takeError())
       return Problem;
   }

@@ -124,7 +124,7 @@ private:
                       TestResult &Result);
   llvm::Error report(const Program &P, const Evaluation &E, TestResult &Result);
   llvm::Error saveFinding(const Record &R, const Failure &F,
-                          const std::string &Text, const Subject &S);
+                          const std::string &Text, const Evaluation &Judged);
   llvm::Error saveDisagreement(Record R, const Judgement &J,
                                const std::string &Text);
 

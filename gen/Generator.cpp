@@ -43,6 +43,12 @@ static constexpr Shape Shapes[] = {
     {"pieces",
      "A value that is accessed piece by piece, or whole for one piece",
      gen::buildPieces},
+    {"callers", "A function of another shape with a caller, and maybe a twin",
+     gen::buildCallers, 2 * MaxProgramSize, true},
+    {"call-graph", "Functions that share globals, the heap and one another",
+     gen::buildCallGraph, 2 * MaxProgramSize, true},
+    {"whole-program", "The same with more pointers, and nothing outside it",
+     gen::buildWholeProgram, 3 * MaxProgramSize, true},
 };
 
 ArrayRef<Shape> allShapes() { return Shapes; }
@@ -68,7 +74,7 @@ std::unique_ptr<Module> generate(const Shape &S, Random &Rng,
     S.Build(*M, Rng, Liked);
     assert(!verifyModule(*M, &errs()) && "a shape built invalid IR");
     Function &F = *M->getFunction("f");
-    if (F.getInstructionCount() <= S.MaxSize &&
+    if (M->getInstructionCount() <= S.MaxSize &&
         gen::repair(F) != gen::Health::Hopeless)
       return M;
   }

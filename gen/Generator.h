@@ -1,5 +1,5 @@
-// Makes and changes programs. Each result passes the verifier and defines one
-// function. All but a Variant have an execution without UB.
+// Makes and changes programs. Each result passes the verifier and is entered by
+// one function. All but a Variant have an execution without UB.
 
 #ifndef PTRFUZZ_GEN_GENERATOR_H
 #define PTRFUZZ_GEN_GENERATOR_H
@@ -28,6 +28,8 @@ struct Shape {
   /// Builds one candidate. Callers want generate().
   Recipe *Build;
   unsigned MaxSize = MaxProgramSize;
+  /// Whether it defines more functions than the one that is entered.
+  bool HasCallees = false;
 };
 
 llvm::ArrayRef<Shape> allShapes();
@@ -58,9 +60,10 @@ struct Variant {
   const llvm::Instruction *Site = nullptr;
 };
 
-/// A copy of \p F with one change near one of \p Sites, or near any access if
-/// there are none. It has not been run, since most variants are never judged.
-Variant vary(const llvm::Function &F,
+/// A copy of \p Entry with one change near one of \p Sites, or near any access
+/// if there are none, or in a callee. It has not been run, since most variants
+/// are never judged.
+Variant vary(const llvm::Function &Entry,
              llvm::ArrayRef<const llvm::Instruction *> Sites, Step What,
              Random &Rng);
 

@@ -6,6 +6,7 @@
 #include "gen/edge/Edge.h"
 #include "gen/mutations/Mutations.h"
 #include "gen/parts/Parts.h"
+#include "ir/Program.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -67,19 +68,26 @@ static std::string text(const Function &F) {
   return Text;
 }
 
+/// Whether \p M is one program, rather than a collection of functions.
+static bool staysWhole(const Module &M) {
+  return (originOf(M) && originOf(M)->HasCallees) ||
+         any_of(M, std::mem_fn(&Function::hasLocalLinkage));
+}
+
 static std::unique_ptr<Module> workingCopy(const Function &Original,
                                            ValueToValueMapTy &Map) {
+  const bool Whole = staysWhole(*Original.getParent());
   std::unique_ptr<Module> M =
       CloneModule(*Original.getParent(), Map, [&](const GlobalValue *G) {
-        return G == &Original || isa<GlobalVariable>(G);
+        return Whole || G == &Original || isa<GlobalVariable>(G);
       });
   StripDebugInfo(*M);
   EliminateUnreachableBlocks(cast<Function>(*Map[&Original]));
   return M;
 }
 
-/// A module that defines only \p Original, changed by \p Change, with at most
-/// \p Limit instructions. Null if no attempt is good.
+/// A module in which \p Original is changed by \p Change, and has at most \p
+/// Limit instructions. Null if no attempt is good.
 static std::unique_ptr<Module> change(const Function &Original, Random &Rng,
                                       unsigned Limit, bool Observe,
                                       function_ref<bool(Builder &)> Change) {
@@ -96,7 +104,7 @@ static std::unique_ptr<Module> change(const Function &Original, Random &Rng,
     if (!Changed || F.getInstructionCount() > Limit || verifyModule(*M))
       continue;
     // A repair may take back just what was changed.
-    const Health H = repair(F);
+    const Health H = repair(const_cast<Function &>(*mainEntry(*M)));
     if (H == Health::Defined ||
         (H == Health::Repaired && text(F) != text(Original)))
       return M;
@@ -114,8 +122,14 @@ static bool changeAtEdge(Builder &B, ArrayRef<EdgeChange> Table,
                   })->Apply(B, *Where);
 }
 
-Variant vary(const Function &F, ArrayRef<const Instruction *> Sites, Step What,
-             Random &Rng) {
+Variant vary(const Function &Entry, ArrayRef<const Instruction *> Sites,
+             Step What, Random &Rng) {
+  // What happens in a callee is not told apart, so any place there will do.
+  const Function &F = staysWhole(*Entry.getParent()) && !Rng.oneIn(4)
+                          ? *pickFunction(*Entry.getParent(), Rng)
+                          : Entry;
+  if (&F != &Entry)
+    Sites = {};
   const unsigned Limit = std::max(F.getInstructionCount(), MaxProgramSize) + 16;
   for (unsigned I = 0; I < Attempts; ++I) {
     ValueToValueMapTy Map;
@@ -140,7 +154,8 @@ Variant vary(const Function &F, ArrayRef<const Instruction *> Sites, Step What,
       continue;
     observeLoads(B);
     if (B.finish().getInstructionCount() <= Limit && !verifyModule(*M))
-      return {std::move(M), cast_or_null<Instruction>(Followed)};
+      return {std::move(M),
+              &F == &Entry ? cast_or_null<Instruction>(Followed) : nullptr};
   }
   return {};
 }

@@ -56,9 +56,13 @@ static bool hasDefinedRun(const Function &F) {
 Health repair(Function &F) {
   if (hasDefinedRun(F))
     return Health::Defined;
-  for (const auto Weaken : {lowerAlignments, dropFlags, dropPromises})
-    if (Weaken(F) && hasDefinedRun(F))
+  for (const auto Weaken : {lowerAlignments, dropFlags, dropPromises}) {
+    bool Changed = false;
+    for (Function &Each : *F.getParent())
+      Changed |= !Each.isDeclaration() && Weaken(Each);
+    if (Changed && hasDefinedRun(F))
       return Health::Repaired;
+  }
   return Health::Hopeless;
 }
 

@@ -202,6 +202,11 @@ Program Program::whole(std::unique_ptr<Module> M) {
   return {std::move(M), std::move(Entries)};
 }
 
+Program Program::entered(std::unique_ptr<Module> M) {
+  const Function *Entry = mainEntry(*M);
+  return {std::move(M), {Entry}};
+}
+
 Program Program::copy(const Function &Entry) {
   ValueToValueMapTy Copies;
   Program Result{CloneModule(*Entry.getParent(), Copies)};

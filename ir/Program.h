@@ -16,6 +16,9 @@ struct Program {
   /// \p M, with each function that it defines for an entry point.
   static Program whole(std::unique_ptr<llvm::Module> M);
 
+  /// \p M, with its mainEntry() alone.
+  static Program entered(std::unique_ptr<llvm::Module> M);
+
   /// A copy of \p Entry and of what it needs, in a module of its own.
   static Program slice(const llvm::Function &Entry);
 

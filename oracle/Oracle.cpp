@@ -43,6 +43,8 @@ public:
         Suggested.push_back(&Input);
     if (const exec::Bytecode *Output = E.versioned())
       Inputs.aimAt(*Output);
+    if (E.raisesAlignment())
+      Inputs.aimAtAlignments();
   }
 
   void continueTo(unsigned Count) {

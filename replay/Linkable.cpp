@@ -24,6 +24,10 @@ StringRef libraryNameOf(const Function &F) {
     return "malloc";
   case CallKind::Calloc:
     return "calloc";
+  case CallKind::Realloc:
+    return "realloc";
+  case CallKind::AlignedAlloc:
+    return "aligned_alloc";
   case CallKind::Free:
     return "free";
   case CallKind::Memcmp:

@@ -19,7 +19,9 @@ void runPasses(Answer &A, const llvm::Module &Original,
 bool areAlike(const llvm::Module &A, const llvm::Module &B);
 
 /// Notes how A.Result differs from \p Before, as far as counts and names tell.
-void addRewriteFeatures(Answer &A, const llvm::Function &Before);
+/// \p Original has only the globals of that program.
+void addRewriteFeatures(Answer &A, const llvm::Module &Original,
+                        const llvm::Function &Before);
 
 /// Notes that the subject did \p What, with those particulars.
 template <typename... Numbers>

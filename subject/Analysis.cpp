@@ -1,4 +1,5 @@
 #include "subject/Analysis.h"
+#include "subject/Catalog.h"
 
 using namespace llvm;
 
@@ -8,6 +9,9 @@ std::vector<StringRef> analysisNames() {
   std::vector<StringRef> Names;
   for (const Analysis *Kind : allAnalyses())
     Names.push_back(Kind->Name);
+  for (const KnownSubject &Row : knownSubjects())
+    if (Row.options().isPointsTo())
+      Names.push_back(Row.Name);
   return Names;
 }
 

@@ -1,5 +1,5 @@
-// All that ptrfuzz knows of one analysis. Each has a folder that defines one of
-// these, and a row in Catalog.cpp that names it.
+// All that ptrfuzz knows of one of LLVM's analyses. Each has a folder that
+// defines one of these, and a row in Catalog.cpp that names it.
 
 #ifndef PTRFUZZ_SUBJECT_ANALYSIS_H
 #define PTRFUZZ_SUBJECT_ANALYSIS_H
@@ -61,13 +61,13 @@ struct Analysis {
                        const Finding &, const llvm::Function &);
 };
 
-/// In the order of the catalog.
+/// LLVM's, in the order of the catalog.
 llvm::ArrayRef<const Analysis *> allAnalyses();
 
 /// The names that --analysis takes.
 std::vector<llvm::StringRef> analysisNames();
 
-/// Null if no analysis has that name.
+/// Null if no analysis of LLVM's has that name.
 const Analysis *findAnalysis(llvm::StringRef Name);
 
 /// The arguments of `opt` that print it under \p Options.

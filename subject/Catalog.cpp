@@ -20,7 +20,8 @@ static constexpr KnownSubject Catalog[] = {
     {"tbaa", 1, &AliasSubject, "", "alias-query", "tbaa"},
     {"scoped-noalias-aa", 1, &AliasSubject, "", "alias-query",
      "scoped-noalias-aa"},
-    {"globals-aa", 1, &AliasSubject, "", "global-chain", "globals-aa"},
+    {"globals-aa", 1, &AliasSubject, "", "global-chain call-graph",
+     "globals-aa"},
     {"memoryssa", 4, &ClobberSubject, "",
      "shared-places alias-query phi-chain carried-loop"},
 
@@ -29,7 +30,7 @@ static constexpr KnownSubject Catalog[] = {
     {"gvn-backedge", 4, nullptr, "gvn<split-backedge-load-pre>",
      "shared-places pointer-phi"},
     {"gvn-globals", 1, nullptr, "require<globals-aa>,function(gvn)",
-     "global-chain", "basic-aa,globals-aa"},
+     "global-chain call-graph", "basic-aa,globals-aa"},
     {"newgvn", 3, nullptr, "newgvn", "shared-places pointer-phi alias-query"},
     {"gvn-hoist", 1, nullptr, "gvn-hoist", "twin-paths"},
     {"gvn-sink", 1, nullptr, "gvn-sink", "twin-paths"},
@@ -81,12 +82,30 @@ static constexpr KnownSubject Catalog[] = {
      "select-tree"},
     {"polly", 2, nullptr, "polly-custom<opt-isl;codegen>",
      "carried-loop phi-chain matrix-loop", "", "-polly-process-unprofitable"},
+
+    {"function-attrs", 2, nullptr, "function-attrs",
+     "callers call-graph shared-places"},
+    {"attributor", 3, nullptr, "attributor", "callers call-graph"},
+    {"argpromotion", 1, nullptr, "argpromotion", "callers call-graph"},
+    {"deadargelim", 1, nullptr, "deadargelim", "call-graph callers"},
+    {"globalopt", 2, nullptr, "globalopt", "call-graph callers"},
+    {"ipsccp", 1, nullptr, "ipsccp", "callers call-graph"},
+    {"inline", 2, nullptr, "inline", "callers call-graph"},
+    {"mergefunc", 1, nullptr, "mergefunc", "callers"},
+    {"tailcallelim", 1, nullptr, "tailcallelim", "callers call-graph"},
+
+    // These two flags mend what SVF is known to get wrong by default.
+    {"svf-ander", 0, nullptr, "", "whole-program", "", "-blk -ff-eq-base"},
+    {"svf-sfrander", 0, nullptr, "", "whole-program", "", "-blk -ff-eq-base"},
+    {"svf-steens", 0, nullptr, "", "whole-program", "", "-blk -ff-eq-base"},
+    {"svf-fspta", 0, nullptr, "", "whole-program", "", "-blk -ff-eq-base"},
+    {"svf-vfspta", 0, nullptr, "", "whole-program", "", "-blk -ff-eq-base"},
 };
 
 SubjectOptions KnownSubject::options() const {
   SubjectOptions Options{.AAPipeline = AAPipeline.str()};
   if (Pipeline.empty())
-    Options.Analyses = {Kind->Name.str()};
+    Options.Analyses = {(Kind ? StringRef(Kind->Name) : Name).str()};
   else
     Options.Pipelines = {Pipeline.str()};
   SmallVector<StringRef> Flags;
@@ -115,6 +134,15 @@ ArrayRef<const Analysis *> allAnalyses() {
   return All;
 }
 
+bool looksAcrossFunctions(StringRef Pass) {
+  return Pass.starts_with("attributor") || Pass.ends_with("function-attrs") ||
+         Pass.ends_with("inline") ||
+         is_contained({"argpromotion", "called-value-propagation", "constmerge",
+                       "deadargelim", "globaldce", "globalopt", "ipsccp",
+                       "iroutliner", "mergefunc", "partial-inliner"},
+                      Pass);
+}
+
 const KnownSubject *findKnownSubject(StringRef Name) {
   const KnownSubject *Found =
       find_if(Catalog, [&](const KnownSubject &K) { return K.Name == Name; });
@@ -126,6 +154,8 @@ std::vector<const Shape *> shapesFor(StringRef Subject) {
     return Named->shapes();
   if (Subject.starts_with("llc-"))
     return KnownSubject{.Shapes = BackEndShapes}.shapes();
+  if (Subject == "external")
+    return {findShape("whole-program")};
   SmallVector<StringRef> Words;
   SplitString(Subject, Words, ",()<>; ");
   SetVector<const Shape *> Found;

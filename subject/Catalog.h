@@ -13,8 +13,9 @@ struct KnownSubject {
   llvm::StringRef Name;
   /// Its part of the work under --all. It grows with how much the subject
   /// reasons about pointers by itself, and with how often that has been wrong.
+  /// With 0, it is no part of LLVM, nor of --all.
   unsigned Weight = 1;
-  /// It has one of these two.
+  /// Unless it is one of SVF's analyses, it has one of these two.
   const Analysis *Kind;
   llvm::StringRef Pipeline;
   /// The first gets a third of that part for itself, and they share the rest.
@@ -32,6 +33,9 @@ llvm::ArrayRef<KnownSubject> knownSubjects();
 /// The shapes for `--llc`. A back end asks alias analysis within a block.
 inline constexpr llvm::StringLiteral BackEndShapes =
     "global-chain copy-chain alias-query";
+
+/// Whether the pass of that name reasons about several functions at once.
+bool looksAcrossFunctions(llvm::StringRef Pass);
 
 /// Null if no subject has that name.
 const KnownSubject *findKnownSubject(llvm::StringRef Name);

@@ -132,9 +132,13 @@ Difference differenceOf(const Function &Original, const Answer &One,
 Instructions footprintOf(const Function &Original, const Answer &A) {
   if (A.What == Answer::Kind::Claims)
     return claimedIn(Original, *A.Result);
-  if (A.What == Answer::Kind::Rewritten)
-    return rewrittenIn(Original, *A.Result);
-  return {};
+  if (A.What != Answer::Kind::Rewritten)
+    return {};
+  Instructions Found = rewrittenIn(Original, *A.Result);
+  // Then it is the callees that have changed.
+  if (Found.empty() && reachedFrom(Original).size() > 1)
+    return accessSites(Original);
+  return Found;
 }
 
 } // namespace ptrfuzz

@@ -70,8 +70,36 @@ static void addCountFeatures(Answer &A, const OpcodeCounts &Before) {
       addFeature(A, "count", Opcode, New > Old, bucket(std::abs(New - Old)));
 }
 
-void addRewriteFeatures(Answer &A, const Function &Before) {
+/// What has become of the functions and the variables, told by their names.
+static void addModuleFeatures(Answer &A, const Module &Before) {
+  auto Note = [&](unsigned Where, AttributeSet Old, AttributeSet New) {
+    for (const Attribute Each : Old == New ? AttributeSet() : New)
+      if (!Each.isStringAttribute() &&
+          Old.getAttribute(Each.getKindAsEnum()) != Each)
+        addFeature(A, "attribute", Where, Each.getKindAsEnum());
+  };
+  for (const GlobalObject &Old : Before.global_objects()) {
+    const GlobalValue *New = A.Owner->getNamedValue(Old.getName());
+    if (!New || New->getValueType() != Old.getValueType()) {
+      addFeature(A, "global", Old.getValueID(), Old.isDeclaration(), !New);
+      continue;
+    }
+    const auto *Was = dyn_cast<Function>(&Old);
+    const auto *F = dyn_cast<Function>(New);
+    if (!Was || !F)
+      continue;
+    const AttributeList Then = Was->getAttributes();
+    Note(0, Then.getFnAttrs(), F->getAttributes().getFnAttrs());
+    Note(1, Then.getRetAttrs(), F->getAttributes().getRetAttrs());
+    for (const Argument &Each : F->args())
+      Note(2, Then.getParamAttrs(Each.getArgNo()), Each.getAttributes());
+  }
+}
+
+void addRewriteFeatures(Answer &A, const Module &Original,
+                        const Function &Before) {
   addCountFeatures(A, countOpcodes(Before));
+  addModuleFeatures(A, Original);
   auto NoteMissing = [&](StringRef What, const Function &From,
                          const Function &In) {
     for (const Instruction &I : instructions(From)) {
@@ -137,6 +165,7 @@ void runPasses(Answer &A, const Module &Original, StringRef Pipeline,
     return;
   A.What = Answer::Kind::Rewritten;
   addCountFeatures(A, Before);
+  addModuleFeatures(A, Original);
   SmallPtrSet<const Value *, 16> Survivors;
   for (const Tracked &T : Accesses) {
     Survivors.insert(T.Itself);

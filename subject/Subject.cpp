@@ -4,9 +4,11 @@
 #include "subject/Analysis.h"
 #include "subject/Catalog.h"
 #include "subject/Flags.h"
+#include "subject/Pipeline.h"
 #include "subject/llc/BackEnd.h"
 #include "subject/opt/OptTool.h"
 #include "subject/opt/Release.h"
+#include "subject/pointsto/PointsToSubject.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
@@ -112,7 +114,21 @@ std::string stockOpt(unsigned Release) {
   return join(Parts, utostr(Release)) + "/opt";
 }
 
+bool SubjectOptions::isPointsTo() const {
+  return !External.empty() || any_of(Analyses, isSvfAnalysis);
+}
+
+bool SubjectOptions::isInterprocedural() const {
+  return isPointsTo() || any_of(Pipelines, [](StringRef Pipeline) {
+           return any_of(splitPipeline(Pipeline), [](const PassStep &Step) {
+             return looksAcrossFunctions(Step.Name);
+           });
+         });
+}
+
 bool SubjectOptions::isStock() const {
+  if (!External.empty() || (isPointsTo() && !Svf.empty()))
+    return false;
   if (!Plugins.empty() || Opt.empty())
     return Plugins.empty();
   ErrorOr<std::string> Path = sys::findProgramByName(Opt);
@@ -121,6 +137,19 @@ bool SubjectOptions::isStock() const {
                 [&](unsigned Release) {
                   return sys::fs::equivalent(*Path, stockOpt(Release));
                 });
+}
+
+std::vector<const Function *> entriesFor(const Module &M,
+                                         const SubjectOptions &Under) {
+  if (const Function *Main = findFunction(M, "main");
+      Main && Under.isPointsTo())
+    return {Main};
+  return Under.isInterprocedural() ? entryPoints(M) : definedFunctions(M);
+}
+
+Program programFor(const Function &Entry, const SubjectOptions &Under) {
+  return Under.isInterprocedural() ? Program::inContext(Entry)
+                                   : Program::slice(Entry);
 }
 
 std::vector<Answer> Subject::runAll(ArrayRef<const Function *> Programs) {
@@ -138,6 +167,10 @@ std::vector<std::string> SubjectOptions::arguments() const {
     append_values(Words, "--passes", Pipeline);
   for (const std::string &Target : BackEnds)
     append_values(Words, "--llc", Target);
+  if (!External.empty())
+    append_values(Words, "--external", External);
+  if (!Svf.empty())
+    append_values(Words, "--svf", Svf);
   if (!AAPipeline.empty())
     append_values(Words, "--aa-pipeline", AAPipeline);
   for (const std::string &Flag : LLVMFlags)
@@ -151,17 +184,17 @@ std::vector<std::string> SubjectOptions::arguments() const {
 
 /// Plugins come first, since they bring flags of their own.
 static Error prepareLinked(const SubjectOptions &Options) {
-  const bool OnlyLlc = !Options.BackEnds.empty() && Options.Analyses.empty() &&
-                       Options.Pipelines.empty();
-  if (!Options.Opt.empty() || OnlyLlc)
+  const bool OnlyTools = !Options.empty() && Options.Pipelines.empty() &&
+                         all_of(Options.Analyses, isSvfAnalysis);
+  if (!Options.Opt.empty() || OnlyTools)
     return Error::success();
   if (Error E = loadPlugins(Options.Plugins))
     return E;
   return setFlags(Options.LLVMFlags, "--llvm-flag");
 }
 
-static Error addBackEnds(const SubjectOptions &Options,
-                         std::vector<std::unique_ptr<Subject>> &Subjects) {
+static Error addOtherTools(const SubjectOptions &Options,
+                           std::vector<std::unique_ptr<Subject>> &Subjects) {
   for (const std::string &Target : Options.BackEnds)
     if (Error E = createBackEnd({.BackEnds = {Target},
                                  .LLVMFlags = Options.LLVMFlags,
@@ -169,7 +202,20 @@ static Error addBackEnds(const SubjectOptions &Options,
                                  .Allowed = Options.Allowed})
                       .moveInto(Subjects.emplace_back()))
       return E;
-  return Error::success();
+  if (Options.External.empty())
+    return Error::success();
+  return createExternal(
+             {.External = Options.External, .Allowed = Options.Allowed})
+      .moveInto(Subjects.emplace_back());
+}
+
+/// \p Name, with what concerns SVF of \p Options.
+static Expected<std::unique_ptr<Subject>>
+svfFor(const std::string &Name, const SubjectOptions &Options) {
+  return createSvf({.Analyses = {Name},
+                    .LLVMFlags = Options.LLVMFlags,
+                    .Svf = Options.Svf,
+                    .Allowed = Options.Allowed});
 }
 
 /// The plugins of \p Options have been loaded, and its flags set.
@@ -190,6 +236,8 @@ makeSubjects(const SubjectOptions &Options) {
   Common.Analyses.clear();
   Common.Pipelines.clear();
   Common.BackEnds.clear();
+  Common.External.clear();
+  Common.Svf.clear();
 
   std::vector<std::unique_ptr<Subject>> Subjects;
   auto Add = [&](const SubjectOptions &Own, const Analysis *Kind) -> Error {
@@ -200,6 +248,11 @@ makeSubjects(const SubjectOptions &Options) {
     return Kind ? Error::success() : LLVM->check(Own.Pipelines[0]);
   };
   for (const std::string &Name : Wanted.Analyses) {
+    if (isSvfAnalysis(Name) && findKnownSubject(Name)) {
+      if (Error E = svfFor(Name, Options).moveInto(Subjects.emplace_back()))
+        return E;
+      continue;
+    }
     const Analysis *Kind = findAnalysis(Name);
     if (!Kind)
       return createStringError("--analysis: unknown analysis '" + Name +
@@ -216,7 +269,7 @@ makeSubjects(const SubjectOptions &Options) {
     if (Error E = Add(Own, nullptr))
       return E;
   }
-  if (Error E = addBackEnds(Options, Subjects))
+  if (Error E = addOtherTools(Options, Subjects))
     return E;
   return Subjects;
 }
@@ -299,14 +352,15 @@ createLoneSubject(const SubjectOptions &Options) {
 
 /// \p Own has the flags of \p Row, which yield to those that are \p Given.
 static Expected<std::unique_ptr<Subject>>
-tunedInOpt(const KnownSubject &Row, SubjectOptions Own,
-           ArrayRef<std::string> Given) {
+tunedInTool(const KnownSubject &Row, SubjectOptions Own,
+            ArrayRef<std::string> Given) {
   auto NameOf = [](StringRef Flag) { return Flag.ltrim('-').split('=').first; };
   erase_if(Own.LLVMFlags, [&](StringRef Flag) {
     return is_contained(map_range(Given, NameOf), NameOf(Flag));
   });
   append_range(Own.LLVMFlags, Given);
-  return createOptSubject(Own, Row.Name.str());
+  return Own.isPointsTo() ? svfFor(Row.Name.str(), Own)
+                          : createOptSubject(Own, Row.Name.str());
 }
 
 Expected<std::vector<std::unique_ptr<Subject>>>
@@ -316,6 +370,8 @@ createFuzzingSubjects(const SubjectOptions &Options) {
     return createStringError("--all cannot go with --analysis or --passes");
   if (Options.All && !Options.BackEnds.empty())
     return createStringError("--all cannot go with --llc");
+  if (Options.All && !Options.External.empty())
+    return createStringError("--all cannot go with --external");
   if (!Options.All && !Named)
     return createSubjects(Options);
   if (Error E = prepareLinked(Options))
@@ -331,7 +387,8 @@ createFuzzingSubjects(const SubjectOptions &Options) {
   };
   if (Options.All)
     for (const KnownSubject &Row : knownSubjects())
-      Wanted.emplace_back(Row.options(), &Row);
+      if (Row.Weight)
+        Wanted.emplace_back(Row.options(), &Row);
   for (const std::string &Name : Options.Analyses)
     Want(Name, {.Analyses = {Name}});
   for (const std::string &Pipeline : Options.Pipelines)
@@ -341,11 +398,13 @@ createFuzzingSubjects(const SubjectOptions &Options) {
   for (auto &[Own, Row] : Wanted) {
     Own.Plugins = Options.Plugins;
     Own.Opt = Options.Opt;
+    if (Own.isPointsTo())
+      Own.Svf = Options.Svf;
     Own.Allowed = Options.Allowed;
     if (!Options.AAPipeline.empty())
       Own.AAPipeline = Options.AAPipeline;
-    if (Row && !Options.Opt.empty()) {
-      auto Made = tunedInOpt(*Row, Own, Options.LLVMFlags);
+    if (Row && Own.runsTools()) {
+      auto Made = tunedInTool(*Row, Own, Options.LLVMFlags);
       if (Made)
         Subjects.push_back(std::move(*Made));
       else if (!Options.All || Subjects.empty() || !Made.errorIsA<Refusal>())
@@ -364,7 +423,7 @@ createFuzzingSubjects(const SubjectOptions &Options) {
       S = std::make_unique<TunedSubject>(Row->Name, Row->options().LLVMFlags,
                                          std::move(S));
   }
-  if (Error E = addBackEnds(Options, Subjects))
+  if (Error E = addOtherTools(Options, Subjects))
     return E;
   return Subjects;
 }

@@ -1,4 +1,4 @@
-// What is under test: an analysis or a pass pipeline of the linked LLVM.
+// What is under test: an analysis, a pass pipeline or a back end.
 
 #ifndef PTRFUZZ_SUBJECT_SUBJECT_H
 #define PTRFUZZ_SUBJECT_SUBJECT_H
@@ -26,11 +26,15 @@ struct SubjectOptions {
   std::vector<std::string> Pipelines;
   /// The triples whose code from `llc` is tested.
   std::vector<std::string> BackEnds;
+  /// The command of a points-to analysis of the user's, if any.
+  std::string External;
   /// Empty for opt's default.
   std::string AAPipeline;
   std::vector<std::string> LLVMFlags;
   /// The `opt` to run in place of the linked LLVM, if any.
   std::string Opt;
+  /// The `wpa` to run in place of the installed SVF, if any.
+  std::string Svf;
   std::vector<std::string> Plugins;
   /// What one run of that `opt` may take.
   Limits Allowed;
@@ -38,23 +42,42 @@ struct SubjectOptions {
   bool All = false;
 
   /// Whether a subject is another program, which has limits of its own.
-  bool runsTools() const { return !Opt.empty() || !BackEnds.empty(); }
+  bool runsTools() const {
+    return !Opt.empty() || !BackEnds.empty() || isPointsTo();
+  }
+  /// Whether it names SVF or an external analysis.
+  bool isPointsTo() const;
+  /// Whether it names an analysis or a pass that looks across functions, and so
+  /// should be given all of a module.
+  bool isInterprocedural() const;
+  /// For one subject: what names the build of it.
+  std::string &build() {
+    return !External.empty() ? External : isPointsTo() ? Svf : Opt;
+  }
   /// Whether it is LLVM as it was released: the one that ptrfuzz links, or a
-  /// release up to that one as the system's packages install it. Any other
-  /// `opt`, and any plugin, may have bugs that no list knows.
+  /// release up to that one as the system's packages install it. Or SVF as it
+  /// is installed. Any other build, and any plugin, may have bugs that no list
+  /// knows.
   bool isStock() const;
 
   /// Whether it names no subject.
   bool empty() const {
-    return Analyses.empty() && Pipelines.empty() && BackEnds.empty();
+    return Analyses.empty() && Pipelines.empty() && BackEnds.empty() &&
+           External.empty();
   }
 
-  /// The first that it names, or null.
+  /// The first analysis that it names, if that is one of LLVM's.
   const Analysis *analysis() const;
 
   /// The arguments that select the same subjects again.
   std::vector<std::string> arguments() const;
 };
+
+/// The functions of \p M from which that subject is judged.
+std::vector<const llvm::Function *> entriesFor(const llvm::Module &M,
+                                               const SubjectOptions &Under);
+/// A copy of \p Entry, with as much of its module as that subject should see.
+Program programFor(const llvm::Function &Entry, const SubjectOptions &Under);
 
 /// How an answer compares with that of another build.
 enum class Agreement : uint8_t { Unknown, Same, Different };
@@ -99,6 +122,9 @@ struct Answer {
   /// Stable hashes of what the subject did, to guide a fuzzer.
   std::vector<uint64_t> Features;
   std::function<Judgement(const Oracle &)> RunCode;
+  /// Whether it was given for many programs in one module, which may have
+  /// swayed it. A failure counts only if it also shows alone.
+  bool InCompany = false;
   /// Known only if runUntilHang() has had a twin.
   Agreement WithTwin = Agreement::Unknown;
   /// The twin's answer, if it is Different.

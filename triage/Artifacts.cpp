@@ -22,10 +22,11 @@ judgeFile(const std::string &Path, const Settings &Chosen, StringRef Baseline,
   std::unique_ptr<Module> M;
   if (Error E = parseProgram(*Bytes, Path, Context).moveInto(M))
     return E;
+  const std::vector<const Function *> Marked = entriesWithClaims(*M);
   // As in `check`, a file's own markers are judged unless a subject is named.
   std::vector<std::unique_ptr<Subject>> Markers;
   if (Chosen.Subjects.arguments().empty() && !Chosen.Subjects.All &&
-      any_of(*M, hasClaims)) {
+      !Marked.empty()) {
     Markers.push_back(cantFail(createLoneSubject({})));
     Subjects = Markers;
   }
@@ -36,8 +37,10 @@ judgeFile(const std::string &Path, const Settings &Chosen, StringRef Baseline,
   TheEngine.Isolated = true;
   bool Acted = false;
   for (const std::unique_ptr<Subject> &Under : Subjects)
-    for (const Function *F : definedFunctions(*M)) {
-      const Program P = Program::slice(*F);
+    for (const Function *F :
+         Markers.empty() ? entriesFor(*M, Under->options()) : Marked) {
+      const Program P = Markers.empty() ? programFor(*F, Under->options())
+                                        : Program::inContext(*F);
       TheEngine.adapt(*P.Owner, Under.get());
       const Evaluation E = TheEngine.evaluate(P.entry(), *Under);
       if (!E.Breakdown.empty())

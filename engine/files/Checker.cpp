@@ -126,6 +126,30 @@ static void addPairs(const Module &Before, const Module &After,
                              functionName(*F));
 }
 
+static void addFunctions(const Module &M,
+                         ArrayRef<std::unique_ptr<Subject>> Subjects,
+                         FileRunner::Contents &Out) {
+  std::vector<DenseSet<const Function *>> Entries;
+  for (const std::unique_ptr<Subject> &S : Subjects)
+    Entries.emplace_back().insert_range(entriesFor(M, S->options()));
+  for (const Function *F : definedFunctions(M)) {
+    // A back end sees the function on its own target, and some subjects see
+    // more of the module than the rest do.
+    bool Shares = false;
+    for (const auto [S, Own] : zip(Subjects, Entries)) {
+      if (!Own.contains(F))
+        continue;
+      const SubjectOptions Options = S->options();
+      const bool Alone =
+          !Options.BackEnds.empty() || Options.isInterprocedural();
+      if (Alone || !Shares)
+        Out.Items.push_back({F});
+      Out.Items.back().Subjects.push_back(S.get());
+      Shares = !Alone;
+    }
+  }
+}
+
 Error Checker::load(uint64_t Input, LLVMContext &Context, Contents &Out) {
   const std::string &Path = Request.Files[Input];
   if (Error E = read(Path, Context, Out))
@@ -135,7 +159,7 @@ Error Checker::load(uint64_t Input, LLVMContext &Context, Contents &Out) {
     if (Error E = read(Request.After, Context, Out))
       return E;
     addPairs(M, *Out.Modules[1], Request.After, Out);
-  } else if (isSourceFile(Path)) {
+  } else if (isSourceFile(Path) && !Request.Chosen.Subjects.isPointsTo()) {
     for (StagedProgram &Each : stagePrograms(M, Request.Clang, Subjects)) {
       Out.Items.push_back({&Each.Code.entry(), {Each.Under}});
       Out.Modules.push_back(std::move(Each.Code.Owner));
@@ -146,13 +170,7 @@ Error Checker::load(uint64_t Input, LLVMContext &Context, Contents &Out) {
     if (Request.Chosen.Subjects.arguments().empty() && !Request.EmitClaims)
       addOwnClaims(M, Out);
     if (Out.Items.empty())
-      for (const Function *F : definedFunctions(M))
-        for (const std::unique_ptr<Subject> &S : Subjects) {
-          // A back end sees the function on its own target.
-          if (S == Subjects.front() || !S->options().BackEnds.empty())
-            Out.Items.push_back({F});
-          Out.Items.back().Subjects.push_back(S.get());
-        }
+      addFunctions(M, Subjects, Out);
   }
   for (Item &Each : Out.Items)
     Each.Label = labelOf(Path, *Each.Entry);
@@ -198,6 +216,12 @@ Error Checker::check(CheckListener &Listener, raw_ostream &Log) {
     return E;
   if (Error E = createSubjects(Wanted).moveInto(Subjects))
     return E;
+  // LLVM's subjects see C in the middle of -O2, and the others as it is.
+  if (Wanted.isPointsTo() && any_of(Request.Files, isSourceFile) &&
+      any_of(Subjects,
+             [](const auto &S) { return !S->options().isPointsTo(); }))
+    return createStringError("check C or C++ with a points-to analysis and "
+                             "with LLVM's subjects in two commands");
   if (Error E = holdStreams(Request.Files))
     return E;
   if (Error E = holdStreams(Request.After))

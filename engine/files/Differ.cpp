@@ -53,9 +53,12 @@ Error Differ::load(uint64_t Input, LLVMContext &Context, Contents &Out) {
   } else if (Error E = read(Name, Context, Out)) {
     return E;
   }
+  const std::vector<const Function *> Roots = entryPoints(*Out.Modules[0]);
   for (const Function *F : definedFunctions(*Out.Modules[0])) {
     nameLoads(const_cast<Function &>(*F));
     for (auto [Index, First] : enumerate(Subjects[0])) {
+      if (First->options().isInterprocedural() && !is_contained(Roots, F))
+        continue;
       Item &Work = Out.Items.emplace_back(F);
       Work.Label = json::Object{{"file", json::fixUTF8(Name)},
                                 {"function", functionName(*F)},

@@ -64,9 +64,9 @@ void FileRunner::evaluateAll(Window Items) {
   Batch Ahead;
   for (auto [Each, Lost] : zip(Items, Gone)) {
     const auto &[At, Work] = Each;
-    const Program &P =
-        Programs.emplace_back(Work->InPlace ? Program::borrow(*Work->Entry)
-                                            : Program::slice(*Work->Entry));
+    const Program &P = Programs.emplace_back(
+        Work->InPlace ? Program::borrow(*Work->Entry)
+                      : programFor(*Work->Entry, Work->Subjects[0]->options()));
     if (P.Owner)
       Lost = TheEngine.adapt(*P.Owner, Work->Subjects);
     for (auto [Index, S] : enumerate(Work->Subjects))

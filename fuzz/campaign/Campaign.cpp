@@ -136,6 +136,10 @@ static void appendJoined(std::vector<std::string> &Command,
     Command.push_back("--passes=" + Pipeline);
   for (const std::string &Target : Subjects.BackEnds)
     Command.push_back("--llc=" + Target);
+  if (!Subjects.External.empty())
+    Command.push_back("--external=" + Subjects.External);
+  if (!Subjects.Svf.empty())
+    Command.push_back("--svf=" + Subjects.Svf);
   for (const std::string &Word : Subjects.LLVMFlags)
     Command.push_back("--llvm-flag=" + Word);
   if (!Subjects.Opt.empty())

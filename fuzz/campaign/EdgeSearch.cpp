@@ -113,7 +113,7 @@ void EdgeSearch::addVariants(std::vector<TestCase> &Round, size_t Count,
   Tester.Time.book(Profile::Parser);
   if (!M)
     return;
-  const Function &F = *definedFunctions(*M).front();
+  const Function &F = *mainEntry(*M);
   SmallVector<const Instruction *> Sites;
   for (const auto [Position, I] : enumerate(instructions(F)))
     if (is_contained(Chosen.Sites, Position))

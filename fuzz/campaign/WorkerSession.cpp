@@ -211,7 +211,10 @@ Error WorkerSession::run(Harness &Tester,
   };
 
   // The few bugs that a release has in one subject are soon found without it.
-  if (All || !IsStock)
+  // Hazards mean nothing to a points-to analysis.
+  if (All || (!IsStock && none_of(Subjects, [](const auto &S) {
+        return S->options().isPointsTo();
+      })))
     Tester.Screen = [this](const TestCase &Case, const Evaluation &E) {
       return Searches.at(E.Under).screen(Case, E, Rng);
     };

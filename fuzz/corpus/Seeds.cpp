@@ -67,8 +67,16 @@ static Expected<SeedFile> programsIn(const std::string &File,
     return createFileError(File, std::move(E));
   std::vector<const Function *> Functions;
   std::vector<StagedProgram> Staged;
-  if (isSourceFile(File)) {
+  const bool Whole =
+      !Request.Subjects.empty() &&
+      all_of(Request.Subjects, [](const std::unique_ptr<Subject> &S) {
+        return S->options().isInterprocedural();
+      });
+  if (isSourceFile(File))
     StripDebugInfo(*M);
+  if (Whole) {
+    Functions = entriesFor(*M, Request.Subjects[0]->options());
+  } else if (isSourceFile(File)) {
     Staged = stagePrograms(*M, Request.Clang, Request.Subjects);
     for (const StagedProgram &Each : Staged)
       Functions.push_back(&Each.Code.entry());
@@ -79,7 +87,8 @@ static Expected<SeedFile> programsIn(const std::string &File,
     return createStringError(File + ": clang emits no function for it");
   SeedFile Items;
   for (const Function *F : Functions) {
-    std::string Text = printProgram(*Program::slice(*F).Owner);
+    std::string Text = printProgram(
+        *(Whole ? Program::inContext(*F) : Program::slice(*F)).Owner);
     if (Text.size() <= MaxProgramBytes)
       Items.Programs.push_back(std::move(Text));
     else

@@ -49,9 +49,10 @@ static bool alwaysDiffers(const Subject &S, const std::string &Text,
   auto Other = expectedToOptional(Reference::create(S.options(), {Baseline}));
   if (!M || !Ours || !Other || !*Other)
     return false;
-  for (const Function *F : definedFunctions(**M))
+  for (const Function *F : entriesFor(**M, S.options()))
     for (unsigned I = 0; I < Copies; ++I)
-      Entries.push_back(&Programs.emplace_back(Program::slice(*F)).entry());
+      Entries.push_back(
+          &Programs.emplace_back(programFor(*F, S.options())).entry());
   const std::vector<Answer> Left =
       (*Ours)->runUntilHang(Entries, [] {}, nullptr);
   const std::vector<Answer> Right =

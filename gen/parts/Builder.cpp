@@ -182,7 +182,31 @@ static void bypassEmptyBlocks(Builder &B) {
   }
 }
 
+/// A function that is called keeps its type. What would be a new parameter is
+/// an old one, or comes from a global.
+static Value *standInFor(Builder &B, Argument &New) {
+  Function &F = B.function();
+  Type *Ty = New.getType();
+  for (Argument &Old : F.args())
+    if (Old.getType() == Ty && B.Rng.oneIn(3))
+      return &Old;
+  auto Make = [&](Type *Held, unsigned Space) {
+    return new GlobalVariable(B.module(), Held, false,
+                              GlobalValue::ExternalLinkage,
+                              Constant::getNullValue(Held), New.getName(),
+                              nullptr, GlobalValue::NotThreadLocal, Space);
+  };
+  if (Ty->isPointerTy())
+    return Make(ArrayType::get(B.getInt64Ty(), 8),
+                Ty->getPointerAddressSpace());
+  B.moveTo(&F.front().front());
+  return B.CreateLoad(Ty, Make(Ty, 0), New.getName());
+}
+
 Function &Builder::finish() {
+  for (Argument *A : Parameters)
+    if (!A->getParent() && !A->use_empty() && !F->use_empty())
+      A->replaceAllUsesWith(standInFor(*this, *A));
   removeDeadCode(*F);
   bypassEmptyBlocks(*this);
   SmallVector<Argument *> Kept;

@@ -206,8 +206,11 @@ void observeLoads(Builder &B) {
     else if (auto *Return = dyn_cast<ReturnInst>(&I))
       Returns.push_back(Return);
   Type *Ty = F.getReturnType();
-  // Other conventions, such as that of GPU kernels, may allow no result.
-  if (Reads.empty() || (Ty->isVoidTy() && F.getCallingConv() != CallingConv::C))
+  // Other conventions, such as that of GPU kernels, may allow no result. Nor do
+  // callers expect one.
+  if (Reads.empty() ||
+      (Ty->isVoidTy() &&
+       (F.getCallingConv() != CallingConv::C || !F.use_empty())))
     return;
   if (Ty->isVoidTy())
     Ty = resultType(B, Reads);

@@ -24,6 +24,9 @@ Shape::Recipe buildFillLoop;
 Shape::Recipe buildMatrixLoop;
 Shape::Recipe buildAdjacentLoops;
 Shape::Recipe buildPieces;
+Shape::Recipe buildCallers;
+Shape::Recipe buildCallGraph;
+Shape::Recipe buildWholeProgram;
 
 } // namespace ptrfuzz::gen
 

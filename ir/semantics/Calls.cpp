@@ -52,6 +52,10 @@ static std::optional<CallKind> classifyLibrary(const Function &Callee) {
     return CallKind::Malloc;
   case LibFunc_calloc:
     return CallKind::Calloc;
+  case LibFunc_realloc:
+    return CallKind::Realloc;
+  case LibFunc_aligned_alloc:
+    return CallKind::AlignedAlloc;
   case LibFunc_free:
   case LibFunc_ZdlPv:
   case LibFunc_ZdaPv:

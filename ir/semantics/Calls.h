@@ -18,6 +18,8 @@ enum class CallKind : uint8_t {
   // The rest are C library functions, whose meaning passes know by name.
   Malloc,
   Calloc,
+  Realloc,
+  AlignedAlloc,
   Free,
   Memcmp,
   Bcmp,
@@ -31,6 +33,10 @@ enum class CallKind : uint8_t {
 
 /// \p Callee is null for an indirect call whose target is not known.
 CallKind classify(const llvm::CallBase &Call, const llvm::Function *Callee);
+
+inline bool isAllocation(CallKind Kind) {
+  return Kind >= CallKind::Malloc && Kind <= CallKind::AlignedAlloc;
+}
 
 /// The intrinsic that has the values of a library function, if there is one.
 llvm::Intrinsic::ID intrinsicFor(const llvm::Function &Callee);

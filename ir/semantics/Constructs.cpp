@@ -136,7 +136,7 @@ bool isRefusedIntrinsic(Intrinsic::ID ID) {
       "experimental.memset.pattern experimental.patchpoint* "
       "experimental.stackmap experimental.vector.* experimental.vp.* "
       "experimental.widenable.condition fptosi.sat fptoui.sat "
-      "fptrunc.round frameaddress frexp gcread gcroot gcwrite "
+      "fptrunc.round frexp gcread gcroot gcwrite "
       "get.dynamic.area.offset get.fpenv get.fpmode get.rounding hwasan.* "
       "icall.branch.funnel init.trampoline instrprof.* is.fpclass ldexp "
       "llrint llround load.relative localaddress localescape localrecover "

@@ -73,7 +73,9 @@ public:
 
   /// A pass's output, if it has more loops than the original.
   virtual const Bytecode *versioned() const { return nullptr; }
-  /// Whether each of those loops has had a conclusive run.
+  /// Whether a pass's output claims more alignment of some pointer.
+  virtual bool raisesAlignment() const { return false; }
+  /// Whether each loop of such an output has had a conclusive run.
   virtual bool ranEveryVersion() const { return false; }
 
   bool knows(llvm::StringRef Cause) const {

@@ -202,6 +202,8 @@ private:
     const Op *Caller;
     std::vector<Scalar> Registers;
     llvm::SmallVector<ObjectId> Allocas;
+    /// What llvm.frameaddress yields, once it has been called.
+    Scalar Address;
     llvm::SmallVector<Tag> Tags;
     /// Later objects were made during this call.
     ObjectId LastOuterObject = NoObject;
@@ -316,6 +318,8 @@ private:
   void checkReturned(const Frame &F, Row Returned);
   void leave(OwnedRow Returned);
   void checkTailCall(const llvm::CallBase &Call);
+  /// Whether \p A reaches the stack of a function that is in a tail call.
+  bool isUnderTailCall(const Access &A) const;
   void endCall();
   void bindPointer(const Parameter &Formal, Scalar &Pointer);
   void touchWritable(const llvm::Argument &A, const Scalar &Pointer);
@@ -330,6 +334,8 @@ private:
   void masked(const llvm::IntrinsicInst &I);
   void copy(const Scalar &To, const Scalar &From, uint64_t Size);
   void library(const llvm::CallBase &Call, CallKind Kind);
+  void allocateHeap(CallKind Kind);
+  void release(const Scalar &Pointer);
   void compareBytes(bool Ordered);
   std::string readString(Scalar Pointer);
 

@@ -35,7 +35,7 @@ static std::set<Promise> promisesOf(const Bytecode &P) {
                     Call->getAttributes().getRawPointer(),
                     Callee ? Callee->getAttributes().getRawPointer() : nullptr);
         // What such a call may do depends on other instructions too.
-        if (CallRights(*Call).narrowed() ||
+        if (CallRights(*Call).narrowed() || Call->isTailCall() ||
             any_of(Call->args(), [](const Use &U) {
               const auto *Local =
                   dyn_cast<AllocaInst>(U->stripInBoundsOffsets());

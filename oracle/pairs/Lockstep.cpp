@@ -274,6 +274,14 @@ void Lockstep::compareVolatiles() {
   for (const VolatileAccess &A : Old.Volatiles) {
     if (Old.Mem.isMovable(A.What.Object))
       continue;
+    if (isa<MemIntrinsic>(A.What.Inst)) {
+      if (none_of(New.Volatiles, [&](const VolatileAccess &B) {
+            return A.What.Write == B.What.Write && A.What.overlaps(B.What);
+          }))
+        return differ(Shows::Value, "memory",
+                      quote(*A.What.Inst) + " no longer happens");
+      continue;
+    }
     std::optional<Mismatch> Nearest;
     Next =
         std::find_if(Next, New.Volatiles.end(), [&](const VolatileAccess &B) {

@@ -319,6 +319,33 @@ const Bytecode *PairExperiment::versioned() const {
   return Versioned ? &After : nullptr;
 }
 
+/// The largest alignment that \p P claims of the pointers of each name.
+static StringMap<Align> alignmentsIn(const Bytecode &P) {
+  StringMap<Align> Largest;
+  auto Note = [&](const Value &Pointer, MaybeAlign Claimed) {
+    if (Claimed && Pointer.hasName())
+      Largest[Pointer.getName()] =
+          std::max(Largest[Pointer.getName()], *Claimed);
+  };
+  for (const Function *F : P.functions()) {
+    for (const Argument &A : F->args())
+      if (A.getType()->isPointerTy())
+        Note(A, A.getParamAlign());
+    for (const Instruction &I : instructions(F))
+      if (isa<LoadInst, StoreInst>(I))
+        Note(*getLoadStorePointerOperand(&I), getLoadStoreAlignment(&I));
+  }
+  return Largest;
+}
+
+bool PairExperiment::raisesAlignment() const {
+  const StringMap<Align> Old = alignmentsIn(Before);
+  return any_of(alignmentsIn(After), [&](const auto &New) {
+    const auto Was = Old.find(New.first());
+    return Was != Old.end() && Was->second < New.second;
+  });
+}
+
 bool PairExperiment::ranEveryVersion() const {
   return versioned() &&
          all_of(AfterLoops.getLoopsInPreorder(), [&](const Loop *L) {

@@ -23,6 +23,7 @@ public:
   Outcome runShared(const Witness &Input, uint64_t MaxSteps,
                     std::unique_ptr<SourceRun> &Shared) override;
   const Bytecode *versioned() const override;
+  bool raisesAlignment() const override;
   bool ranEveryVersion() const override;
   std::vector<Finding> takeFindings() override {
     Explained.clear();

@@ -26,11 +26,12 @@ Search::Search(const Bytecode &P, const OracleOptions &Options,
   for (const Constant *C : P.Constants.keys())
     if (const auto *Integer = dyn_cast<ConstantInt>(C))
       Mentioned.push_back(Integer->getValue());
-  ComparesPointers = any_of(instructions(P.entry()), [](const Instruction &I) {
-    const auto *Test = dyn_cast<ICmpInst>(&I);
-    return Test && Test->isEquality() &&
-           Test->getOperand(0)->getType()->isPointerTy();
-  });
+  for (const Function *F : P.functions())
+    ComparesPointers |= any_of(instructions(F), [](const Instruction &I) {
+      const auto *Test = dyn_cast<ICmpInst>(&I);
+      return Test && Test->isEquality() &&
+             Test->getOperand(0)->getType()->isPointerTy();
+    });
 }
 
 void Search::aimAt(const Bytecode &Output) {
@@ -48,6 +49,11 @@ void Search::aimAt(const Bytecode &Output) {
   BriefRun =
       std::min(ShortRun, BriefRun + 3 * *max_element(Widths) * P.Instructions);
   Patience = std::min(Options.MaxSteps, BriefRun);
+}
+
+void Search::aimAtAlignments() {
+  Misaligns = true;
+  History = mix(~History, Misaligns);
 }
 
 /// One or two vector iterations, and a remainder that is empty, full or
@@ -360,12 +366,19 @@ bool Search::stretchArgument(Plan &Draft) {
   return true;
 }
 
-/// Makes two pointers equal, or an integer the distance from one to another or
-/// to null.
+/// Makes a pointer equal to another or to an end of a global, or an integer the
+/// distance from one pointer to another or to null.
 bool Search::equate(Plan &Draft) {
   if (Draft.Pointers.empty() || P.entry().arg_empty())
     return false;
   uint64_t &One = Rng.pick(Draft.Pointers);
+  if (!P.Globals.empty() && Rng.oneIn(2)) {
+    Witness Placed;
+    placeGlobals(P, Placed);
+    const Witness::Object &Global = Rng.pick(Placed.Objects);
+    One = Global.Base + (Rng.oneIn(2) ? Global.Size : 0);
+    return true;
+  }
   const uint64_t Other = Rng.pick(Draft.Pointers);
   const unsigned Index = Rng.below(P.entry().arg_size());
   const Type *T = P.entry().getArg(Index)->getType();
@@ -395,6 +408,11 @@ void Search::vary(Trial &Child) {
     Wanted -= straddle(Child, Parent.Seen);
   else if (ComparesPointers && Rng.oneIn(2))
     Wanted -= equate(Child.Draft);
+  if (Misaligns && !Child.Draft.Pointers.empty() && Rng.oneIn(3)) {
+    uint64_t &Pointer = Rng.pick(Child.Draft.Pointers);
+    Pointer += Pointer ? uint64_t{1} << Rng.below(5) : 0;
+    return;
+  }
   for (unsigned Try = 0; Try < 12 && Wanted; ++Try) {
     uint64_t Kind = Rng.below(10);
     Wanted -= Kind < 5   ? collide(Child, Parent.Seen)

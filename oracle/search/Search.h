@@ -49,6 +49,8 @@ public:
   void keepLast(uint64_t Path = 0);
   /// Says that \p Output, a pass's, has several versions of a loop.
   void aimAt(const Bytecode &Output);
+  /// Says that a pass has raised an alignment. Some pointers then get less.
+  void aimAtAlignments();
   /// Whether the long runs have used up --max-steps between them.
   bool exhausted() const { return LongSteps >= Options.MaxSteps; }
   const std::string &reason() const { return Last->Seen.Reason; }
@@ -104,6 +106,7 @@ private:
   std::vector<llvm::APInt> Mentioned;
   bool ComparesPointers = false;
   bool Versioned = false;
+  bool Misaligns = false;
   /// The numbers that may be a versioned output's iterations in one step.
   std::vector<uint64_t> Widths = {4};
   /// Those that a check may compare a distance with.

@@ -1,20 +1,13 @@
 // A subject in another build of LLVM, reached through its `opt`.
-//
-// Programs go in bundles. Whatever goes wrong with a bundle is narrowed by
-// splitting it, so it costs only the programs at fault. But first the `opt`
-// gets a trivial program. If it fails on that too, no program is to blame.
 
 #include "subject/Adapters.h"
 #include "subject/Analysis.h"
-#include "subject/opt/Bundle.h"
 #include "subject/opt/OptTool.h"
 #include "subject/opt/Release.h"
-#include "support/Stack.h"
-#include "llvm/ADT/SmallVectorExtras.h"
-#include "llvm/AsmParser/Parser.h"
+#include "subject/tool/Bundle.h"
+#include "subject/tool/ToolSubject.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Support/SaveAndRestore.h"
-#include "llvm/Support/SourceMgr.h"
 
 using namespace llvm;
 
@@ -25,21 +18,18 @@ static constexpr size_t BatchSize = 1024;
 /// takes to print an analysis grows with the square of a bundle's size. This
 /// limit is in instructions.
 static constexpr size_t LargestPrinted = 800;
-/// A bundle that fails is halved. Each part with a hang has to be waited out,
-/// so one that hangs is split further.
-static constexpr size_t PartsAfterHang = 16;
 
 namespace {
-class OptSubject : public Subject {
+class OptSubject : public ToolSubject {
 public:
-  OptSubject(SubjectOptions Options, std::string Name, OptTool Tool,
+  OptSubject(const SubjectOptions &Options, std::string Name, OptTool Tool,
              const Analysis *Prints)
-      : Options(std::move(Options)), Name(std::move(Name)),
-        Tool(std::move(Tool)), Prints(Prints) {}
+      : ToolSubject(Options, Options.Opt, Tool.Trivial,
+                    Prints ? LargestPrinted : SIZE_MAX),
+        Name(std::move(Name)), Tool(std::move(Tool)), Prints(Prints) {}
 
   std::string name() const override { return Name; }
   std::string version() const override { return std::to_string(Tool.Release); }
-  SubjectOptions options() const override { return Options; }
   size_t batchSize() const override { return BatchSize; }
   // `aa-eval` prints each pair, with a system call for each word.
   bool isQuadratic() const override {
@@ -49,29 +39,17 @@ public:
     Subject::adapt(M);
     return bringDown(M, Tool.Release);
   }
-  Answer run(const Function &F) override { return std::move(runAll(&F)[0]); }
-  std::vector<Answer> runAll(ArrayRef<const Function *> Programs) override {
-    return runUntilHang(Programs, nullptr, nullptr);
-  }
-  /// Without \p OnOverdue, it goes on after a hang.
   std::vector<Answer> runUntilHang(ArrayRef<const Function *> Programs,
                                    function_ref<void()> OnOverdue,
                                    Subject *Other) override;
-  Error checkTool() override;
 
   std::vector<std::string> arguments() const;
   Error check() const { return Tool.check(arguments()); }
 
 private:
-  /// Returns whether to go on with other programs. A hang is waited out in full
-  /// only for one program, and only if \p Patient.
-  bool runBundle(ArrayRef<const Function *> Programs,
-                 MutableArrayRef<Answer> Out, function_ref<void()> OnOverdue,
-                 bool Patient);
-  /// Fills \p Out, or returns what went wrong with the bundle as a whole.
   std::optional<Answer> tryBundle(ArrayRef<const Function *> Programs,
-                                  MutableArrayRef<Answer> Out, Limits Allowed,
-                                  bool Patient = true);
+                                  MutableArrayRef<Answer> Out,
+                                  Limits Allowed) override;
   std::optional<Answer> read(const Bundle &Sent, const RunResult &Printed,
                              MutableArrayRef<Answer> Out) const;
   std::optional<Answer> readRewritten(const Bundle &Sent, StringRef Text,
@@ -83,12 +61,9 @@ private:
   void compareRest(ArrayRef<const Function *> Programs,
                    MutableArrayRef<Answer> Answers);
 
-  SubjectOptions Options;
   std::string Name;
   OptTool Tool;
   const Analysis *Prints;
-  /// Why the `opt` has failed on a trivial program. It is then run no more.
-  std::string Breakdown;
   /// For the present batch.
   OptSubject *Twin = nullptr;
   /// Whether it has hung as a twin. It would hold up every batch, so it is then
@@ -97,38 +72,23 @@ private:
 };
 } // namespace
 
-static Answer unreadable(const Twine &Problem) {
-  return Answer::trouble(Answer::Kind::Unreadable, Problem);
-}
-
-static Answer unreadable(Error E) { return unreadable(toString(std::move(E))); }
-
-static Answer unsupported(Error E) {
-  return Answer::trouble(Answer::Kind::Unsupported, toString(std::move(E)));
-}
-
 Answer failureOf(const Ending &End) {
   SmallVector<StringRef> Lines;
   StringRef(End.Output).split(Lines, '\n', -1, /*KeepEmpty=*/false);
   for (auto [Index, Line] : enumerate(Lines)) {
     if (End.Status == 1 && Line.contains(OptTool::InputName) &&
         Line.contains("error:"))
-      return unreadable("a program that this opt cannot read:" +
-                        Line.split("error:").second + ": " +
-                        (Index + 1 < Lines.size() ? Lines[Index + 1].trim()
-                                                  : Lines[0].trim()));
+      return Answer::trouble(
+          Answer::Kind::Unreadable,
+          "a program that this opt cannot read:" + Line.split("error:").second +
+              ": " +
+              (Index + 1 < Lines.size() ? Lines[Index + 1].trim()
+                                        : Lines[0].trim()));
     if (Line.contains("LLVM ERROR: Broken "))
       return Answer::trouble(Answer::Kind::Invalid,
                              Lines[Index ? Index - 1 : 0].trim());
   }
-
-  if (End.How == Ending::Kind::Killed)
-    return unreadable("an opt that " + End.Summary);
-  Answer A =
-      Answer::trouble(Answer::Kind::Died, End.Summary + reasonIn(End.Output));
-  A.Stack = topFrames(End.Output);
-  A.Death = End.How;
-  return A;
+  return deathOfTool(End);
 }
 
 std::vector<std::string> OptSubject::arguments() const {
@@ -164,11 +124,10 @@ OptSubject::readRewritten(const Bundle &Sent, StringRef Text,
                     Answer::Kind::Unsupported,
                     "a pipeline that deletes or replaces the function")
               : unreadable("output that lacks the function");
-    } else if (Before.getInstructionCount() !=
-                   A.Result->getInstructionCount() ||
-               !areAlike(*A.Owner, *Sent.copyOut(Index, Sent.module()).Owner)) {
+    } else if (const Answer Was = Sent.copyOut(Index, Sent.module());
+               !areAlike(*A.Owner, *Was.Owner)) {
       A.What = Answer::Kind::Rewritten;
-      addRewriteFeatures(A, Before);
+      addRewriteFeatures(A, *Was.Owner, Before);
     }
   }
   return std::nullopt;
@@ -236,19 +195,33 @@ void OptSubject::compareRest(ArrayRef<const Function *> Programs,
     noteTwin(*A, std::move(Theirs));
 }
 
+static void nameValues(Function &F) {
+  auto Name = [](Value &V, StringRef As) {
+    if (!V.hasName() && !V.getType()->isVoidTy())
+      V.setName(As);
+  };
+  for (Argument &A : F.args())
+    Name(A, "arg");
+  for (BasicBlock &Block : F)
+    Name(Block, "bb");
+  for (Instruction &I : instructions(F))
+    Name(I, "tmp");
+}
+
 std::optional<Answer> OptSubject::tryBundle(ArrayRef<const Function *> Programs,
                                             MutableArrayRef<Answer> Out,
-                                            Limits Allowed, bool Patient) {
-  Expected<Bundle> Sent = Bundle::of(Programs, /*NameAll=*/Prints);
+                                            Limits Allowed) {
+  Expected<Bundle> Sent = Bundle::of(Programs, [&](size_t, Function &Entry) {
+    for (Function &F : *Entry.getParent())
+      if (Prints && !F.isDeclaration())
+        nameValues(F);
+  });
   if (!Sent)
     return unsupported(Sent.takeError());
   Expected<std::string> Text = printFor(Sent->module(), Tool.Release);
   if (!Text)
     return unsupported(Text.takeError());
 
-  if (!Patient && Allowed.Seconds)
-    Allowed.Seconds =
-        std::min<size_t>(Allowed.Seconds, 2 + Text->size() / 100'000);
   Expected<RunResult> Result = Tool.run(*Text, arguments(), Allowed);
   if (!Result)
     return unreadable(Result.takeError());
@@ -261,77 +234,13 @@ std::optional<Answer> OptSubject::tryBundle(ArrayRef<const Function *> Programs,
   return std::nullopt;
 }
 
-Error OptSubject::checkTool() {
-  if (Breakdown.empty()) {
-    LLVMContext Context;
-    SMDiagnostic Unused;
-    const std::unique_ptr<Module> M = parseAssemblyString(
-        OptTool::trivialProgram("trivial"), Unused, Context);
-    Answer TheAnswer;
-    if (std::optional<Answer> Problem =
-            tryBundle(&*M->begin(), TheAnswer, Tool.Trivial))
-      TheAnswer = std::move(*Problem);
-    if (!TheAnswer.Problem.empty())
-      Breakdown = formatv(
-          "'{0}' fails even on a trivial program: {1}{2}", Options.Opt,
-          TheAnswer.What == Answer::Kind::Died ? "it " : "", TheAnswer.Problem);
-  }
-  return Breakdown.empty() ? Error::success() : createStringError(Breakdown);
-}
-
-bool OptSubject::runBundle(ArrayRef<const Function *> Programs,
-                           MutableArrayRef<Answer> Out,
-                           function_ref<void()> OnOverdue, bool Patient) {
-  if (!Breakdown.empty())
-    return false;
-  Patient &= Programs.size() == 1;
-  std::optional<Answer> Problem =
-      tryBundle(Programs, Out, Options.Allowed, Patient);
-  if (!Problem && none_of(Out, [](const Answer &A) {
-        return A.What == Answer::Kind::Unreadable;
-      }))
-    return true;
-  if (errorToBool(checkTool()))
-    return false;
-  if (!Problem)
-    return true;
-
-  const bool Hung = Problem->Death == Ending::Kind::Hung;
-  if (Hung && OnOverdue)
-    OnOverdue();
-  if (Programs.size() == 1 && (Patient || !Hung)) {
-    Out[0] = std::move(*Problem);
-    return !Hung || !OnOverdue;
-  }
-  const size_t Size = divideCeil(Programs.size(), Hung ? PartsAfterHang : 2);
-  for (size_t Done = 0; Done < Programs.size(); Done += Size)
-    if (!runBundle(Programs.drop_front(Done).take_front(Size),
-                   Out.drop_front(Done).take_front(Size), OnOverdue,
-                   Hung || !OnOverdue))
-      return false;
-  return true;
-}
-
 std::vector<Answer>
 OptSubject::runUntilHang(ArrayRef<const Function *> Programs,
                          function_ref<void()> OnOverdue, Subject *Other) {
   const SaveAndRestore Paired(Twin, dynamic_cast<OptSubject *>(Other));
-  std::vector<Answer> Answers(Programs.size());
-  bool GoOn = true;
-  for (const std::vector<size_t> &Indices :
-       Bundle::groupsOf(Programs, Prints ? LargestPrinted : SIZE_MAX)) {
-    auto Group = map_to_vector(Indices, [&](size_t I) { return Programs[I]; });
-    std::vector<Answer> Out(Group.size());
-    for (Answer &A : Out)
-      A.What = Answer::Kind::Skipped;
-    GoOn = GoOn && runBundle(Group, Out, OnOverdue, /*Patient=*/!OnOverdue);
-    for (auto [Index, A] : zip(Indices, Out))
-      Answers[Index] = std::move(A);
-  }
-  if (!Breakdown.empty())
-    for (Answer &A : Answers)
-      A = Answer::trouble(Answer::Kind::Broken, Breakdown);
-  if (GoOn && Twin && !Twin->HungAsTwin)
+  std::vector<Answer> Answers =
+      ToolSubject::runUntilHang(Programs, OnOverdue, nullptr);
+  if (!CutShort && Twin && !Twin->HungAsTwin)
     compareRest(Programs, Answers);
   return Answers;
 }

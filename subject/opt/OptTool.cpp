@@ -1,5 +1,6 @@
 #include "subject/opt/OptTool.h"
 #include "subject/opt/Release.h"
+#include "subject/tool/ToolSubject.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Program.h"
@@ -13,17 +14,6 @@ using namespace llvm;
 namespace ptrfuzz {
 
 char Refusal::ID;
-
-std::string OptTool::trivialProgram(StringRef Name) {
-  return "define void @" + Name.str() + R"((i1 %again) {
-entry:
-  br label %loop
-loop:
-  br i1 %again, label %loop, label %exit
-exit:
-  ret void
-})";
-}
 
 static std::string firstLine(const Ending &End) {
   StringRef Line = StringRef(End.Output).trim().split('\n').first;

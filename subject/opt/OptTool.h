@@ -21,10 +21,6 @@ public:
   /// plugins of \p Options. A process asks that of each `opt` once.
   static llvm::Expected<OptTool> find(const SubjectOptions &Options);
 
-  /// A function with a loop, and nothing else. Some pipelines parse, and are
-  /// refused only when they meet a loop.
-  static std::string trivialProgram(llvm::StringRef Name);
-
   /// Fails with opt's own complaint if it cannot run these arguments.
   llvm::Error check(llvm::ArrayRef<std::string> Arguments) const;
   /// Runs it on a module's text. Its messages call that file InputName.

@@ -161,7 +161,7 @@ stagePrograms(Module &M, const ClangOptions &Options,
     Slot &S = Slots[{NumberOf(F), Index}];
     if (!S.Copy.Under && ++S.Turns >= Turn) {
       S.Copy.Under = Subjects[Index].get();
-      S.Copy.Code = Program::slice(F);
+      S.Copy.Code = programFor(F, Subjects[Index]->options());
     }
   };
   optimize(

@@ -22,6 +22,14 @@ static constexpr std::pair<StringLiteral, StringLiteral> SharedCode[] = {
      "loop-versioning-licm loop-vectorize loop-distribute loop-load-elim"},
 };
 
+/// SVF's analyses, each with one whose bugs it has too.
+static constexpr std::pair<StringLiteral, StringLiteral> BuiltOn[] = {
+    {"svf-sfrander", "svf-ander"},
+    {"svf-steens", "svf-ander"},
+    {"svf-fspta", "svf-ander"},
+    {"svf-vfspta", "svf-ander"},
+    {"svf-vfspta", "svf-fspta"}};
+
 static bool isAliasPipeline(const SubjectOptions &Options) {
   return Options.analysis() && Options.analysis()->IsAliasPipeline;
 }
@@ -164,6 +172,9 @@ void Narrower::narrowAliasAnalyses() {
 
 void Narrower::narrowFlags() {
   std::vector<std::string> Flags = present().LLVMFlags;
+  // Without its flags, SVF is wrong in more ways, which could take over.
+  if (present().isPointsTo())
+    return;
   // Such a flag would hold whether it is listed or not.
   if (present().Opt.empty() && any_of(Flags, isFlagSet))
     return;
@@ -183,6 +194,14 @@ void narrowFlags(WorkItem &S, TestRunner &P) { Narrower(S, P).narrowFlags(); }
 
 bool blameHelper(WorkItem &S, TestRunner &P) {
   const SubjectOptions Own = P.settings().Subjects;
+  if (S.Seen.Found && Own.isPointsTo())
+    return any_of(BuiltOn, [&](const auto &Row) {
+      return is_contained(Own.Analyses, Row.first) &&
+             Narrower(S, P).tryOn(
+                 S.clone(),
+                 [&](SubjectOptions &O) { O.Analyses = {Row.second.str()}; },
+                 /*AnySymptom=*/true);
+    });
   if (!S.Seen.Found || isAliasPipeline(Own) ||
       (Own.Analyses.empty() && Own.Pipelines.empty()))
     return false;
@@ -217,7 +236,9 @@ std::string culpritName(const SubjectOptions &Options) {
   if (!Options.Analyses.empty())
     return Options.Analyses[0];
   if (Options.Pipelines.empty())
-    return Options.empty() ? "markers" : "llc";
+    return Options.empty()        ? "markers"
+           : Options.isPointsTo() ? "external"
+                                  : "llc";
   // Polly's passes are spelled differently in each release.
   if (StringRef(Options.Pipelines[0]).contains("polly"))
     return "polly";

@@ -6,6 +6,7 @@
 #include "triage/identify/Needs.h"
 #include "triage/identify/Symptom.h"
 #include "triage/reduce/Edits.h"
+#include "triage/reduce/PointerUses.h"
 #include "triage/reduce/Reducer.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -24,8 +25,18 @@ BugSignature crashSignature(std::vector<std::string> Frames) {
 static BugSignature signatureOf(const WorkItem &S, TestRunner &P) {
   if (S.Seen.Cause == "crash" && !S.Seen.Place.empty())
     return crashSignature(S.Seen.Place);
-  return {culpritName(P.settings().Subjects), symptomOf(S.Seen.Cause).str(),
-          S.Seen.Place.empty() ? needsOf(S, P) : S.Seen.Place};
+  BugSignature Signature = {culpritName(P.settings().Subjects),
+                            symptomOf(S.Seen.Cause).str(), S.Seen.Place};
+  if (!S.Seen.Place.empty())
+    return Signature;
+  if (!P.settings().Subjects.isPointsTo()) {
+    Signature.Needs = needsOf(S, P);
+    return Signature;
+  }
+  for (const std::set<std::string> &Ranked : pointerUsesIn(*S.Owner))
+    if (Signature.Needs.empty())
+      Signature.Needs.assign(Ranked.begin(), Ranked.end());
+  return Signature;
 }
 
 static Expected<WorkItem> load(const Record &R, const std::string &Program,
@@ -56,7 +67,9 @@ static void preferUsualInput(WorkItem &S, TestRunner &P) {
 static WorkItem readable(const WorkItem &Raw, TestRunner &P) {
   WorkItem S = Raw.clone();
   S.Owner->setSourceFileName("");
-  giveNames(*S.Entry, /*All=*/true);
+  for (Function &F : *S.Owner)
+    if (!F.isDeclaration())
+      giveNames(F, /*All=*/true);
   if (S.Seen.Found && !P.firstFailing(S, Effort::Replay, sameAs(Raw)))
     return Raw.clone();
   return S;
@@ -106,12 +119,13 @@ static Reduced reduceOne(WorkItem S, TestRunner P, const Record &First,
     const WorkItem Named = readable(S, P);
     auto [What, Text] = writeDown(Named, P, First);
     return {signatureOf(Named, P), std::move(What), std::move(Text),
-            Named.Entry->getInstructionCount(), AsFound};
+            Named.Owner->getInstructionCount(), AsFound};
   };
   // While the input stays the same, so does the bug. Other inputs are sought
   // only once nothing else is left in the program.
   for (Effort Level : {Effort::Replay, Effort::Search, Effort::Solve}) {
-    if ((!S.Seen.Found || P.settings().Subjects.empty()) &&
+    if ((!S.Seen.Found || P.settings().Subjects.empty() ||
+         P.settings().Subjects.isPointsTo()) &&
         Level != Effort::Replay)
       break;
     if (Level == Effort::Solve && P.settings().Subjects.Analyses.empty() &&
@@ -185,8 +199,8 @@ static std::optional<Reduced> reduceInLinked(WorkItem S, const TestRunner &Tool,
                                              const Record &First, OldTest IsOld,
                                              std::vector<uint64_t> &Essential) {
   SubjectOptions Options = Tool.settings().Subjects;
-  if (!S.Seen.Found || Options.Opt.empty() || !Options.Plugins.empty() ||
-      !Options.BackEnds.empty())
+  if (!S.Seen.Found || Options.Opt.empty() || Options.isPointsTo() ||
+      !Options.Plugins.empty() || !Options.BackEnds.empty())
     return std::nullopt;
   Options.Opt.clear();
   std::optional<TestRunner> Linked = expectedToOptional(Tool.with(Options));
@@ -314,7 +328,14 @@ std::vector<std::string> constructsOf(const Record &R,
   if (!S)
     return {};
   S->Seen = {R.Kind.Cause, R.Violation};
-  return constructsOf(*S);
+  if (!expectedToOptional(R.settings())
+           .value_or(Settings())
+           .Subjects.isPointsTo())
+    return constructsOf(*S);
+  std::vector<std::string> Words;
+  for (const std::set<std::string> &Ranked : pointerUsesIn(*S->Owner))
+    append_range(Words, Ranked);
+  return Words;
 }
 
 Expected<Examination> examine(const Record &R, const std::string &Program,

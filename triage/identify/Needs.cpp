@@ -5,6 +5,7 @@
 
 #include "triage/identify/Needs.h"
 #include "ir/Names.h"
+#include "ir/Program.h"
 #include "triage/identify/Symptom.h"
 #include "triage/reduce/edits/Counting.h"
 #include "llvm/ADT/SetVector.h"
@@ -36,12 +37,14 @@ enum Rank : uint8_t {
 
 class Survey {
 public:
+  /// Of all its functions.
   explicit Survey(const reduce::WorkItem &S);
   void notePoisonAddress();
   std::vector<std::string> best() const;
   std::vector<std::string> all() const;
 
 private:
+  explicit Survey(Function &F);
   void note(Rank R, const Twine &Word) { Words[R].insert(Word.str()); }
   void noteCall(const CallBase &Call);
   void noteAccess(const Instruction &I);
@@ -87,6 +90,9 @@ void Survey::noteCall(const CallBase &Call) {
   const Intrinsic::ID ID = Call.getIntrinsicID();
   if (ID == Intrinsic::experimental_noalias_scope_decl)
     return;
+  if (const Function *Callee = Call.getCalledFunction();
+      Callee && !Callee->isDeclaration())
+    return note(Common, Callee == &F ? "recursion" : "callee");
   if (ID == Intrinsic::not_intrinsic)
     return note(Uncommon, "call");
   StringRef Name = Intrinsic::getBaseName(ID);
@@ -301,8 +307,8 @@ void Survey::noteStride(const Value *Address, const Loop &L) {
     note(Uncommon, "downward");
 }
 
-Survey::Survey(const reduce::WorkItem &S)
-    : F(*S.Entry), Dominators(F), PostDominators(F), Loops(Dominators) {
+Survey::Survey(Function &F)
+    : F(F), Dominators(F), PostDominators(F), Loops(Dominators) {
   for (const Loop *L : Loops.getLoopsInPreorder())
     noteLoop(*L);
   for (const Instruction &I : instructions(F)) {
@@ -327,6 +333,13 @@ Survey::Survey(const reduce::WorkItem &S)
                  F.getAttributes().hasAttrSomewhere(Attribute::NonNull);
   if (Widths.size() > 1)
     note(Uncommon, "mixed-widths");
+}
+
+Survey::Survey(const reduce::WorkItem &S) : Survey(*S.Entry) {
+  for (Function &Other : *S.Owner)
+    if (&Other != &F && !Other.isDeclaration())
+      for (Survey Callee(Other); auto [All, Own] : zip(Words, Callee.Words))
+        All.merge(Own);
   // Then it is the call that matters, whatever is moved past it.
   if (any_of(S.Input.Calls, [](const Witness::Call &C) { return !C.Returns; }))
     note(Rare, "call");

@@ -60,13 +60,14 @@ static StringRef wordFor(const std::optional<Retest> &R) {
 }
 
 Placement InstalledReleases::place(const Reduced &Example) const {
-  OracleOptions Brief =
-      expectedToOptional(Example.What.settings()).value_or(Settings()).Judging;
+  const Settings Chosen =
+      expectedToOptional(Example.What.settings()).value_or(Settings());
+  OracleOptions Brief = Chosen.Judging;
   Brief.SolverBudget = std::min(Brief.SolverBudget, BriefBudget);
   Brief.SolverSeconds = BriefSeconds;
   Placement Result;
-  // A program's own markers are no release's claims.
-  if (Example.What.SubjectArguments.empty())
+  // A program's own markers are no release's claims, nor are another tool's.
+  if (Chosen.Subjects.empty() || Chosen.Subjects.isPointsTo())
     return Result;
   for (const auto &[Release, Opt] : Opts)
     Result.Releases[std::to_string(Release)] = wordFor(

@@ -59,11 +59,11 @@ Expected<Retest> retest(const Record &What, const std::string &Program,
   if (!Named)
     return createStringError("program.ll does not define @" + What.Function);
 
-  Chosen->Subjects.Opt = Opt;
+  Chosen->Subjects.build() = Opt;
   std::unique_ptr<Subject> Under;
   if (Error E = createLoneSubject(Chosen->subjects()).moveInto(Under))
     return Retest{Judgement::of(Verdict::Unsupported, toString(std::move(E)))};
-  const auto Alone = ptrfuzz::Program::slice(*Named);
+  const auto Alone = ptrfuzz::Program::copy(*Named);
   Engine TheEngine({.Judging = Judging});
   TheEngine.adapt(*Alone.Owner, Under.get());
   return What.Violation

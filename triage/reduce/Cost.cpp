@@ -72,7 +72,8 @@ static uint64_t costOf(const Instruction &I, const DataLayout &DL) {
                  ? 0
                  : 10);
   else if (const auto *Call = dyn_cast<CallBase>(&I))
-    Cost += 400 + costOf(Call->getAttributes());
+    Cost += 400 + costOf(Call->getAttributes()) + (5 * Call->isTailCall()) +
+            (Call->isIndirectCall() ? 200 : 0);
   else if (isa<AllocaInst>(I))
     Cost += 100;
   else if (isa<PHINode, SelectInst>(I))
@@ -112,12 +113,24 @@ static uint64_t costOf(const Loop &L) {
   return Cost + (Counts ? 0 : 600);
 }
 
+static uint64_t costOfInitializer(const Constant &C) {
+  if (!isa<ConstantAggregate>(C))
+    return C.isNullValue() ? 0 : C.getType()->isPointerTy() ? 30 : 1;
+  uint64_t Cost = 0;
+  for (const Value *Member : C.operand_values())
+    Cost += costOfInitializer(*cast<Constant>(Member));
+  return Cost;
+}
+
 uint64_t costOf(const Module &M) {
   const Triple &Target = M.getTargetTriple();
   uint64_t Cost = 200 * M.global_size() + M.named_metadata_size() +
                   !M.getDataLayoutStr().empty();
   if (!Target.empty())
     Cost += Target.getArch() == Triple::x86_64 ? 10 : 50;
+  Cost += 300 * M.alias_size();
+  for (const GlobalVariable &G : M.globals())
+    Cost += G.hasInitializer() ? costOfInitializer(*G.getInitializer()) : 0;
   for (const Function &F : M) {
     Cost += F.isIntrinsic() ? 0 : costOf(F.getAttributes());
     for (const Argument &A : F.args())
@@ -133,6 +146,7 @@ uint64_t costOf(const Module &M) {
     Cost += 120 * Widths.size();
     if (F.isDeclaration())
       continue;
+    Cost += F.use_empty() || F.getReturnType()->isVoidTy() ? 0 : 10;
     const LoopInfo Loops{DominatorTree(const_cast<Function &>(F))};
     for (const Loop *L : Loops.getLoopsInPreorder())
       Cost += costOf(*L);

@@ -18,7 +18,8 @@ namespace ptrfuzz::reduce {
 /// What is known of a work item, and the edits so far.
 class Proposals {
 public:
-  explicit Proposals(const WorkItem &S);
+  /// For edits of \p Edited, or else of the entry function.
+  explicit Proposals(const WorkItem &S, const llvm::Function *Edited = nullptr);
 
   struct Edit {
     std::function<void(Candidate &)> Apply;
@@ -33,11 +34,15 @@ public:
     Edits.push_back({std::move(Apply), true});
   }
 
-  /// The first value that \p V had in the run, or else zeros. Nothing if a
-  /// witness cannot hold it.
+  /// The first value that \p V had in the entry function, or else zeros.
+  /// Nothing if a witness cannot hold it.
   std::optional<Witness::Data> valueOf(const llvm::Value *V) const;
 
   const llvm::Function &F;
+  const bool IsEntry;
+  /// Whether what the program's globals hold and its callees are given matters.
+  /// Elsewhere a parameter stands in for them.
+  bool IsWhole = false;
   const Witness &Input;
   llvm::DominatorTree Dominators;
   llvm::LoopInfo Loops;
@@ -56,6 +61,7 @@ void liftToParameter(Candidate &D, const llvm::Instruction *I,
                      Witness::Data Value);
 
 void proposeRemovals(Proposals &P);
+void proposeFunctions(Proposals &P);
 void proposeControl(Proposals &P);
 void proposeValues(Proposals &P);
 void proposePromises(Proposals &P);

@@ -23,10 +23,11 @@ private:
 };
 } // namespace
 
-Proposals::Proposals(const WorkItem &S)
-    : F(*S.Entry), Input(S.Input), Dominators(*S.Entry), Loops(Dominators) {
+Proposals::Proposals(const WorkItem &S, const Function *Edited)
+    : F(Edited ? *Edited : *S.Entry), IsEntry(&F == S.Entry), Input(S.Input),
+      Dominators(const_cast<Function &>(F)), Loops(Dominators) {
   if (S.Seen.Found)
-    if (auto P = expectedToOptional(exec::Bytecode::decode(F))) {
+    if (auto P = expectedToOptional(exec::Bytecode::decode(*S.Entry))) {
       FirstValues Watcher(Loops, Values);
       exec::Machine M(
           *P, Input,
@@ -36,7 +37,7 @@ Proposals::Proposals(const WorkItem &S)
       for (const Loop *L : Loops.getLoopsInPreorder())
         Iterations[L] = Watcher.iteration(L) + 1;
     }
-  for (auto [A, Data] : zip(F.args(), Input.Arguments))
+  for (auto [A, Data] : zip(S.Entry->args(), Input.Arguments))
     if (!Data.empty())
       Values[&A] = Data;
 }

@@ -3,6 +3,7 @@
 #include "ir/ProgramFile.h"
 #include "triage/identify/Symptom.h"
 #include "triage/reduce/Edits.h"
+#include "triage/reduce/PointerUses.h"
 #include "llvm/Support/xxhash.h"
 
 using namespace llvm;
@@ -10,8 +11,8 @@ using namespace llvm;
 namespace ptrfuzz::reduce {
 
 static constexpr std::array Families = {
-    proposeRemovals, proposeControl, proposeValues,   proposePromises,
-    proposeMemory,   proposeTypes,   proposeConstants};
+    proposeRemovals, proposeFunctions, proposeControl, proposeValues,
+    proposePromises, proposeMemory,    proposeTypes,   proposeConstants};
 
 std::function<bool(const WorkItem &, const Failure &)> sameAs(const WorkItem &S,
                                                               Likeness Keep) {
@@ -27,20 +28,22 @@ std::function<bool(const WorkItem &, const Failure &)> sameAs(const WorkItem &S,
 
 /// No analysis makes a program's own markers anew after an edit. So they must
 /// keep their premises, and none may pass to another access.
-static bool keepsClaims(const Function &Before, const Function &After) {
-  auto Premises = [](const Function &F) {
-    return count_if(instructions(F), [](const Instruction &I) {
-      return isMarker(I, {Marker::Given, Marker::Check, Marker::Difference,
-                          Marker::Exempt});
-    });
+static bool keepsClaims(const Module &Before, const Module &After) {
+  auto Count = [](const Module &M, auto Test) {
+    return sum_of(map_range(
+        M, [&](const Function &F) { return count_if(instructions(F), Test); }));
+  };
+  auto IsPremise = [](const Instruction &I) {
+    return isMarker(I, {Marker::Given, Marker::Check, Marker::Difference,
+                        Marker::Exempt, Marker::Closed, Marker::Object});
   };
   auto IsOrphan = [](const Instruction &I) {
     return any_of(std::array{Marker::Site, Marker::Within}, [&](Marker Kind) {
       return isMarker(I, Kind) && isMarker(*I.getNextNode(), Kind);
     });
   };
-  return Premises(Before) == Premises(After) &&
-         none_of(instructions(After), IsOrphan);
+  return Count(Before, IsPremise) == Count(After, IsPremise) &&
+         !Count(After, IsOrphan);
 }
 
 /// GEPs that differ in their strides have bugs of their own. An edit must not
@@ -74,7 +77,10 @@ public:
   bool apply(void (*Propose)(Proposals &));
 
 private:
-  std::optional<WorkItem> make(const Proposals::Edit &Change);
+  /// The same for the function that has that \p Name, or else the entry.
+  bool applyTo(const std::string &Name, void (*Propose)(Proposals &));
+  std::optional<WorkItem> make(const Proposals::Edit &Change,
+                               const Function &Edited);
 
   WorkItem &S;
   TestRunner &P;
@@ -87,10 +93,11 @@ private:
 };
 } // namespace
 
-std::optional<WorkItem> Reducer::make(const Proposals::Edit &Change) {
+std::optional<WorkItem> Reducer::make(const Proposals::Edit &Change,
+                                      const Function &Edited) {
   if (Change.Cosmetic && Level == Effort::Solve)
     return std::nullopt;
-  Candidate D(S);
+  Candidate D(S, &Edited);
   Change.Apply(D);
   std::optional<WorkItem> Result = D.finish();
   if (!Result || costOf(*Result->Owner) >= Cost ||
@@ -99,7 +106,11 @@ std::optional<WorkItem> Reducer::make(const Proposals::Edit &Change) {
         return is_contained(Result->Origins, Origin);
       }))
     return std::nullopt;
-  if (P.settings().Subjects.empty() && !keepsClaims(*S.Entry, *Result->Entry))
+  if (P.settings().Subjects.empty() && !keepsClaims(*S.Owner, *Result->Owner))
+    return std::nullopt;
+  // A points-to analysis is wrong about much that an edit could bring in.
+  if (P.settings().Subjects.isPointsTo() &&
+      !llvm::includes(oddUsesIn(*S.Owner), oddUsesIn(*Result->Owner)))
     return std::nullopt;
   if (Level != Effort::Replay &&
       !Tried.insert(xxh3_64bits(printProgram(*Result->Owner))).second)
@@ -108,12 +119,27 @@ std::optional<WorkItem> Reducer::make(const Proposals::Edit &Change) {
 }
 
 bool Reducer::apply(void (*Propose)(Proposals &)) {
+  std::vector<std::string> Callees;
+  for (const Function *F : definedFunctions(*S.Owner))
+    if (F != S.Entry && F->hasName())
+      Callees.push_back(F->getName().str());
+  bool Changed = applyTo("", Propose);
+  for (const std::string &Name : Callees)
+    Changed |= applyTo(Name, Propose);
+  return Changed;
+}
+
+bool Reducer::applyTo(const std::string &Name, void (*Propose)(Proposals &)) {
   bool Changed = false;
   // After a success the list is made anew, and has shifted down by about one.
   for (size_t Next = 0;;) {
     std::optional<WorkItem> Better;
     {
-      Proposals All(S);
+      const Function *F = Name.empty() ? S.Entry : S.Owner->getFunction(Name);
+      if (!F || F->isDeclaration())
+        return Changed;
+      Proposals All(S, F);
+      All.IsWhole = P.settings().Subjects.isInterprocedural();
       Propose(All);
       // An edit may make a loop endless.
       P.MaxSteps = 2 * All.Steps + 1'000;
@@ -123,7 +149,7 @@ bool Reducer::apply(void (*Propose)(Proposals &)) {
         for (; Next < All.Edits.size() && Left &&
                Candidates.size() < (S.Seen.Found ? P.appetite() : 1);
              ++Next)
-          if (std::optional<WorkItem> Made = make(All.Edits[Next])) {
+          if (std::optional<WorkItem> Made = make(All.Edits[Next], *F)) {
             Candidates.push_back(std::move(*Made));
             Positions.push_back(Next);
             --Left;
@@ -155,7 +181,11 @@ bool shrink(WorkItem &S, TestRunner &P, Effort Level, Likeness Keep) {
   // Any edit but a removal could change what a program's own markers say.
   const size_t Count = P.settings().Subjects.empty() ? 1 : Families.size();
   for (size_t Next = 0, Idle = 0; Idle < Count; ++Next) {
-    const bool Kept = Work.apply(Families[Next % Count]);
+    const auto Family = Families[Next % Count];
+    // Types and offsets are what a points-to analysis tells fields apart by.
+    const bool Kept = !(P.settings().Subjects.isPointsTo() &&
+                        (Family == proposeMemory || Family == proposeTypes)) &&
+                      Work.apply(Family);
     Idle = Kept ? 0 : Idle + 1;
     Changed |= Kept;
   }

@@ -3,6 +3,7 @@
 #include "ir/Layout.h"
 #include "ir/Names.h"
 #include "subject/Subject.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Verifier.h"
@@ -14,8 +15,9 @@ using namespace llvm;
 namespace ptrfuzz::reduce {
 
 WorkItem WorkItem::of(const Function &F, Witness Input) {
-  WorkItem S{.Input = std::move(Input)};
-  S.Entry = &extractProgram(F, S.Owner);
+  Program Copy = Program::copy(F);
+  WorkItem S{std::move(Copy.Owner), const_cast<Function *>(&Copy.entry()),
+             std::move(Input)};
   append_range(S.Origins, seq<uint64_t>(accessSites(F).size()));
   return S;
 }
@@ -41,14 +43,18 @@ static bool mustStay(const Instruction &I) {
          I.mayHaveSideEffects();
 }
 
-Candidate::Candidate(const WorkItem &From)
+Candidate::Candidate(const WorkItem &From, const Function *Edited)
     : Input(From.Input), Owner(CloneModule(*From.Owner, Copies)),
-      Entry(cast<Function>(Copies[From.Entry])) {
+      Entry(at(From.Entry)), Edited(Edited ? at(Edited) : Entry) {
   for (auto [Site, Origin] : zip(accessSites(*Entry), From.Origins))
     Origins.emplace_back(const_cast<Instruction *>(Site), Origin);
-  for (Instruction &I : instructions(*Entry))
-    if (I.use_empty() && !mustStay(I))
-      Idle.emplace_back(&I);
+  for (Function &F : *Owner) {
+    if (F.use_empty() && !F.isDeclaration())
+      Idle.emplace_back(&F);
+    for (Instruction &I : instructions(F))
+      if (I.use_empty() && !mustStay(I))
+        Idle.emplace_back(&I);
+  }
   // A crash has no witness.
   Input.Arguments.resize(Entry->arg_size());
 }
@@ -83,9 +89,9 @@ void Candidate::replaceAccess(Instruction *Old, Instruction *New) {
   erase(Old, New);
 }
 
-void Candidate::removeNewlyDead() {
+void Candidate::removeNewlyDead(Function &F) {
   SetVector<Instruction *> Alive;
-  for (Instruction &I : instructions(*Entry))
+  for (Instruction &I : instructions(F))
     if (mustStay(I) || is_contained(Idle, &I))
       Alive.insert(&I);
   for (size_t Next = 0; Next < Alive.size(); ++Next)
@@ -93,11 +99,23 @@ void Candidate::removeNewlyDead() {
       if (auto *I = dyn_cast<Instruction>(Operand))
         Alive.insert(I);
   SmallVector<Instruction *> Dead;
-  for (Instruction &I : instructions(*Entry))
+  for (Instruction &I : instructions(F))
     if (!Alive.contains(&I))
       Dead.emplace_back(&I)->dropAllReferences();
   for (Instruction *I : Dead)
     I->eraseFromParent();
+}
+
+bool Candidate::fixAddedValues() {
+  const size_t First = Input.Arguments.size() - Added.size();
+  bool Fixed = true;
+  for (const auto [Index, A] : enumerate(make_first_range(Added)))
+    if (A->getType()->isIntegerTy())
+      A->replaceAllUsesWith(ConstantInt::get(
+          A->getType(), Input.Arguments[First + Index][0].Bits));
+    else
+      Fixed &= A->use_empty();
+  return Fixed;
 }
 
 void Candidate::rebuildFunction() {
@@ -106,7 +124,7 @@ void Candidate::rebuildFunction() {
   std::vector<Witness::Data> Values = std::exchange(Input.Arguments, {});
   size_t Index = 0;
   auto Consider = [&](Argument *A, AttributeSet Set) {
-    if (!A->use_empty() || !Entry->use_empty()) {
+    if (!A->use_empty() || (A->getParent() && !Entry->use_empty())) {
       Kept.push_back(A);
       Attributes.push_back(Set);
       Input.Arguments.push_back(std::move(Values[Index]));
@@ -121,16 +139,27 @@ void Candidate::rebuildFunction() {
 }
 
 void Candidate::removeUnusedGlobals() {
-  auto IsUnused = [&](GlobalValue &G) {
-    G.removeDeadConstantUsers();
-    return &G != Entry && G.use_empty();
+  SmallSetVector<const Constant *, 16> Used;
+  Used.insert(Entry);
+  for (const Value *V : Idle)
+    if (isa_and_nonnull<Function>(V))
+      Used.insert(cast<Function>(V));
+  auto Visit = [&](const User &U) {
+    for (const Value *Operand : U.operand_values())
+      if (const auto *C = dyn_cast<Constant>(Operand))
+        Used.insert(C);
   };
-  for (auto All = Owner->global_values();; All = Owner->global_values()) {
-    auto Unused = find_if(All, IsUnused);
-    if (Unused == All.end())
-      break;
-    Unused->eraseFromParent();
+  for (size_t Next = 0; Next < Used.size(); ++Next) {
+    Visit(*Used[Next]);
+    if (const auto *F = dyn_cast<Function>(Used[Next]))
+      for_each(instructions(F), Visit);
   }
+  // They may still use one another.
+  for (GlobalValue *G : to_vector(make_pointer_range(Owner->global_values())))
+    if (!Used.contains(G)) {
+      G->replaceAllUsesWith(PoisonValue::get(G->getType()));
+      G->eraseFromParent();
+    }
   // What was a global's memory stays, for the pointers into it.
   for (Witness::Object &O : Input.Objects)
     if (none_of(Owner->global_objects(), [&](const GlobalObject &G) {
@@ -141,8 +170,13 @@ void Candidate::removeUnusedGlobals() {
 
 std::optional<WorkItem> Candidate::finish() {
   Copies.clear();
-  EliminateUnreachableBlocks(*Entry);
-  removeNewlyDead();
+  for (Function &F : *Owner)
+    if (!F.isDeclaration()) {
+      EliminateUnreachableBlocks(F);
+      removeNewlyDead(F);
+    }
+  if (Edited != Entry && !fixAddedValues())
+    return std::nullopt;
   rebuildFunction();
   removeUnusedGlobals();
   if (verifyModule(*Owner))

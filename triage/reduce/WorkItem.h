@@ -18,7 +18,7 @@ struct WorkItem {
   std::vector<uint64_t> Origins;
   Failure Seen;
 
-  /// Copies \p F with what it needs.
+  /// Copies the module of \p F.
   static WorkItem of(const llvm::Function &F, Witness Input);
   WorkItem clone() const;
 
@@ -31,7 +31,9 @@ inline constexpr uint64_t NoOrigin = UINT64_MAX;
 
 class Candidate {
 public:
-  explicit Candidate(const WorkItem &From);
+  /// The edit is mainly of \p Edited, or else of the entry function.
+  explicit Candidate(const WorkItem &From,
+                     const llvm::Function *Edited = nullptr);
   Candidate(const Candidate &) = delete;
   Candidate &operator=(const Candidate &) = delete;
   ~Candidate();
@@ -40,10 +42,11 @@ public:
   template <typename T> T *at(const T *V) {
     return llvm::cast<T>(llvm::MapValue(V, Copies));
   }
-  llvm::Function &function() const { return *Entry; }
+  llvm::Function &function() const { return *Edited; }
   llvm::Module &module() const { return *Owner; }
 
-  /// A new parameter, which has \p Value in the witness.
+  /// A new parameter, which has \p Value in the witness. In a callee it becomes
+  /// that constant, if it is a number.
   llvm::Argument *addParameter(llvm::Type *Ty, Witness::Data Value,
                                bool NoAlias = false);
   /// Erases \p I. Its users get \p Substitute, which may be null if there are
@@ -59,16 +62,18 @@ public:
   Witness Input;
 
 private:
-  void removeNewlyDead();
+  void removeNewlyDead(llvm::Function &F);
+  bool fixAddedValues();
   void rebuildFunction();
   void removeUnusedGlobals();
 
   llvm::ValueToValueMapTy Copies;
   std::unique_ptr<llvm::Module> Owner;
   llvm::Function *Entry;
+  llvm::Function *Edited;
   llvm::SmallVector<std::pair<llvm::Argument *, llvm::AttributeSet>> Added;
   std::vector<std::pair<llvm::WeakVH, uint64_t>> Origins;
-  /// Code that nothing used before the edit. A bug may need it.
+  /// Code and globals that nothing used before the edit. A bug may need it.
   std::vector<llvm::WeakVH> Idle;
 };
 

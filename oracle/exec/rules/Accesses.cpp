@@ -13,6 +13,8 @@ namespace ptrfuzz::exec {
 bool Machine::permitted(const Access &A) const {
   if (Mem[A.Object].ReadOnly)
     return !A.Write;
+  if (Mem[A.Object].What == Object::Kind::Stack && isUnderTailCall(A))
+    return false;
   // What a function wrote itself, it may read back. An inner one is known to
   // have written only what went through its own parameter \p Own.
   auto Allows = [&](ModRefInfo Allowed, bool Inner, Tag Own = NoTag) {

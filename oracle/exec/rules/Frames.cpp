@@ -141,6 +141,7 @@ void Machine::enter(const Function &F, ArrayRef<OwnedRow> Actuals) {
       {.Body = &Body,
        .Caller = Now,
        .Registers = std::vector<Scalar>(Body.Registers),
+       .Address = {APInt()},
        .LastOuterObject = Mem.lastObject(),
        .Entered = Steps,
        .Elsewhere = Body.Effects.getModRef(IRMemLocation::Other),
@@ -261,6 +262,19 @@ void Machine::checkTailCall(const CallBase &Call) {
     if (Reaches)
       return stop(Status::Doubtful, "a tail call can reach an alloca");
   }
+}
+
+bool Machine::isUnderTailCall(const Access &A) const {
+  for (const auto [Depth, F] : enumerate(Frames)) {
+    const bool Innermost = Depth + 1 == Frames.size();
+    const auto *Call = dyn_cast_or_null<CallInst>(
+        Innermost ? A.Inst : Frames[Depth + 1].Caller->Inst);
+    // The copy of a `byval` argument is made ahead of the call.
+    if (Call && Call->isTailCall() && is_contained(F.Allocas, A.Object) &&
+        !(Innermost && Call->hasByValArgument()))
+      return true;
+  }
+  return false;
 }
 
 void Machine::call(const Op &O) {

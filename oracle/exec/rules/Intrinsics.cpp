@@ -34,7 +34,7 @@ static Family familyOf(Intrinsic::ID ID) {
              Intrinsic::memset, memset_inline, lifetime_start, lifetime_end,
              invariant_start, invariant_end, masked_load, masked_store,
              masked_gather, masked_scatter, masked_expandload,
-             masked_compressstore, stacksave, stackrestore}))
+             masked_compressstore, stacksave, stackrestore, frameaddress}))
     return Family::Memory;
   if (Among({Intrinsic::fabs, Intrinsic::copysign, Intrinsic::minnum,
              Intrinsic::maxnum, Intrinsic::minimum, Intrinsic::maximum,

@@ -57,6 +57,60 @@ std::string Machine::readString(Scalar Pointer) {
   }
 }
 
+void Machine::release(const Scalar &Pointer) {
+  if (Pointer.Bits.isZero())
+    return;
+  ObjectId Id = resolve(Pointer, 0);
+  Object &O = Mem[Id];
+  bool Freeable = O.What == Object::Kind::Heap || O.What == Object::Kind::Input;
+  if (Id == NoObject || !Freeable || O.Base != Pointer.address())
+    return undefined("it frees what is no live allocation");
+  if (Options.Part != Role::After && any_of(Frames, [&](const Frame &F) {
+        return F.Body->Source->hasFnAttribute(Attribute::NoFree) &&
+               (!O.Local || Id <= F.LastOuterObject);
+      }))
+    return undefined("a nofree function frees what it has not allocated");
+  // Freeing is a write to all of the object, as far as promises go.
+  if (O.Size && O.Size <= 4096)
+    record({where(), O.Base, O.Size, Id, Pointer.Basis, true, Steps});
+  O.Alive = false;
+  undigest(O);
+}
+
+void Machine::allocateHeap(CallKind Kind) {
+  const Scalar &First = Arguments[0][0];
+  APInt Size = Arguments.back()[0].Bits;
+  bool Fails = false;
+  if (Kind == CallKind::Calloc)
+    Size = Size.umul_ov(First.Bits, Fails);
+  uint64_t Alignment = 16;
+  if (Kind == CallKind::AlignedAlloc) {
+    Fails = !First.Bits.isPowerOf2() || First.Bits.ugt(4096) ||
+            !Size.urem(First.Bits).isZero();
+    Alignment = std::max(Alignment, First.Bits.getLimitedValue());
+  }
+  // A pass may remove the call, and take it to have succeeded.
+  if (Fails || (Kind == CallKind::Realloc && Size.isZero()))
+    return stop(Status::Doubtful, "there is no room for an allocation");
+  const Scalar New = out()[0] = allocate(
+      {.Size = Size.getLimitedValue(),
+       .What = Object::Kind::Heap,
+       .Initially = Kind == CallKind::Calloc ? Object::Fill::Zeros
+                                             : Object::Fill::Uninitialized},
+      Align(Alignment), where()->getType());
+  if (Kind != CallKind::Realloc || !running() || First.Bits.isZero())
+    return;
+  const ObjectId Old = resolve(First, 0);
+  // What an input's object holds is known only once the run is over.
+  if (Old != NoObject && !Mem[Old].Local)
+    return stop(Status::Doubtful, "it resizes what the run has not allocated");
+  for (uint64_t I = 0;
+       I < std::min(Mem[Old].Size, Size.getLimitedValue()) && charge(1); ++I)
+    put(New.address() + I, Mem.get(Old, Mem[Old].Base + I));
+  if (running())
+    release(First);
+}
+
 void Machine::library(const CallBase &Call, CallKind Kind) {
   if (Kind == CallKind::Unmodelled)
     return stop(Status::Doubtful, "its callee is not modelled");
@@ -93,42 +147,12 @@ void Machine::library(const CallBase &Call, CallKind Kind) {
   const Scalar &First = Arguments[0][0];
   switch (Kind) {
   case CallKind::Malloc:
-  case CallKind::Calloc: {
-    bool Zeroed = Kind == CallKind::Calloc;
-    bool Wraps = false;
-    APInt Size =
-        Zeroed ? First.Bits.umul_ov(Arguments[1][0].Bits, Wraps) : First.Bits;
-    // A pass may remove the call, and take it to have succeeded.
-    if (Wraps)
-      return stop(Status::Doubtful, "there is no room for an allocation");
-    out()[0] = allocate({.Size = Size.getLimitedValue(),
-                         .What = Object::Kind::Heap,
-                         .Initially = Zeroed ? Object::Fill::Zeros
-                                             : Object::Fill::Uninitialized},
-                        Align(16), T);
-    return;
-  }
-  case CallKind::Free: {
-    if (First.Bits.isZero())
-      return;
-    ObjectId Id = resolve(First, 0);
-    Object &O = Mem[Id];
-    bool Freeable =
-        O.What == Object::Kind::Heap || O.What == Object::Kind::Input;
-    if (Id == NoObject || !Freeable || O.Base != First.address())
-      return undefined("it frees what is no live allocation");
-    if (Options.Part != Role::After && any_of(Frames, [&](const Frame &F) {
-          return F.Body->Source->hasFnAttribute(Attribute::NoFree) &&
-                 (!O.Local || Id <= F.LastOuterObject);
-        }))
-      return undefined("a nofree function frees what it has not allocated");
-    // Freeing is a write to all of the object, as far as promises go.
-    if (O.Size && O.Size <= 4096)
-      record({where(), O.Base, O.Size, Id, First.Basis, true, Steps});
-    O.Alive = false;
-    undigest(O);
-    return;
-  }
+  case CallKind::Calloc:
+  case CallKind::Realloc:
+  case CallKind::AlignedAlloc:
+    return allocateHeap(Kind);
+  case CallKind::Free:
+    return release(First);
   case CallKind::Strlen:
     out()[0] = {APInt(widthOf(T, DL), readString(First).size())};
     return;

@@ -78,6 +78,13 @@ void Machine::memoryIntrinsic(const IntrinsicInst &I) {
     uint64_t Size = Arguments[2][0].Bits.getLimitedValue();
     if (Size == 0)
       return;
+    if (I.isVolatile()) {
+      Volatiles.push_back(
+          {{&I, To.address(), Size, resolve(To, Size), NoTag, true}});
+      if (isa<MemTransferInst>(I))
+        Volatiles.push_back(
+            {{&I, From.address(), Size, resolve(From, Size), NoTag, false}});
+    }
     if (isa<MemTransferInst>(I)) {
       uint64_t Distance = AbsoluteDifference(To.address(), From.address());
       if (isa<MemCpyInst>(I) && Distance != 0 && Distance < Size)
@@ -125,6 +132,17 @@ void Machine::memoryIntrinsic(const IntrinsicInst &I) {
     erase_if(InvariantRanges, [&](const Access &Range) {
       return Range.Step == Arguments[0][0].address();
     });
+    return;
+  case Intrinsic::frameaddress:
+    // It is taken for a word of the frame that holds who knows what.
+    if (!Arguments[0][0].Bits.isZero())
+      return stop(Status::Doubtful, "it asks for the frame of a caller");
+    if (Frame &Own = Frames.back(); Own.Address.Object == NoObject) {
+      Own.Address = allocate({.Size = 8, .What = Object::Kind::Stack}, Align(8),
+                             I.getType());
+      Own.Allocas.push_back(Own.Address.Object);
+    }
+    out()[0] = Frames.back().Address;
     return;
   case Intrinsic::stacksave:
     out()[0] = {

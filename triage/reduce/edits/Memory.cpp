@@ -42,8 +42,7 @@ static std::optional<uint64_t> bytesMadeBy(const Instruction &I) {
         Size && Size->isFixed() && *Size < (1U << 24))
       return *Size;
   if (const auto *Heap = dyn_cast<CallInst>(&I);
-      Heap && is_contained({CallKind::Malloc, CallKind::Calloc},
-                           classify(*Heap, Heap->getCalledFunction())))
+      Heap && isAllocation(classify(*Heap, Heap->getCalledFunction())))
     return 4096;
   return std::nullopt;
 }
@@ -133,6 +132,8 @@ static void proposePlainAccess(const CallInst &Call, Proposals &P) {
 }
 
 void proposeMemory(Proposals &P) {
+  if (!P.IsEntry)
+    return;
   proposeObjects(P);
   for (const Instruction &I : instructions(P.F)) {
     if (I.getType()->isPointerTy() && !I.isTerminator() && !I.isEHPad())

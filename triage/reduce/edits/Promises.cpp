@@ -65,12 +65,14 @@ void proposePromises(Proposals &P) {
         [I, Kind](Candidate &D) { D.at(I)->setMetadata(Kind, nullptr); });
 
   for (const Function &F : *P.F.getParent())
-    if (!F.isIntrinsic())
+    if (P.IsEntry && !F.isIntrinsic())
       proposeAttributes(F, P);
   for (const Instruction &I : instructions(P.F)) {
     proposeFlags(I, P);
     if (const auto *Call = dyn_cast<CallBase>(&I))
       proposeAttributes(*Call, P);
+    if (const auto *Call = dyn_cast<CallInst>(&I); Call && Call->isTailCall())
+      P.add([Call](Candidate &D) { D.at(Call)->setTailCall(false); });
     if (const auto *Load = dyn_cast<LoadInst>(&I); Load && !Load->isSimple())
       P.add([Load](Candidate &D) {
         D.at(Load)->setVolatile(false);

@@ -35,14 +35,18 @@ static void proposeForModule(Proposals &P) {
   for (const Function &Other : *P.F.getParent())
     if (&Other != &P.F && !Other.isDeclaration())
       P.add([&Other](Candidate &D) {
-        D.at(&Other)->deleteBody();
-        D.at(&Other)->setComdat(nullptr);
+        Function *Copy = D.at(&Other);
+        Copy->deleteBody();
+        Copy->setComdat(nullptr);
+        if (Copy->use_empty())
+          Copy->eraseFromParent();
       });
 }
 
 void proposeRemovals(Proposals &P) {
-  proposeForModule(P);
-  if (!P.F.getReturnType()->isVoidTy())
+  if (P.IsEntry)
+    proposeForModule(P);
+  if (P.IsEntry && !P.F.getReturnType()->isVoidTy())
     P.add([](Candidate &D) { setResult(D, nullptr); });
 
   std::vector<const Instruction *> Roots;
@@ -68,7 +72,8 @@ void proposeRemovals(Proposals &P) {
 
   // A wrong value shows most directly as the result.
   for (const Instruction &I : instructions(P.F))
-    if (I.mayReadFromMemory() && P.valueOf(&I) && !I.isTerminator()) {
+    if (P.IsEntry && I.mayReadFromMemory() && P.valueOf(&I) &&
+        !I.isTerminator()) {
       P.add([&I](Candidate &D) { setResult(D, D.at(&I)); });
       // These two also make a value matter.
       P.add([&I](Candidate &D) {

@@ -191,6 +191,8 @@ void proposeTypes(Proposals &P) {
   static const Triple Usual("x86_64-unknown-linux-gnu");
   static const std::unique_ptr<TargetMachine> Machine = makeMachine(Usual);
   const Module &M = *P.F.getParent();
+  if (!P.IsEntry)
+    return proposeForAccesses(P);
   if (!M.getTargetTriple().empty() || !M.getDataLayoutStr().empty())
     P.add([](Candidate &D) {
       D.module().setTargetTriple(Triple());

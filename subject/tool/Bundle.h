@@ -1,10 +1,10 @@
-// Many programs in one module, since starting `opt` costs far more than any one
-// of them. Each global gets its program's number as a suffix, and loses it
+// Many programs in one module, since starting a tool costs far more than any
+// one of them. Each global gets its program's number as a suffix, and loses it
 // again on the way back. Library functions keep their names, which have a
 // meaning.
 
-#ifndef PTRFUZZ_SUBJECT_OPT_BUNDLE_H
-#define PTRFUZZ_SUBJECT_OPT_BUNDLE_H
+#ifndef PTRFUZZ_SUBJECT_TOOL_BUNDLE_H
+#define PTRFUZZ_SUBJECT_TOOL_BUNDLE_H
 
 #include "subject/Subject.h"
 
@@ -17,11 +17,13 @@ public:
   static std::vector<std::vector<size_t>>
   groupsOf(llvm::ArrayRef<const llvm::Function *> Programs, size_t Most);
 
-  /// With \p NameAll, every value and block gets a name.
+  /// \p Prepare may change the copy of each program, whose globals have their
+  /// suffixes by then.
   static llvm::Expected<Bundle>
-  of(llvm::ArrayRef<const llvm::Function *> Programs, bool NameAll);
+  of(llvm::ArrayRef<const llvm::Function *> Programs,
+     llvm::function_ref<void(size_t Index, llvm::Function &Entry)> Prepare);
 
-  const llvm::Module &module() const { return *Whole; }
+  llvm::Module &module() const { return *Whole; }
   /// Makes \p Output, which was read anew, use this module's struct types.
   llvm::Expected<std::unique_ptr<llvm::Module>>
   adopt(std::unique_ptr<llvm::Module> Output) const;
@@ -39,7 +41,8 @@ public:
 
 private:
   std::unique_ptr<llvm::Module> Whole;
-  /// The names of each program's function, and then of its variables.
+  /// The names of each program's function, and then of its other globals
+  /// but for declared functions.
   std::vector<std::vector<std::string>> Names;
 };
 

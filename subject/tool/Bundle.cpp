@@ -1,4 +1,4 @@
-#include "subject/opt/Bundle.h"
+#include "subject/tool/Bundle.h"
 #include "ir/Markers.h"
 #include "ir/semantics/LibraryNames.h"
 #include "llvm/ADT/StringExtras.h"
@@ -101,20 +101,8 @@ static bool moveInto(Module &To, Module &From) {
   return true;
 }
 
-static void nameValues(Function &F) {
-  auto Name = [](Value &V, StringRef As) {
-    if (!V.hasName() && !V.getType()->isVoidTy())
-      V.setName(As);
-  };
-  for (Argument &A : F.args())
-    Name(A, "arg");
-  for (BasicBlock &Block : F)
-    Name(Block, "bb");
-  for (Instruction &I : instructions(F))
-    Name(I, "tmp");
-}
-
-Expected<Bundle> Bundle::of(ArrayRef<const Function *> Programs, bool NameAll) {
+Expected<Bundle> Bundle::of(ArrayRef<const Function *> Programs,
+                            function_ref<void(size_t, Function &)> Prepare) {
   const Module &First = *Programs[0]->getParent();
   Bundle Result;
   Result.Whole = std::make_unique<Module>("", First.getContext());
@@ -129,13 +117,13 @@ Expected<Bundle> Bundle::of(ArrayRef<const Function *> Programs, bool NameAll) {
     for (GlobalValue &G : Copy->global_values())
       if (!keepsName(G) && (G.hasName() || &G == Entry))
         G.setName(G.getName() + Suffix + Twine(Index));
-    for (Function &F : *Copy)
-      if (NameAll && !F.isDeclaration())
-        nameValues(F);
+    Prepare(Index, *Entry);
     std::vector<std::string> &Own = Result.Names.emplace_back();
     Own.push_back(Entry->getName().str());
     for (const GlobalVariable &G : Copy->globals())
       Own.push_back(G.getName().str());
+    for (const Function *F : definedFunctions(*Copy))
+      Own.push_back(F->getName().str());
     if (Programs.size() == 1)
       Result.Whole = std::move(Copy);
     else if (!moveInto(*Result.Whole, *Copy) &&
@@ -193,12 +181,12 @@ Answer Bundle::copyOut(size_t Index, const Module &From) const {
   const Function *Entry = entryIn(Index, From);
   if (!Entry || Entry->isDeclaration())
     return A;
-  // A variable counts even if a pass has removed its last use.
-  SmallVector<const GlobalValue *> Variables;
+  // A global counts even if a pass has removed its last use.
+  SmallVector<const GlobalValue *> Others;
   for (const std::string &Name : drop_begin(Names[Index]))
-    if (const GlobalVariable *G = From.getNamedGlobal(Name))
-      Variables.push_back(G);
-  A.Result = &extractProgram(*Entry, A.Owner, Variables);
+    if (const GlobalValue *G = From.getNamedValue(Name))
+      Others.push_back(G);
+  A.Result = &extractProgram(*Entry, A.Owner, Others);
   A.Owner->setModuleIdentifier("");
   A.Owner->setSourceFileName("");
   return A;
