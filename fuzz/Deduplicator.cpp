@@ -1,5 +1,6 @@
 #include "fuzz/Deduplicator.h"
 #include "triage/identify/Examine.h"
+#include "triage/identify/Symptom.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -26,27 +27,39 @@ bool Deduplicator::mayKnow(const Record &R) const {
   });
 }
 
+/// The findings that may show the same bugs. The traits of a points-to set name
+/// the stage that has made it.
+static FindingKind caseOf(const FindingKind &Kind) {
+  return {Kind.Subject, Kind.Cause,
+          symptomOf(Kind.Cause) == "points-to" ? Kind.Traits : ""};
+}
+
 bool Deduplicator::affords(const Record &R, const std::string &Program) {
   // Each step of its reduction would take as long as the limit.
   if (passedLimit(R) && !mayKnow(R))
     return false;
-  FindingKind Case = {R.Kind.Subject, R.Kind.Cause};
+  const std::optional<Settings> Chosen = expectedToOptional(R.settings());
+  const bool IsPointsTo = Chosen && Chosen->Subjects.isPointsTo();
+  FindingKind Case = caseOf(R.Kind);
+  const size_t Known = Bugs[Case].size();
   std::vector<std::string> Has;
-  if (!Bugs[Case].empty())
+  if (Known)
     Has = constructsOf(R, Program);
   std::string Suspects;
   for (const std::vector<std::string> &Needs : Bugs[Case])
     if (all_of(Needs, [&](StringRef Need) { return is_contained(Has, Need); }))
       Suspects += "(" + join(Needs, ", ") + ")";
-  Case.Traits = "suspects: " + Suspects;
+  // A whole program has too many constructs for each mixture to be a case.
+  Case.Traits += "suspects: " + (IsPointsTo ? Suspects.substr(0, 1) : Suspects);
 
-  const int64_t Count = Looks[Case];
-  const std::optional<Settings> Chosen = expectedToOptional(R.settings());
-  // A points-to analysis has no linked twin to stand in, but it is quick.
-  const bool RunsTools =
-      Chosen && Chosen->Subjects.runsTools() && !Chosen->Subjects.isPointsTo();
-  const uint64_t Price = RunsTools ? ToolPrice : LinkedPrice;
-  if (Looks[R.Kind] && (RunsTools || Count >= (Suspects.empty() ? 4 : 2))) {
+  const size_t Count = Looks[Case];
+  const bool RunsTools = Chosen && Chosen->Subjects.runsTools();
+  const uint64_t Price = RunsTools && !IsPointsTo ? ToolPrice : LinkedPrice;
+  const size_t Free = IsPointsTo         ? (Suspects.empty() ? 2 + Known : 0)
+                      : RunsTools        ? 0
+                      : Suspects.empty() ? 4
+                                         : 2;
+  if ((Looks[R.Kind] || IsPointsTo) && Count >= Free) {
     // A loud case waits for larger savings, and so leaves some to others.
     uint64_t &Saved = Earned[R.Kind.Subject];
     if (Saved < Price * std::clamp<uint64_t>(Count / 2, 1, 4))
@@ -71,7 +84,7 @@ Deduplicator::Outcome Deduplicator::look(const Record &R,
 }
 
 void Deduplicator::learn(const FindingKind &Kind, const Examination &Result) {
-  const FindingKind Case = {Kind.Subject, Kind.Cause};
+  const FindingKind Case = caseOf(Kind);
   for (const Reduced &Bug : Result.Bugs)
     if (!Bugs[Case].contains(Bug.Signature.Needs))
       announce(Learnt{Case, Bug.Signature.Needs});

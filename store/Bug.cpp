@@ -90,7 +90,9 @@ static json::Object toJSON(const Confirmation &C) {
                       {"commands", C.Commands},
                       {"before", json::fixUTF8(C.Before)},
                       {"after", json::fixUTF8(C.After)},
-                      {"at_o2", C.AtO2}};
+                      {"at_o2", C.AtO2},
+                      {"source", C.Source},
+                      {"source_commands", C.SourceCommands}};
 }
 
 static bool fromJSON(const json::Value &V, Confirmation &C, json::Path P) {
@@ -99,7 +101,9 @@ static bool fromJSON(const json::Value &V, Confirmation &C, json::Path P) {
          O.map("opt_arguments", C.OptArguments) &&
          O.map("program", C.Program) && O.map("driver", C.Driver) &&
          O.map("commands", C.Commands) && O.map("before", C.Before) &&
-         O.map("after", C.After) && O.map("at_o2", C.AtO2);
+         O.map("after", C.After) && O.map("at_o2", C.AtO2) &&
+         O.mapOptional("source", C.Source) &&
+         O.mapOptional("source_commands", C.SourceCommands);
 }
 
 static bool fromJSON(const json::Value &V, Placement &Place, json::Path P) {

@@ -89,6 +89,14 @@ struct Confirmation {
   std::string After;
   /// Whether `default<O2>` with no flags shows it too.
   bool AtO2 = false;
+
+  // For a points-to analysis, nothing is optimized. Program and Driver are
+  // those of triage/confirm/Probes.h, and there is one run, which is in After.
+
+  /// Program in C, if SVF is wrong about that too.
+  std::string Source;
+  /// Lines of shell that make program.bc of that program.c.
+  std::vector<std::string> SourceCommands;
 };
 
 /// Where a bug is.

@@ -141,7 +141,8 @@ void runPasses(Answer &A, const Module &Original, StringRef Pipeline,
   for (Instruction &I : instructions(*A.Result))
     if (isa<LoadInst, StoreInst>(I))
       Accesses.push_back({&I, &I, shapeOf(I)});
-  WeakVH Function(A.Result);
+  const WeakVH Function(A.Result);
+  const std::string Name = A.Result->getName().str();
 
   LLVMContext &Context = A.Owner->getContext();
   std::unique_ptr<DiagnosticHandler> Usual = Context.getDiagnosticHandler();
@@ -149,7 +150,9 @@ void runPasses(Answer &A, const Module &Original, StringRef Pipeline,
   LLVM.run(Pipeline, *A.Owner);
   Context.setDiagnosticHandler(std::move(Usual));
 
-  A.Result = cast_or_null<llvm::Function>(Function);
+  // A pass may put another function in its place, such as a thunk.
+  A.Result = Name.empty() ? cast_or_null<llvm::Function>(Function)
+                          : A.Owner->getFunction(Name);
   if (raw_string_ostream OS(A.Problem); verifyModule(*A.Owner, &OS)) {
     A.What = Answer::Kind::Invalid;
     A.Problem = StringRef(A.Problem).split('\n').first.str();

@@ -87,11 +87,21 @@ private:
 };
 } // namespace
 
-std::set<BrokenClaim> ClaimExperiment::brokenBy(const Witness &Input,
-                                                uint64_t MaxSteps) const {
+Violations ClaimExperiment::watch(const Witness &Input,
+                                  uint64_t MaxSteps) const {
   Dispatcher Watcher(LI, All, Input);
   Machine(P, Input, {.MaxSteps = MaxSteps, .Watcher = &Watcher}).run();
-  return std::move(Watcher.Log.Broken);
+  return std::move(Watcher.Log);
+}
+
+std::optional<BrokenClaim>
+ClaimExperiment::firstBroken(StringRef Cause, const Witness &Input,
+                             uint64_t MaxSteps) const {
+  for (const Violations Seen = watch(Input, MaxSteps);
+       const Violation &V : Seen.First)
+    if (V.Cause == Cause)
+      return V.Claim;
+  return std::nullopt;
 }
 
 /// What two copies of a program have alike, whatever their other markers.
@@ -123,8 +133,9 @@ ClaimExperiment::brokenInReference(const std::set<BrokenClaim> &Own,
     Ours[Theirs] = Twin;
   Violations Translated;
   // Its markers may take more steps than ours.
-  for (auto [What, First, Second] :
-       Reference->brokenBy(Input, SaturatingMultiply<uint64_t>(MaxSteps, 4)))
+  const Violations Theirs =
+      Reference->watch(Input, SaturatingMultiply<uint64_t>(MaxSteps, 4));
+  for (auto [What, First, Second] : Theirs.Broken)
     Translated.note("",
                     {What, Ours.lookup(subjectOf(First)), Ours.lookup(Second)});
   std::set<BrokenClaim> Both;

@@ -28,7 +28,10 @@ public:
     return All.Closed || (All.OfProgram && P.entry().getName() == "main");
   }
 
-  std::set<BrokenClaim> brokenBy(const Witness &Input, uint64_t MaxSteps) const;
+  /// The claim that a finding with that cause and input is about.
+  std::optional<BrokenClaim> firstBroken(llvm::StringRef Cause,
+                                         const Witness &Input,
+                                         uint64_t MaxSteps) const;
 
   /// The claims that are not Shared. Z3 is content with one model for each
   /// cause, so only among these can it find what those hide.
@@ -40,6 +43,7 @@ public:
   std::set<BrokenClaim> Shared;
 
 private:
+  Violations watch(const Witness &Input, uint64_t MaxSteps) const;
   std::set<BrokenClaim> brokenInReference(const std::set<BrokenClaim> &Own,
                                           const Witness &Input,
                                           uint64_t MaxSteps) const;

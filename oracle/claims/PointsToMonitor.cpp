@@ -28,18 +28,30 @@ static std::string describeValue(const Value &V) {
   return nameOf(V) + (Home ? " in " + nameOf(*Home) : "");
 }
 
+static bool hasMember(const CallBase &Set, const CallBase &Object) {
+  return any_of(seq(1U, Set.arg_size()), [&](unsigned I) {
+    return numberOf(Set, I) == numberOf(Object, 0);
+  });
+}
+
 static Finding explain(const CallBase &Set, const CallBase &Object,
                        uint64_t Offset) {
-  std::set<std::string> Members;
-  for (const CallBase *Each : markersIn(*Set.getModule(), Marker::Object))
-    if (any_of(seq(1U, Set.arg_size()), [&](unsigned I) {
-          return numberOf(Set, I) == numberOf(*Each, 0);
-        }))
-      Members.insert(describeValue(*Each->getArgOperand(1)));
   const Value &Pointer = *Set.getArgOperand(0);
+  std::vector<const CallBase *> Objects =
+      markersIn(*Set.getModule(), Marker::Object);
+  // Several sets may stand together, and then they all hold.
+  for (const Instruction *I = &Set;
+       isMarker(*I, {Marker::PointsTo, Marker::Callee}) &&
+       I->getOperand(0) == &Pointer;
+       I = I->getNextNode())
+    erase_if(Objects, [&](const CallBase *Each) {
+      return !hasMember(*cast<CallBase>(I), *Each);
+    });
+  std::set<std::string> Members;
+  for (const CallBase *Each : Objects)
+    Members.insert(describeValue(*Each->getArgOperand(1)));
   const Value &Missed = *Object.getArgOperand(1);
   const bool IsCall = isMarker(Set, Marker::Callee);
-  const auto *Source = dyn_cast<Instruction>(Pointer.stripInBoundsOffsets());
   return {.Claim = formatv(
               "{0}{1} {2} {3}", IsCall ? "the call through " : "",
               describeValue(Pointer), IsCall ? "calls" : "points to",
@@ -48,12 +60,10 @@ static Finding explain(const CallBase &Set, const CallBase &Object,
                               : formatv("it points to byte {0} of {1}", Offset,
                                         describeValue(Missed))
                                     .str()},
-          .Location = locationOf(*Set.getNextNode()),
-          .Traits = formatv("{0} to {1}",
-                            Source ? Source->getOpcodeName() : "parameter",
-                            isa<Constant>(Missed)   ? "global"
-                            : isa<CallBase>(Missed) ? "heap"
-                                                    : "stack")};
+          .Location = isa<Instruction>(Pointer)
+                          ? locationOf(cast<Instruction>(Pointer))
+                          : "",
+          .Traits = textOf(Set).str()};
 }
 
 void PointsToMonitor::onMarker(const Machine &M, const CallBase &Call,
@@ -68,12 +78,10 @@ void PointsToMonitor::onMarker(const Machine &M, const CallBase &Call,
     return;
   const Scalar &Pointer = Operands[0][0];
   const auto Named = Names.find(pointeeOf(M, Pointer));
-  if (Named == Names.end())
+  if (Named == Names.end() ||
+      any_of(Named->second,
+             [&](const CallBase *Object) { return hasMember(Call, *Object); }))
     return;
-  for (const CallBase *Object : Named->second)
-    for (unsigned I = 1; I < Call.arg_size(); ++I)
-      if (numberOf(Call, I) == numberOf(*Object, 0))
-        return;
   const StringRef Cause = isMarker(Call, Marker::Callee) ? cause::CalleeMissed
                                                          : cause::PointeeMissed;
   const CallBase &Object = *Named->second.front();

@@ -34,6 +34,7 @@ struct BrokenClaim {
 struct Violation {
   llvm::StringRef Cause;
   std::function<Finding()> Explain;
+  BrokenClaim Claim{};
 };
 
 class Violations {
@@ -44,18 +45,21 @@ public:
     // An alias answer is about two accesses in either order.
     if (Claim.What == BrokenClaim::Alias && Claim.Second < Claim.First)
       std::swap(Claim.First, Claim.Second);
-    Broken.insert(Claim);
+    Broken.insert(Latest = Claim);
     return !Excused.contains(Claim) &&
            llvm::none_of(First,
                          [&](const Violation &V) { return V.Cause == Cause; });
   }
 
-  void add(Violation V) { First.push_back(std::move(V)); }
+  void add(Violation V) { First.emplace_back(std::move(V)).Claim = Latest; }
 
   std::set<BrokenClaim> Excused;
   /// With those that are excused.
   std::set<BrokenClaim> Broken;
   std::vector<Violation> First;
+
+private:
+  BrokenClaim Latest{};
 };
 
 } // namespace ptrfuzz::exec

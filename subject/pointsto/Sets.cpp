@@ -111,7 +111,9 @@ public:
 private:
   /// Returns the size of the set.
   size_t writeSet(Marker Kind, Value *Pointer,
-                  function_ref<bool(StringRef Object)> Has);
+                  function_ref<bool(StringRef Object)> Has,
+                  StringRef Text = "");
+  void writeNarrowing(const NamedPointer &P);
   /// Whether their sets say already that the two are apart.
   bool shareNoObject(const NamedPointer &One, const NamedPointer &Other) const;
 
@@ -126,14 +128,30 @@ private:
 } // namespace
 
 size_t Writer::writeSet(Marker Kind, Value *Pointer,
-                        function_ref<bool(StringRef)> Has) {
+                        function_ref<bool(StringRef)> Has, StringRef Text) {
   SmallVector<Value *> Operands = {Pointer};
   for (const auto [Number, Object] : enumerate(Objects))
     if (Has(Object->Name))
       Operands.push_back(B.getInt32(Number));
-  emitMarker(B, Kind, Operands);
+  emitMarker(B, Kind, Operands, Text);
   A.What = Answer::Kind::Claims;
   return Operands.size() - 1;
+}
+
+/// What a later stage has taken out of a set is a claim of its own, so that the
+/// bugs of the first stage are not taken for those of the later one.
+void Writer::writeNarrowing(const NamedPointer &P) {
+  const PointsToSets *First = Sets.FirstStage.get();
+  auto IsKept = [&](StringRef Object) {
+    return Sets.mayPointTo(P.Name, Object) ||
+           !First->mayPointTo(P.Name, Object);
+  };
+  if (First && First->knows(P.Name) &&
+      !all_of(Objects,
+              [&](const NamedPointer *O) { return IsKept(O->Name); })) {
+    writeSet(Marker::PointsTo, P.Itself, IsKept, "the last stage");
+    addFeature(A, "narrowed", P.Itself->getValueID());
+  }
 }
 
 void Writer::writeSets() {
@@ -143,6 +161,7 @@ void Writer::writeSets() {
       continue;
     BitVector &Own = Members[&P];
     B.SetInsertPoint(*Place);
+    writeNarrowing(P);
     const size_t Size =
         writeSet(Marker::PointsTo, P.Itself, [&](StringRef Object) {
           Own.push_back(Sets.mayPointTo(P.Name, Object));

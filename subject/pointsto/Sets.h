@@ -38,6 +38,8 @@ public:
 
   /// By the pointer of an indirect call: all that it may call.
   llvm::StringMap<std::vector<std::string>> Callees;
+  /// The sets of the simpler analysis that it has started from, if any.
+  std::unique_ptr<PointsToSets> FirstStage;
 };
 
 /// Writes what \p Sets claim of \p Pointers into A.Result, as markers.

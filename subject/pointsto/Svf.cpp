@@ -2,7 +2,7 @@
 //
 // With -print-all-pts it prints each node of its graph: `##<NAME>`, and then
 // `Ptr ID PointsTo: { ID ... }`. A value comes before the object that has its
-// name. A staged analysis prints all that twice, and the last time counts.
+// name. A staged analysis prints all that for Andersen's analysis first.
 // -write-ander lists the fields of each object, and -print-fp the call graph.
 
 #include "ir/ProgramFile.h"
@@ -19,6 +19,7 @@ namespace ptrfuzz {
 
 /// The node that stands for any object.
 static constexpr unsigned BlackHole = 2;
+static constexpr StringLiteral CallGraphTitle = "=Function Pointer Targets=";
 
 namespace {
 class SvfSets : public PointsToSets {
@@ -119,9 +120,8 @@ Error SvfSets::readNodes(StringRef Output) {
       Names[Id[0]] = Name;
       if (!Name.empty())
         Ids.try_emplace(std::exchange(Name, ""), Id[0]);
-    } else if (Line.contains("=Function Pointer Targets=")) {
+    } else if (Line.contains(CallGraphTitle)) {
       HasCalls = true;
-      Callees.clear();
     } else if (Line.consume_front("NodeID: ") && readNumbers(Line, Id) &&
                Id.size() == 1) {
       Callee = Names.lookup(Id[0]);
@@ -153,14 +153,23 @@ Error SvfSets::readFields(StringRef Text) {
 Expected<std::unique_ptr<PointsToSets>>
 Svf::read(StringRef Output, const std::string &Folder,
           ArrayRef<std::vector<NamedPointer>>) const {
-  auto Sets = std::make_unique<SvfSets>();
-  if (Error E = Sets->readNodes(Output))
-    return E;
-  const std::optional<std::string> Fields =
-      expectedToOptional(readFile(Folder + "/fields"));
-  if (Error E = Sets->readFields(Fields.value_or("")))
-    return E;
-  return Sets;
+  const std::string Fields =
+      expectedToOptional(readFile(Folder + "/fields")).value_or("");
+  std::unique_ptr<PointsToSets> Last;
+  do {
+    // Each stage begins with its sets, and ends with its call graph.
+    const StringRef Stage =
+        Output.take_front(Output.find("\n##<", Output.find(CallGraphTitle)));
+    Output = Output.drop_front(Stage.size());
+    auto Sets = std::make_unique<SvfSets>();
+    if (Error E = Sets->readNodes(Stage))
+      return E;
+    if (Error E = Sets->readFields(Fields))
+      return E;
+    Sets->FirstStage = std::move(Last);
+    Last = std::move(Sets);
+  } while (!Output.empty());
+  return Last;
 }
 
 /// It prints no stack, so a failed assertion is told by its file and condition.

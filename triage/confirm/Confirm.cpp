@@ -16,6 +16,7 @@
 #include "subject/opt/Release.h"
 #include "triage/confirm/Demonstration.h"
 #include "triage/confirm/Hosts.h"
+#include "triage/confirm/Probes.h"
 #include "triage/confirm/Recipes.h"
 #include "triage/confirm/Relatives.h"
 #include "triage/identify/Symptom.h"
@@ -480,6 +481,8 @@ Expected<Confirmation> confirm(const Record &R, StringRef ProgramText) {
   auto &Entry = const_cast<Function &>(*F);
   if (!Entry.hasName())
     Entry.setName("f");
+  if (Chosen->Subjects.isPointsTo())
+    return confirmPointsTo(R, Entry);
   if (!Chosen->Subjects.BackEnds.empty())
     return confirmBackEnd(Entry, *Chosen, R.Violation->Replay);
 

@@ -5,13 +5,17 @@ using namespace llvm;
 namespace ptrfuzz {
 
 Severity severityOf(const Bug &B) {
+  // Nothing is compiled wrongly where there is no run to compare with.
+  if (B.Native && B.Native->Confirmed && B.Native->Before.empty())
+    return Severity::FalseClaim;
   if (B.Native && B.Native->Confirmed)
     return B.Native->AtO2 ? Severity::MiscompileAtO2 : Severity::Miscompile;
   const Record &R = B.Example.What;
   if (!R.Violation)
     return Severity::Crash;
   return R.SubjectArguments.empty() ||
-                 is_contained(R.SubjectArguments, "--analysis")
+                 is_contained(R.SubjectArguments, "--analysis") ||
+                 is_contained(R.SubjectArguments, "--external")
              ? Severity::FalseClaim
              : Severity::WrongOutput;
 }

@@ -60,6 +60,7 @@ private:
 void liftToParameter(Candidate &D, const llvm::Instruction *I,
                      Witness::Data Value);
 
+void proposeStatements(Proposals &P);
 void proposeRemovals(Proposals &P);
 void proposeFunctions(Proposals &P);
 void proposeControl(Proposals &P);

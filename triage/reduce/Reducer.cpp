@@ -11,17 +11,23 @@ using namespace llvm;
 namespace ptrfuzz::reduce {
 
 static constexpr std::array Families = {
-    proposeRemovals, proposeFunctions, proposeControl, proposeValues,
-    proposePromises, proposeMemory,    proposeTypes,   proposeConstants};
+    proposeRemovals, proposeStatements, proposeFunctions,
+    proposeControl,  proposeValues,     proposePromises,
+    proposeMemory,   proposeTypes,      proposeConstants};
+
+/// Which part of a points-to analysis has made the claim.
+static std::string stageOf(const Failure &F) {
+  return F.Found && symptomOf(F.Cause) == "points-to" ? F.Found->Traits : "";
+}
 
 std::function<bool(const WorkItem &, const Failure &)> sameAs(const WorkItem &S,
                                                               Likeness Keep) {
   return [Keep, Cause = S.Seen.Cause, Place = S.Seen.Place,
-          Culprits = S.culprits(S.Seen)](const WorkItem &Other,
-                                         const Failure &F) {
+          Stage = stageOf(S.Seen), Culprits = S.culprits(S.Seen)](
+             const WorkItem &Other, const Failure &F) {
     return (Keep == Likeness::Cause ? F.Cause == Cause
                                     : symptomOf(F.Cause) == symptomOf(Cause)) &&
-           F.Place == Place &&
+           F.Place == Place && stageOf(F) == Stage &&
            (Culprits.empty() || Other.culprits(F) == Culprits);
   };
 }
@@ -180,7 +186,8 @@ bool shrink(WorkItem &S, TestRunner &P, Effort Level, Likeness Keep) {
   bool Changed = false;
   // Any edit but a removal could change what a program's own markers say.
   const size_t Count = P.settings().Subjects.empty() ? 1 : Families.size();
-  for (size_t Next = 0, Idle = 0; Idle < Count; ++Next) {
+  for (size_t Next = P.settings().Subjects.isInterprocedural(), Idle = 0;
+       Idle < Count; ++Next) {
     const auto Family = Families[Next % Count];
     // Types and offsets are what a points-to analysis tells fields apart by.
     const bool Kept = !(P.settings().Subjects.isPointsTo() &&

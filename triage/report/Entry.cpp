@@ -127,10 +127,12 @@ Expected<Entry> Entry::of(const Bug &B) {
                .Culprit = culpritOf(R, Chosen->Subjects),
                .Program = printProgram(*M),
                .Paths = Chosen->Subjects.Plugins};
-  append_values(Result.Paths, Chosen->Subjects.Opt, R.OldIn);
+  append_values(Result.Paths, Chosen->Subjects.Opt, Chosen->Subjects.Svf,
+                R.OldIn);
+  Result.IsPointsTo = Chosen->Subjects.isPointsTo();
   if (Error E = reproduce(R, *F).moveInto(Result.Stock))
     Result.Problem = toString(std::move(E));
-  else
+  else if (!Result.IsPointsTo)
     Result.Program = Result.Stock->Program;
   Result.Program = StringRef(Result.Program).trim('\n').str() + '\n';
   if (Result.violation())
@@ -177,6 +179,8 @@ std::string Entry::title() const {
 }
 
 std::string Entry::releases() const {
+  if (IsPointsTo)
+    return oneLine(record().LLVMVersion);
   std::vector<unsigned> Majors;
   if (Source.Place)
     Majors = Source.Place->affected();
@@ -189,7 +193,7 @@ std::string Entry::howItShows() const {
   if (!violation())
     return phraseFor(record().Kind.Cause).lower();
   if (confirmation())
-    return "native miscompile";
+    return IsPointsTo ? "false claim, natively" : "native miscompile";
   static constexpr std::array Ways = {"wrong value", "new UB", "new poison",
                                       "wrong provenance", "false claim"};
   return std::string(Ways[static_cast<size_t>(violation()->How)]) +
@@ -197,7 +201,7 @@ std::string Entry::howItShows() const {
 }
 
 StringRef Entry::atO2() const {
-  if (!Source.Native || !violation())
+  if (!Source.Native || !violation() || IsPointsTo)
     return "not tried";
   return confirmation() && confirmation()->AtO2 ? "yes" : "no";
 }

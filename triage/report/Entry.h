@@ -14,6 +14,8 @@ struct Entry {
   std::string Id;
   /// The analysis or the pipeline at fault.
   std::string Culprit;
+  /// Whether that is SVF or an external analysis, and so no part of LLVM.
+  bool IsPointsTo = false;
   /// As IR text that holds only printable characters.
   std::string Program;
   /// Unset if no stock tool shows it. Problem then says why.
@@ -36,6 +38,7 @@ struct Entry {
   const Finding *violation() const;
   /// Null unless it shows natively.
   const Confirmation *confirmation() const;
+  bool hasScript() const { return Stock || (confirmation() && !IsPointsTo); }
   /// The reports of this very bug. Those of one that it resembles are not.
   llvm::ArrayRef<std::string> upstream() const;
 

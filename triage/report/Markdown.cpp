@@ -63,9 +63,10 @@ static void writeFacts(raw_ostream &OS, const Entry &E) {
   if (!E.Source.Subjects.empty())
     OS << " Found by testing " << codeSpans(E.Source.Subjects) << ".";
   OS << "\n";
-  writeReleases(OS, E);
+  if (!E.IsPointsTo)
+    writeReleases(OS, E);
   OS << "- **Shows as:** " << markdown(E.howItShows())
-     << ". With plain `-O2`: " << E.atO2() << ".\n";
+     << (E.IsPointsTo ? "" : ". With plain `-O2`: " + E.atO2().str()) << ".\n";
   if (E.Stock && !E.Stock->OffByDefault.empty())
     OS << "- **Off by default:** " << codeSpans(E.Stock->OffByDefault) << ".\n";
   OS << "- **Upstream:** " << upstreamOf(E) << ".\n";
@@ -130,17 +131,56 @@ static void writeNative(raw_ostream &OS, const Entry &E) {
      << codeBlock("sh", join(C->Commands, "\n")) << "\n</details>\n";
 }
 
+/// In C if that shows it, since SVF's users and its tests start from there.
+static void writeSvfSteps(raw_ostream &OS, const Entry &E) {
+  const Confirmation *C = E.confirmation();
+  const bool InC = C && !C->Source.empty();
+  std::vector<std::string> Commands;
+  if (InC)
+    Commands = C->SourceCommands;
+  Commands.push_back("wpa " + shellCommand(E.Stock->Arguments) +
+                     (InC ? " program.bc" : " program.ll"));
+  OS << "\n## To reproduce\n\n"
+     << (InC ? "`program.c`:\n\n" + codeBlock("c", C->Source)
+             : "`program.ll`:\n\n" + codeBlock("llvm", E.Stock->Program))
+     << "\n"
+     << codeBlock("sh", join(Commands, "\n"));
+  if (E.violation())
+    OS << "\n`wpa` prints `FAILURE` for the call of `MAYALIAS`, although its "
+          "arguments do alias.\n";
+  if (InC)
+    OS << "\nThe reduced IR, which the next section speaks of:\n\n"
+       << codeBlock("llvm", E.Program);
+}
+
+static void writeMeeting(raw_ostream &OS, const Entry &E) {
+  OS << "\n## On a real processor\n\n" << prose(E.nativeResult()) << "\n";
+  const Confirmation *C = E.confirmation();
+  if (!C)
+    return;
+  std::string Commands = join(C->Commands, "\n");
+  if (!E.Stock)
+    OS << "\n`program.ll`, with a call that watches the two:\n\n"
+       << codeBlock("llvm", C->Program);
+  else if (!C->Source.empty() && StringRef(Commands).contains("program.ll"))
+    Commands.replace(Commands.find("program.ll"), strlen("program.ll"),
+                     "program.c");
+  OS << "\n`driver.c`:\n\n"
+     << codeBlock("c", C->Driver) << "\n"
+     << codeBlock("sh", Commands);
+}
+
 std::string draft(const Entry &E) {
   std::string Text;
   raw_string_ostream OS(Text);
   OS << "# " << markdown(E.title()) << "\n\n"
      << "A fuzzer, ptrfuzz, found and reduced this.\n\n";
   writeFacts(OS, E);
-  writeSteps(OS, E);
+  (E.IsPointsTo && E.Stock ? writeSvfSteps : writeSteps)(OS, E);
   OS << "\n## What goes wrong\n\n" << codeBlock("text", E.evidence());
   if (E.violation()) {
     OS << "\n## Why the program has no UB\n\n" << E.WhyDefined << "\n";
-    writeNative(OS, E);
+    (E.IsPointsTo ? writeMeeting : writeNative)(OS, E);
   }
   OS << "\n<!-- " << Stamp << ". -->\n";
   return Text;

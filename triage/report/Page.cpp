@@ -70,7 +70,9 @@ static json::Value bugOf(const Entry &E) {
     List("Wrong output", E.Stock->Output.empty() ? join(E.Stock->Wrong, "\n")
                                                  : E.Stock->Output);
   if (const Confirmation *C = E.confirmation())
-    List("Native runs", "Before:\n" + C->Before + "\nAfter:\n" + C->After);
+    List("Native runs",
+         E.IsPointsTo ? C->After
+                      : "Before:\n" + C->Before + "\nAfter:\n" + C->After);
   return json::Object{
       {"id", E.Id},
       {"title", E.title()},
@@ -92,7 +94,7 @@ static json::Value bugOf(const Entry &E) {
       {"picture", ifAny(E.Picture)},
       {"listings", std::move(Listings)},
       {"has_test", E.Stock.has_value()},
-      {"has_script", E.Stock || E.confirmation()}};
+      {"has_script", E.hasScript()}};
 }
 
 static json::Array groupsOf(ArrayRef<Entry> Entries) {

@@ -49,7 +49,7 @@ static Files filesFor(const report::Run &Whole, const std::string &Folder) {
     All[Home + "program.ll"] = "; " + report::Stamp.str() + ".\n\n" + E.Program;
     if (E.Stock)
       All[Home + "test.ll"] = E.withoutPaths(litTest(E));
-    if (E.Stock || E.confirmation())
+    if (E.hasScript())
       All[Home + "reproduce.sh"] = E.withoutPaths(script(E));
   }
   return All;
@@ -114,8 +114,9 @@ Expected<report::Run> writeReport(const WorkFolder &Work,
       Complain(createFileError(Work.bugPath(B), E.takeError()));
       continue;
     }
-    // No tool of LLVM's shows what a program's own markers claim.
-    if (!E->Stock && !E->record().SubjectArguments.empty())
+    // No tool of LLVM's shows what a program's own markers claim, and SVF's
+    // own check does not cover all that it prints.
+    if (!E->Stock && !E->record().SubjectArguments.empty() && !E->IsPointsTo)
       Complain(createFileError(
           Work.bugPath(B),
           createStringError("it gets no lit test: " + E->Problem)));

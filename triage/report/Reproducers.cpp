@@ -48,14 +48,16 @@ static std::string runLine(const Reproduction &R) {
                    R.Allowed.Megabytes * 1024ULL, R.Allowed.Seconds);
   for (char C : R.Tool + " " + oneLine(shellCommand(R.Arguments)))
     Line.append(C == '%' ? 2 : 1, C);
-  return Line + " < %s" + (R.What == Kind::Prints ? " 2>&1" : "");
+  return Line + (R.Tool == "wpa" ? " %s" : " < %s") +
+         (R.What == Kind::Prints ? " 2>&1" : "");
 }
 
 std::string litTest(const Entry &E) {
   const Reproduction &R = *E.Stock;
+  const std::string &Program = E.IsPointsTo ? R.Program : E.Program;
   bool OneLine = R.Wrong.size() == 1;
   std::string Title = E.title();
-  std::string Prefix = wordNotIn(Title + E.Program + join(R.Wrong, "\n"),
+  std::string Prefix = wordNotIn(Title + Program + join(R.Wrong, "\n"),
                                  OneLine ? "CHECK" : "WRONG");
   std::string Head = runLine(R);
   std::string Body = formatv("\n; {0}\n; {1}.\n\n", Title, Stamp);
@@ -76,7 +78,7 @@ std::string litTest(const Entry &E) {
   }
   if (!R.Wrong.empty() && Prefix != "CHECK")
     Head += " --check-prefix=" + Prefix;
-  Body += E.Program;
+  Body += Program;
   // lit finds its keywords anywhere in a line, and stops at this one.
   if (Regex("RUN:|XFAIL:|REQUIRES:|UNSUPPORTED:|RETRIES:|DEFINE:|END\\.")
           .match(Body))
@@ -128,7 +130,7 @@ esac
 }
 
 std::string script(const Entry &E) {
-  const Confirmation *Native = E.confirmation();
+  const Confirmation *Native = E.IsPointsTo ? nullptr : E.confirmation();
   std::string Tool = E.Stock && !Native ? E.Stock->Tool : "opt";
   std::string Variable = StringRef(Tool).upper();
   unsigned Release = E.Stock ? E.Stock->Release : LLVM_VERSION_MAJOR;
@@ -152,9 +154,11 @@ gone() {{ echo 'The bug does not show.'; status=0; exit; }
 
 )",
               E.title(), Stamp, Variable, Tool,
-              "${" + Variable + ":-" + Tool + "-" + utostr(Release) + "}");
-  return Start +
-         (Native ? nativeSteps(*Native) : toolSteps(*E.Stock, E.Program));
+              "${" + Variable + ":-" + Tool +
+                  (E.IsPointsTo ? "" : "-" + utostr(Release)) + "}");
+  return Start + (Native ? nativeSteps(*Native)
+                         : toolSteps(*E.Stock, E.IsPointsTo ? E.Stock->Program
+                                                            : E.Program));
 }
 
 } // namespace ptrfuzz::report

@@ -8,6 +8,9 @@
 #include "subject/Analysis.h"
 #include "subject/opt/OptTool.h"
 #include "subject/opt/Release.h"
+#include "subject/pointsto/PointsToSubject.h"
+#include "subject/pointsto/Sets.h"
+#include "triage/confirm/Probes.h"
 #include "triage/identify/Symptom.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Instructions.h"
@@ -179,6 +182,44 @@ static Expected<Reproduction> reproduceInBackEnd(const Reduced &R,
   return Result;
 }
 
+/// `wpa` fails on the program either way: in its check of MAYALIAS, or by
+/// itself.
+static Expected<Reproduction> reproduceInSvf(const Reduced &R, Function &F,
+                                             const SubjectOptions &Options) {
+  Reproduction Result{.What = Reproduction::Kind::Crashes,
+                      .Tool = "wpa",
+                      .Release = SvfRelease,
+                      .Allowed = Options.Allowed};
+  if (Error E = svfCommand(Options).moveInto(Result.Arguments))
+    return E;
+  Result.Arguments.erase(Result.Arguments.begin());
+  Result.OffByDefault = Options.LLVMFlags;
+  Probed Made{Program::copy(F).Owner};
+  if (R.What.Violation) {
+    if (Error E = probe(R.What, F).moveInto(Made))
+      return E;
+  } else if (F.getName() != "main") {
+    addMain(*Made.Program, Made.Program->getFunction(F.getName()));
+  }
+  if (Error E = printFor(*Made.Program, SvfRelease).moveInto(Result.Program))
+    return E;
+  Result.Program = withoutFileNames(Result.Program);
+  if (is_contained({"hang", "out-of-memory"}, R.What.Kind.Cause))
+    Result.What = Reproduction::Kind::Exhausts;
+  if (!R.What.Violation)
+    return Result;
+
+  std::unique_ptr<ScratchFolder> Folder;
+  std::string File;
+  if (Error E = ScratchFolder::create().moveInto(Folder))
+    return E;
+  if (Error E = Folder->write("program.ll", Result.Program).moveInto(File))
+    return E;
+  if (!failsInSvf(Options, File))
+    return createStringError("SVF's own check of the two pointers passes");
+  return Result;
+}
+
 std::string Reproduction::command() const {
   return Tool + " " + shellCommand(Arguments) + " program.ll";
 }
@@ -194,6 +235,8 @@ Expected<Reproduction> reproduce(const Reduced &R, Function &F) {
     return reproduceInBackEnd(R, Flag[1], Chosen->Subjects, std::move(Result));
 
   SubjectOptions Options = Chosen->subjects();
+  if (Options.isPointsTo() && Options.External.empty())
+    return reproduceInSvf(R, F, Options);
   if (Options.Analyses.size() + Options.Pipelines.size() != 1)
     return createStringError("it does not name exactly one subject");
   if (Options.Opt.empty())

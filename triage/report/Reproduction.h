@@ -14,7 +14,7 @@ struct Reproduction {
   enum class Kind : uint8_t { Rewrites, Prints, Crashes, Exhausts };
 
   Kind What = Kind::Rewrites;
-  /// "opt", or "llc" for the back end.
+  /// "opt", "llc" for the back end, or "wpa" for SVF.
   std::string Tool = "opt";
   unsigned Release = LLVM_VERSION_MAJOR;
   std::vector<std::string> Arguments;

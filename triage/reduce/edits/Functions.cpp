@@ -170,6 +170,46 @@ static void proposeForGlobals(Proposals &P) {
   }
 }
 
+/// Erases \p Roots, and the loads that only they have needed.
+static void eraseWithLoads(SmallVector<WeakVH> Roots) {
+  while (!Roots.empty()) {
+    auto *I = cast_or_null<Instruction>(Roots.pop_back_val());
+    if (!I || !I->use_empty())
+      continue;
+    for (Value *Operand : I->operand_values())
+      if (const auto *Source = dyn_cast<Instruction>(Operand);
+          Source && !Source->isTerminator() && !Source->isEHPad() &&
+          !Source->mayHaveSideEffects())
+        Roots.emplace_back(Operand);
+    I->eraseFromParent();
+  }
+}
+
+void proposeStatements(Proposals &P) {
+  if (!P.IsWhole || !P.IsEntry)
+    return;
+  std::vector<const Instruction *> Roots;
+  for (const Function &F : *P.F.getParent())
+    for (const Instruction &I : instructions(F))
+      if (I.use_empty() && !I.isTerminator() && !I.isEHPad())
+        Roots.push_back(&I);
+  auto Add = [&](ArrayRef<const Instruction *> Bite) {
+    P.add([Bite = to_vector(Bite)](Candidate &D) {
+      SmallVector<WeakVH> Copies;
+      for (const Instruction *I : Bite)
+        Copies.emplace_back(D.at(I));
+      eraseWithLoads(std::move(Copies));
+    });
+  };
+  // Stores of numbers seldom matter to what becomes of pointers.
+  Add(to_vector(make_filter_range(Roots, [](const Instruction *I) {
+    return isa<StoreInst>(I) && I->getOperand(0)->getType()->isIntegerTy();
+  })));
+  for (size_t Size = Roots.size(); Size > 0; Size /= 2)
+    for (size_t End = Roots.size(); End > 0; End -= std::min(End, Size))
+      Add(ArrayRef(Roots).take_front(End).take_back(Size));
+}
+
 void proposeFunctions(Proposals &P) {
   proposeSignature(P);
   for (const Instruction &I : instructions(P.F))
