@@ -1,4 +1,5 @@
 #include "fuzz/Deduplicator.h"
+#include "subject/pointsto/PointsToSubject.h"
 #include "triage/identify/Examine.h"
 #include "triage/identify/Symptom.h"
 #include "llvm/ADT/StringExtras.h"
@@ -30,8 +31,24 @@ bool Deduplicator::mayKnow(const Record &R) const {
 /// The findings that may show the same bugs. The traits of a points-to set name
 /// the stage that has made it.
 static FindingKind caseOf(const FindingKind &Kind) {
-  return {Kind.Subject, Kind.Cause,
-          symptomOf(Kind.Cause) == "points-to" ? Kind.Traits : ""};
+  if (symptomOf(Kind.Cause) == "points-to")
+    return {Kind.Subject, "points-to", Kind.Traits};
+  if (isSvfAnalysis(Kind.Subject) && symptomOf(Kind.Cause) == "alias")
+    return {Kind.Subject, "points-to"};
+  return {Kind.Subject, Kind.Cause};
+}
+
+/// Of the listed bugs in Andersen's analysis, which the others of SVF share.
+static std::set<std::vector<std::string>> listedNeeds(const KnownBugs &List,
+                                                      const Record &R) {
+  std::set<std::vector<std::string>> All;
+  for (const KnownBug *Entry : List.inForce(R))
+    for (StringRef Signature : Entry->Signatures)
+      if (Signature.consume_front("svf-ander: points-to: ")) {
+        const auto Words = split(Signature, ", ");
+        All.emplace(Words.begin(), Words.end());
+      }
+  return All;
 }
 
 bool Deduplicator::affords(const Record &R, const std::string &Program) {
@@ -42,11 +59,15 @@ bool Deduplicator::affords(const Record &R, const std::string &Program) {
   const bool IsPointsTo = Chosen && Chosen->Subjects.isPointsTo();
   FindingKind Case = caseOf(R.Kind);
   const size_t Known = Bugs[Case].size();
+  std::set<std::vector<std::string>> Explanations = Bugs[Case];
+  // SVF has a dozen loud bugs, and reducing each would take a minute.
+  if (IsPointsTo && Case.Traits.empty())
+    Explanations.merge(listedNeeds(List, R));
   std::vector<std::string> Has;
-  if (Known)
+  if (!Explanations.empty())
     Has = constructsOf(R, Program);
   std::string Suspects;
-  for (const std::vector<std::string> &Needs : Bugs[Case])
+  for (const std::vector<std::string> &Needs : Explanations)
     if (all_of(Needs, [&](StringRef Need) { return is_contained(Has, Need); }))
       Suspects += "(" + join(Needs, ", ") + ")";
   // A whole program has too many constructs for each mixture to be a case.

@@ -88,7 +88,7 @@ static void printBug(const Bug &B, const WorkFolder &Work) {
                     counted(B.Findings.size(), "finding"),
                     join(B.Subjects, ", "),
                     counted(B.Example.Instructions, "instruction"));
-  if (B.Place)
+  if (B.Place && !B.Place->Releases.empty())
     outs() << "  releases: " << interleaved(B.Place->affected(), " ") << '\n';
   if (B.Native)
     outs() << (B.Native->Confirmed ? "  confirmed natively: "

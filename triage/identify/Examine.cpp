@@ -33,6 +33,9 @@ static BugSignature signatureOf(const WorkItem &S, TestRunner &P) {
     Signature.Needs = needsOf(S, P);
     return Signature;
   }
+  // A wrong alias answer comes of a wrong set.
+  if (S.Seen.Found)
+    Signature.Symptom = symptomOf(cause::PointeeMissed);
   for (const std::set<std::string> &Ranked : pointerUsesIn(*S.Owner))
     if (Signature.Needs.empty())
       Signature.Needs.assign(Ranked.begin(), Ranked.end());

@@ -1,6 +1,7 @@
 #include "triage/reduce/PointerUses.h"
 #include "ir/Program.h"
 #include "ir/semantics/Calls.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/IR/Operator.h"
 
@@ -13,6 +14,7 @@ enum Rank : uint8_t { Unmodelled, Rare, Uncommon, Common };
 
 class Survey {
 public:
+  explicit Survey(const Module &M);
   void visit(const Instruction &I);
   void visit(const Constant &C);
   void note(Rank R, const Twine &Word) { Words[R].insert(Word.str()); }
@@ -23,8 +25,26 @@ private:
   void visitCall(const CallBase &Call);
   void visitAddress(const GEPOperator &GEP);
   void visitAccess(const Instruction &I);
+
+  /// The types of the program's objects and of their parts. Those on the heap
+  /// have none.
+  SmallSetVector<const Type *, 8> Declared;
+  bool HasHeap = false;
 };
 } // namespace
+
+Survey::Survey(const Module &M) {
+  for (const GlobalVariable &G : M.globals())
+    Declared.insert(G.getValueType());
+  for (const Function &F : M)
+    for (const Instruction &I : instructions(F))
+      if (const auto *Local = dyn_cast<AllocaInst>(&I))
+        Declared.insert(Local->getAllocatedType());
+      else if (const auto *Call = dyn_cast<CallBase>(&I))
+        HasHeap |= isAllocation(classify(*Call, Call->getCalledFunction()));
+  for (size_t Next = 0; Next < Declared.size(); ++Next)
+    Declared.insert_range(Declared[Next]->subtypes());
+}
 
 /// Whether an object of type \p Whole begins with a \p Part.
 static bool startsWith(const Type *Whole, const Type *Part) {
@@ -53,7 +73,9 @@ void Survey::visitAddress(const GEPOperator &GEP) {
   else if (isa_and_nonnull<ConstantInt>(First) &&
            cast<ConstantInt>(First)->isNegative())
     note(Unmodelled, "negative-index");
-  else if (Known && !startsWith(Known, Source))
+  else if (Known ? !startsWith(Known, Source)
+                 : !HasHeap && Source->isAggregateType() &&
+                       !Declared.contains(Source))
     note(Unmodelled, "other-type");
   else if (!GEP.hasAllConstantIndices())
     note(Uncommon, "variable-index");
@@ -65,6 +87,9 @@ void Survey::visitAddress(const GEPOperator &GEP) {
 void Survey::visit(const Constant &C) {
   if (isa<GlobalAlias>(C))
     note(Unmodelled, "global-alias");
+  if (const auto *F = dyn_cast<Function>(&C);
+      F && F->isDeclaration() && F->hasAddressTaken())
+    note(Unmodelled, "external-call");
   if (const auto *GEP = dyn_cast<GEPOperator>(&C))
     visitAddress(*GEP);
   if (!isa<GlobalValue>(C))
@@ -121,6 +146,8 @@ void Survey::visit(const Instruction &I) {
     visitAccess(I);
   else if (isa<AtomicRMWInst, AtomicCmpXchgInst>(I))
     note(Unmodelled, "atomic");
+  else if (isa<IntToPtrInst>(I) && !isa<Instruction>(I.getOperand(0)))
+    note(Unmodelled, "guessed-address");
   else if (isa<IntToPtrInst, FreezeInst>(I))
     note(Unmodelled, I.getOpcodeName());
   else if (isa<ExtractValueInst>(I) && !isa<AtomicCmpXchgInst>(I.getOperand(0)))
@@ -137,7 +164,7 @@ void Survey::visit(const Instruction &I) {
 }
 
 PointerUses pointerUsesIn(const Module &M) {
-  Survey Found;
+  Survey Found(M);
   for (const GlobalVariable &G : M.globals())
     if (G.hasInitializer() && G.getInitializer()->needsRelocation()) {
       Found.note(Common, "initializer");

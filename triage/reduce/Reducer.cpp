@@ -189,9 +189,11 @@ bool shrink(WorkItem &S, TestRunner &P, Effort Level, Likeness Keep) {
   for (size_t Next = P.settings().Subjects.isInterprocedural(), Idle = 0;
        Idle < Count; ++Next) {
     const auto Family = Families[Next % Count];
-    // Types and offsets are what a points-to analysis tells fields apart by.
+    // Types, offsets and sizes are what a points-to analysis goes by.
     const bool Kept = !(P.settings().Subjects.isPointsTo() &&
-                        (Family == proposeMemory || Family == proposeTypes)) &&
+                        is_contained({proposeMemory, proposeTypes,
+                                      proposeConstants, proposePromises},
+                                     Family)) &&
                       Work.apply(Family);
     Idle = Kept ? 0 : Idle + 1;
     Changed |= Kept;

@@ -311,6 +311,9 @@ void Machine::call(const Op &O) {
       if (isa<Function>(G) && Mem[Id].Base == Target.address() &&
           (Target.Object == Id || Target.Object == AnyObject))
         Callee = cast<Function>(G);
+    if (!Callee && Target.Object != AnyObject &&
+        Mem[Target.Object].What != Object::Kind::Input)
+      return stop(Status::Doubtful, "it calls what is no function");
     Kind = classify(Call, Callee);
     // They bind the callee, but an opaque call's rights are read off the call.
     if (Kind == CallKind::Opaque && Callee &&
