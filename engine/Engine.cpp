@@ -121,6 +121,7 @@ void Engine::judge(Evaluation &E, Source &Original) {
   const Answer &A = *E.TheAnswer;
   OracleOptions &Options = TheOracle->Options = Chosen.Judging;
   TheOracle->Suggested = Suggested;
+  Options.OwnsGlobals = E.Under->options().ownsGlobals();
   const bool Acted =
       A.What == Answer::Kind::Claims || A.What == Answer::Kind::Rewritten;
   SolverAccount &Account = Accounts[E.Under];
@@ -167,6 +168,7 @@ Error Engine::dropOldFailures(Evaluation &E, Source &Original) {
   // Only where the builds differ on a failure is the oracle asked again. That
   // is rare and suspect, and so worth all its inputs and Z3.
   TheOracle->Options = Chosen.Judging;
+  TheOracle->Options.OwnsGlobals = E.Under->options().ownsGlobals();
   std::vector<Finding> &Found = E.Judged.Findings;
   if (Error Failure =
           (*Other)

@@ -37,6 +37,9 @@ struct OracleOptions {
   bool Frugal = false;
   /// Whether the function starts a whole program. Only its numbers are inputs.
   bool ClosedWorld = false;
+  /// Whether a pass has seen all of the module, and so need not keep what its
+  /// internal globals hold from one call to the next.
+  bool OwnsGlobals = false;
   /// --verbose: a judgement lists its steps.
   bool Verbose = false;
   /// Run the concrete inputs in full even after a proof, to test the oracle.

@@ -357,6 +357,8 @@ Expected<Judgement> Oracle::judgeRefinement(Source &Shared,
   Source &Original = Shared.Code->hasInternalGlobals() ? Own : Shared;
   cantFail(Original.decode());
   exec::Bytecode *Old = &*Original.Code;
+  if (Options.OwnsGlobals && Old->hasInternalGlobals())
+    Old->hideInternalGlobals();
   Expected<exec::Bytecode> New = exec::Bytecode::decode(After, Old);
   if (!New)
     return Judgement::of(Verdict::Unsupported, toString(New.takeError()));

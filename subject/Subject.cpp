@@ -126,6 +126,12 @@ bool SubjectOptions::isInterprocedural() const {
          });
 }
 
+bool SubjectOptions::ownsGlobals() const {
+  return isInterprocedural() || any_of(Pipelines, [](StringRef Pipeline) {
+           return Pipeline.contains("<O");
+         });
+}
+
 bool SubjectOptions::isStock() const {
   if (!External.empty() || (isPointsTo() && !Svf.empty()))
     return false;

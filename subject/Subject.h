@@ -50,6 +50,8 @@ struct SubjectOptions {
   /// Whether it names an analysis or a pass that looks across functions, and so
   /// should be given all of a module.
   bool isInterprocedural() const;
+  /// Whether it has such a pass, be it inside the likes of `default<O2>`.
+  bool ownsGlobals() const;
   /// For one subject: what names the build of it.
   std::string &build() {
     return !External.empty() ? External : isPointsTo() ? Svf : Opt;

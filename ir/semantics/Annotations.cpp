@@ -101,9 +101,9 @@ Annotations Annotations::ofResult(const Function &F) {
   return Result;
 }
 
-Annotations Annotations::ofResult(const CallBase &Call) {
+Annotations Annotations::ofResult(const CallBase &Call, bool WithCallee) {
   const Function *Callee = Call.getCalledFunction();
-  Annotations Result = Callee ? ofResult(*Callee) : Annotations();
+  Annotations Result = Callee && WithCallee ? ofResult(*Callee) : Annotations();
   Result.add(Call.getRetAttributes(), Call.getDataLayout());
   Result.addMetadata(Call);
   Result.addAllocation(Call);

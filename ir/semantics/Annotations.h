@@ -28,7 +28,8 @@ struct Annotations {
   static Annotations of(const llvm::Argument &A);
   static Annotations of(const llvm::LoadInst &Load);
   static Annotations ofResult(const llvm::Function &F);
-  static Annotations ofResult(const llvm::CallBase &Call);
+  static Annotations ofResult(const llvm::CallBase &Call,
+                              bool WithCallee = true);
   static Annotations ofArgument(const llvm::CallBase &Call, unsigned Index);
 
 private:

@@ -104,7 +104,7 @@ private:
       Old.Hidden |= G->hasLocalLinkage() && (!New || New->Hidden);
       if (New) {
         New->Hidden = Old.Hidden;
-        New->Unread = Old.Unread &= New->Unread;
+        New->Unread = Old.Unread &= New->Unread || Original.OwnsGlobals;
         New->Fixed = Old.Fixed;
       }
     }
@@ -220,7 +220,9 @@ private:
       P.MakesPromises |= O.Call == CallKind::Defined &&
                          Call.paramHasAttr(I, Attribute::NoAlias);
     }
-    O.Notes.push_back(Annotations::ofResult(Call));
+    // Nothing says that a callee's `noundef` covers what the call makes poison.
+    O.Notes.push_back(
+        Annotations::ofResult(Call, !IsOutput || O.Call != CallKind::Defined));
   }
 
   void checkInstruction(const Instruction &I) {

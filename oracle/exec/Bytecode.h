@@ -143,6 +143,14 @@ public:
     return llvm::any_of(Globals.keys(),
                         std::mem_fn(&llvm::GlobalObject::hasLocalLinkage));
   }
+  /// Has each run start with the initializers in the internal globals, and lets
+  /// nobody else point into them or look at them.
+  void hideInternalGlobals() {
+    OwnsGlobals = true;
+    for (auto &[G, Facts] : Globals)
+      if (llvm::isa<llvm::GlobalVariable>(G) && G->hasLocalLinkage())
+        Facts.Hidden = Facts.Unread = Facts.Fixed = true;
+  }
   auto functions() const { return llvm::make_first_range(Functions); }
 
   llvm::MapVector<const llvm::Constant *, Slot> Constants;
@@ -167,6 +175,7 @@ private:
   class Decoder;
 
   const llvm::Function *Entry = nullptr;
+  bool OwnsGlobals = false;
   std::map<const llvm::Function *, Code> Functions;
   std::unique_ptr<AliasTagTable> Tags = std::make_unique<AliasTagTable>();
 };

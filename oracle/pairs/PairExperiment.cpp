@@ -210,8 +210,11 @@ bool PairExperiment::blameLoad(const Mismatch &M, const Witness &Input,
     SmallVector<OwnedRow, 0> Candidates =
         NewRun.Values.lookup(S.Load->getType());
     // Poison explains any difference, so it is tried only where it was seen.
-    erase_if(Candidates, [](Row Value) {
-      return any_of(Value, std::mem_fn(&Scalar::poison));
+    // What the output has allocated need not exist in the original.
+    erase_if(Candidates, [&](Row Value) {
+      return any_of(Value, [&](const Scalar &Lane) {
+        return Lane.poison() || Recorded.New.Mem.isLocal(Lane.Object);
+      });
     });
     if (M.How == Shows::Poison || M.How == Shows::UB) {
       Candidates.push_back(S.Value);

@@ -61,8 +61,9 @@ std::vector<Recipe> recipesFor(const SubjectOptions &Under, StringRef Cause,
          {"gvn", "instcombine,simplifycfg", "dse", "loop-mssa(licm),gvn",
           "early-cse<memssa>", "sccp,simplifycfg"})
       B.add(Own + "," + Next);
-    // Only one of these two is a pipeline.
-    B.add("function(" + Own + "),default<O2>");
+    // Not each of these is a pipeline.
+    B.add((Under.isInterprocedural() ? "cgscc(" : "function(") + Own +
+          "),default<O2>");
     B.add(Own + ",default<O2>");
     return std::move(B.All);
   }

@@ -6,7 +6,9 @@
 #include "triage/identify/Needs.h"
 #include "ir/Names.h"
 #include "ir/Program.h"
+#include "triage/identify/Cure.h"
 #include "triage/identify/Symptom.h"
+#include "triage/reduce/PointerUses.h"
 #include "triage/reduce/edits/Counting.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -397,31 +399,38 @@ std::vector<std::string> constructsOf(const reduce::WorkItem &S) {
   return Survey(S).all();
 }
 
-/// Whether the output would do right on the witness, if its GEPs had no flags.
-static bool isCuredByBareGEPs(const reduce::WorkItem &S,
-                              reduce::TestRunner &P) {
-  if (!S.Seen.Found || symptomOf(S.Seen.Cause) != "miscompile")
-    return false;
-  const SharedAnswer TheAnswer = P.answerAgain(S);
-  if (TheAnswer->What != Answer::Kind::Rewritten)
-    return false;
-  bool Dropped = false;
-  for (Instruction &I : instructions(*TheAnswer->Result))
-    if (isa<GetElementPtrInst>(I) && I.hasPoisonGeneratingFlags()) {
-      I.dropPoisonGeneratingFlags();
-      Dropped = true;
-    }
-  if (!Dropped)
-    return false;
-  reduce::WorkItem Copy = S.clone();
-  auto Any = [](const reduce::WorkItem &, const Failure &) { return true; };
-  return !P.tryInputs(Copy, TheAnswer, S.Input, Any);
+/// The false fact, and the first of a few things that such passes get wrong.
+static std::vector<std::string> needsAcrossFunctions(const reduce::WorkItem &S,
+                                                     reduce::TestRunner &P) {
+  std::vector<std::string> Has = Survey(S).all();
+  for (const std::set<std::string> &Ranked : reduce::pointerUsesIn(*S.Owner))
+    append_range(Has, Ranked);
+  if (any_of(S.Input.Calls, [](const Witness::Call &C) { return !C.Returns; }))
+    Has.emplace_back("halting-call");
+  auto FirstOf = [&](ArrayRef<StringRef> Words) {
+    const auto *Found =
+        find_if(Words, [&](StringRef Word) { return is_contained(Has, Word); });
+    return std::vector<std::string>(Found, Found + (Found != Words.end()));
+  };
+  const std::optional<std::string> Fact = falseFactOf(S, P);
+  if (!Fact)
+    return FirstOf({"halting-call", "recursion", "byval", "indirect-call",
+                    "pointer-compare", "null-compare", "heap", "volatile",
+                    "atomic", "external-call", "bulk-access", "vector", "loop",
+                    "pointer-in-memory"});
+  // A pass that makes an object anew must give it its alignment.
+  std::vector<std::string> Needs = {*Fact};
+  if (*Fact == "align")
+    append_range(Needs, FirstOf({"byval", "heap"}));
+  return Needs;
 }
 
 std::vector<std::string> needsOf(const reduce::WorkItem &S,
                                  reduce::TestRunner &P) {
+  if (P.settings().Subjects.isInterprocedural())
+    return needsAcrossFunctions(S, P);
   Survey Found(S);
-  if (isCuredByBareGEPs(S, P))
+  if (isCuredBy(S, P, dropGEPFlags))
     Found.notePoisonAddress();
   return Found.best();
 }

@@ -124,6 +124,32 @@ std::optional<WorkItem> Reducer::make(const Proposals::Edit &Change,
   return Result;
 }
 
+/// A pass that merges two functions needs them to stay alike. If there is such
+/// a twin, each of \p Own is also tried on both. The result must outlive them.
+static std::unique_ptr<Proposals>
+pairWithTwin(const WorkItem &S, Proposals &Own, void (*Propose)(Proposals &)) {
+  const auto Twin = find_if(*S.Owner, [&](const Function &Other) {
+    return &Other != &Own.F && &Other != S.Entry &&
+           Other.getFunctionType() == Own.F.getFunctionType() &&
+           Other.getInstructionCount() == Own.F.getInstructionCount();
+  });
+  if (Own.IsEntry || !Own.IsWhole || Twin == S.Owner->end())
+    return nullptr;
+  auto Theirs = std::make_unique<Proposals>(S, &*Twin);
+  Theirs->IsWhole = true;
+  Propose(*Theirs);
+  if (Theirs->Edits.size() != Own.Edits.size())
+    return nullptr;
+  for (const auto [Index, Second] : enumerate(Theirs->Edits))
+    Own.add(
+        [First = Own.Edits[Index].Apply, &Second, &F = *Twin](Candidate &D) {
+          First(D);
+          if (D.turnTo(F))
+            Second.Apply(D);
+        });
+  return Theirs;
+}
+
 bool Reducer::apply(void (*Propose)(Proposals &)) {
   std::vector<std::string> Callees;
   for (const Function *F : definedFunctions(*S.Owner))
@@ -147,6 +173,7 @@ bool Reducer::applyTo(const std::string &Name, void (*Propose)(Proposals &)) {
       Proposals All(S, F);
       All.IsWhole = P.settings().Subjects.isInterprocedural();
       Propose(All);
+      const std::unique_ptr<Proposals> OfTwin = pairWithTwin(S, All, Propose);
       // An edit may make a loop endless.
       P.MaxSteps = 2 * All.Steps + 1'000;
       while (!Better && Next < All.Edits.size() && Left) {

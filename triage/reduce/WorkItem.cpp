@@ -66,6 +66,19 @@ Candidate::~Candidate() {
     A->deleteValue();
 }
 
+bool Candidate::turnTo(const Function &Other) {
+  auto *Copy = dyn_cast_or_null<Function>(Copies.lookup(&Other));
+  auto IsKept = [&](const Instruction &I) {
+    const auto *Own = dyn_cast_or_null<Instruction>(Copies.lookup(&I));
+    return Own && Own->getOpcode() == I.getOpcode() &&
+           Own->getNumOperands() == I.getNumOperands();
+  };
+  if (!Copy || !all_of(instructions(Other), IsKept))
+    return false;
+  Edited = Copy;
+  return true;
+}
+
 Argument *Candidate::addParameter(Type *Ty, Witness::Data Value, bool NoAlias) {
   AttributeSet Attributes;
   if (NoAlias)

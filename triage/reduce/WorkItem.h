@@ -43,6 +43,8 @@ public:
     return llvm::cast<T>(llvm::MapValue(V, Copies));
   }
   llvm::Function &function() const { return *Edited; }
+  /// Goes on with another function, unless the edit so far has changed it.
+  bool turnTo(const llvm::Function &Other);
   llvm::Module &module() const { return *Owner; }
 
   /// A new parameter, which has \p Value in the witness. In a callee it becomes
