@@ -142,7 +142,9 @@ public:
     if (&Load != Target.Load)
       return;
     if (Once ? Turn == Target.Turn : Turn >= Target.Turn)
-      copy(Value, Out.begin());
+      // The tags of the run that the value comes from mean nothing here.
+      for (auto [Lane, Forged] : zip(Out, Value))
+        Lane = {Forged.Bits, Forged.Object, Lane.Basis, Forged.Marks};
     ++Turn;
   }
 

@@ -98,14 +98,19 @@ std::optional<std::string> falseFactOf(const WorkItem &S, TestRunner &P) {
         });
       }))
     return "tail";
-  // Those that make poison come before those that only make UB of it.
   using enum Attribute::AttrKind;
   for (const auto Kind :
        {Alignment, NonNull, Range, NoFPClass, NoAlias, Returned, ReadOnly,
-        WriteOnly, ReadNone, Memory, Initializes, NoRecurse, NoReturn,
-        Dereferenceable, DereferenceableOrNull, NoUndef})
+        WriteOnly, ReadNone, Memory, Initializes, NoRecurse, NoReturn})
     if (Cures([&](Module &M) { return dropAttribute(M, Kind); }))
       return Attribute::getNameFromAttrKind(Kind).str();
+  // These come last, since they only make UB of what another has made poison.
+  if (Cures([](Module &M) {
+        return count_if(std::array{NoUndef, Dereferenceable,
+                                   DereferenceableOrNull, StructRet},
+                        std::bind_front(dropAttribute, std::ref(M))) > 0;
+      }))
+    return "noundef";
   return std::nullopt;
 }
 

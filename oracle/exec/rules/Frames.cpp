@@ -80,6 +80,12 @@ void Machine::bindPointer(const Parameter &Formal, Scalar &Pointer) {
     loosenInitialized(Call.getParamAttr(A.getArgNo(), Attribute::Initializes),
                       Pointer);
   }
+  // The original is held to any `captures`, and an output only to what it says.
+  if (Borrowed && Options.Part == Role::After)
+    Borrowed = !capturesFullProvenance(
+        (F.Caller ? cast<CallBase>(F.Caller->Inst)->getCaptureInfo(A.getArgNo())
+                  : A.getAttributes().getCaptureInfo())
+            .getOtherComponents());
   const bool Watched = !F.Caller && Options.TagsAll;
   if (!NoAlias && isModAndRefSet(Allowed) && isModAndRefSet(F.Elsewhere) &&
       !Borrowed && !Watched)
@@ -294,7 +300,8 @@ void Machine::call(const Op &O) {
     if (!O.Notes.empty())
       annotate(O.Notes[I], Call.getArgOperand(I)->getType(), Arguments[I]);
     if (Options.Part != Role::After && Call.isByValArgument(I) &&
-        !isAligned(Call.getParamAlign(I).valueOrOne(),
+        !isAligned(Call.getParamAlign(I).value_or(
+                       DL.getABITypeAlign(Call.getParamByValType(I))),
                    Arguments[I][0].address()))
       undefined("a byval argument is not aligned");
   }
