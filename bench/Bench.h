@@ -38,6 +38,9 @@ llvm::Error benchRace(const BenchOptions &Options);
 /// A campaign through --opt, beside one in process.
 llvm::Error benchOpt(const BenchOptions &Options);
 
+/// The rate of SVF on batches, beside one run of it for each program.
+llvm::Error benchSvf(const BenchOptions &Options);
+
 /// The time and memory of `ptrfuzz check`, as its input grows.
 llvm::Error benchScaling(const BenchOptions &Options);
 

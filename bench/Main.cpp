@@ -17,6 +17,7 @@ struct Benchmark {
 static constexpr std::array Benchmarks = {
     Benchmark{"race", benchRace},
     Benchmark{"opt", benchOpt},
+    Benchmark{"svf", benchSvf},
     Benchmark{"hunt", benchHunt},
     Benchmark{"soak", benchSoak},
     Benchmark{"kills", benchKills},

@@ -56,7 +56,7 @@ Error benchReach(const BenchOptions &Options) {
         Random Rng(mix(Options.Seed, Number));
         LLVMContext Context;
         const std::unique_ptr<Module> M = generate(*Form, Rng, Context);
-        const Function &F = *definedFunctions(*M).front();
+        const Function &F = *mainEntry(*M);
         const Answer A = S->run(F);
         return A.What == Answer::Kind::Claims ||
                (A.What == Answer::Kind::Rewritten &&

@@ -1,6 +1,7 @@
 #include "bench/Bench.h"
 #include "bench/support/Discoveries.h"
 #include "support/Run.h"
+#include "subject/Catalog.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -46,6 +47,61 @@ Error benchOpt(const BenchOptions &Options) {
   return compareRates(
       Options, "In process", "Through " + Opt,
       [&](CampaignOptions &Run) { Run.Chosen.Subjects.Opt = Opt; });
+}
+
+/// Generates and judges \p Count programs, of which \p Under gets \p Together at
+/// a time. Returns the programs a second.
+static Expected<double> rateOf(Subject &Under, const BenchOptions &Options,
+                               size_t Count, size_t Together) {
+  Engine Judge(Options.Chosen);
+  // A campaign does that only for the findings that it keeps.
+  Judge.AsksAgainAlone = false;
+  Random Rng(Options.Seed);
+  const Stopwatch Clock;
+  for (size_t Done = 0; Done < Count; Done += Together) {
+    LLVMContext Context;
+    std::vector<Program> Programs;
+    Batch Ahead;
+    while (Programs.size() < std::min(Together, Count - Done)) {
+      const Program &P = Programs.emplace_back(Program::entered(
+          generate(*shapesFor(Under.name()).front(), Rng, Context)));
+      Judge.adapt(*P.Owner, &Under);
+      Ahead.request(P, &Under);
+    }
+    Ahead.run();
+    for (const Program &P : Programs)
+      if (const std::string Problem = Judge.evaluate(P, &Under, Ahead)[0].Breakdown;
+          !Problem.empty())
+        return createStringError(Problem);
+  }
+  return Count / Clock.seconds();
+}
+
+Error benchSvf(const BenchOptions &Options) {
+  outs() << formatv("{0} programs in batches, and a tenth of them one by one, "
+                    "seed {1}:\n\n| Analysis | In batches, programs/s | One run "
+                    "each, programs/s | Ratio |\n|---|--:|--:|--:|\n",
+                    Options.Count, Options.Seed);
+  for (const KnownSubject &Row : knownSubjects()) {
+    SubjectOptions Own = Row.options();
+    Own.Svf = Options.Chosen.Subjects.Svf;
+    std::unique_ptr<Subject> Under;
+    double Batched = 0;
+    double Alone = 0;
+    if (!Own.isPointsTo())
+      continue;
+    if (Error E = createLoneSubject(Own).moveInto(Under))
+      return E;
+    if (Error E = rateOf(*Under, Options, Options.Count, Under->batchSize()).moveInto(Batched))
+      return E;
+    if (Error E = rateOf(*Under, Options, divideCeil(Options.Count, 10), 1).moveInto(Alone))
+      return E;
+    outs() << formatv("| `{0}` | {1:f0} | {2:f0} | {3:f1} |\n", Row.Name, Batched,
+                      Alone, Batched / Alone);
+    outs().flush();
+  }
+  outs() << '\n';
+  return Error::success();
 }
 
 Error benchJobs(const BenchOptions &Options) {

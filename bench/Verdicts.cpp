@@ -33,7 +33,7 @@ void Row::measure(Engine &O, Subject &S, const std::string &Text) {
   Stopwatch Watch;
   LLVMContext Context;
   std::unique_ptr<Module> M = cantFail(parseProgram(Text, "", Context));
-  const Judgement J = O.evaluate(*definedFunctions(*M).front(), S).Judged;
+  const Judgement J = O.evaluate(*mainEntry(*M), S).Judged;
   Times.push_back(Watch.seconds());
   if (J.Result != Verdict::NoClaim)
     TimesWithClaim.push_back(Times.back());

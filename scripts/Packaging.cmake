@@ -4,6 +4,7 @@ include(GNUInstallDirs)
 
 # ptrfuzz looks for the target beside itself.
 install(TARGETS ptrfuzz ptrfuzz-target)
+install(PROGRAMS scripts/install-svf TYPE BIN RENAME ptrfuzz-install-svf)
 set_target_properties(ptrfuzz ptrfuzz-target PROPERTIES
                       INSTALL_RPATH_USE_LINK_PATH ON)
 
@@ -34,7 +35,7 @@ ptrfuzz_install_output(${data}/fish/vendor_completions.d ptrfuzz.fish
 install(DIRECTORY corpus DESTINATION ${data}/ptrfuzz)
 install(FILES store/known-bugs.json DESTINATION ${data}/ptrfuzz)
 install(FILES README.md CHANGELOG.md TYPE DOC)
-install(DIRECTORY docs TYPE DOC)
+install(DIRECTORY docs TYPE DOC USE_SOURCE_PERMISSIONS)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_SOURCE_GENERATOR "")

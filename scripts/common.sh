@@ -62,6 +62,8 @@ install_test_packages() {
   # Those of --slurm start a Slurm of their own.
   install_daemons munge slurmctld slurmd
   install_packages slurm-client
+  # Those of --analysis svf-* run the real SVF.
+  XDG_DATA_HOME=$build/data "$root/scripts/install-svf"
 }
 
 # Builds the named targets.

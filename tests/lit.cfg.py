@@ -23,6 +23,10 @@ config.environment["PATH"] = os.pathsep.join(
 config.substitutions.append(
     ("%{plugin}", os.path.join(config.ptrfuzz_build, "offset-aa.so"))
 )
+# scripts/test installs SVF there.
+data = os.path.join(config.ptrfuzz_build, "data")
+config.environment["XDG_DATA_HOME"] = data
+config.substitutions.append(("%{wpa}", os.path.join(data, "ptrfuzz", "svf", "wpa")))
 config.substitutions.append(("%{corpus}", os.path.join(tests, "..", "corpus")))
 config.substitutions.append(("%{path}", config.environment["PATH"]))
 config.substitutions.append(("%{build}", config.ptrfuzz_build))
