@@ -38,16 +38,14 @@ static FindingKind caseOf(const FindingKind &Kind) {
   return {Kind.Subject, Kind.Cause};
 }
 
-/// Of the listed bugs in Andersen's analysis, which the others of SVF share.
+/// Of the listed bugs that all of SVF's analyses have.
 static std::set<std::vector<std::string>> listedNeeds(const KnownBugs &List,
                                                       const Record &R) {
   std::set<std::vector<std::string>> All;
   for (const KnownBug *Entry : List.inForce(R))
     for (StringRef Signature : Entry->Signatures)
-      if (Signature.consume_front("svf-ander: points-to: ")) {
-        const auto Words = split(Signature, ", ");
-        All.emplace(Words.begin(), Words.end());
-      }
+      if (Signature.consume_front("svf: points-to: "))
+        All.insert({Signature.str()});
   return All;
 }
 
@@ -61,7 +59,7 @@ bool Deduplicator::affords(const Record &R, const std::string &Program) {
   const size_t Known = Bugs[Case].size();
   std::set<std::vector<std::string>> Explanations = Bugs[Case];
   // SVF has a dozen loud bugs, and reducing each would take a minute.
-  if (IsPointsTo && Case.Traits.empty())
+  if (IsPointsTo)
     Explanations.merge(listedNeeds(List, R));
   std::vector<std::string> Has;
   if (!Explanations.empty())

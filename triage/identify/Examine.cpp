@@ -36,9 +36,12 @@ static BugSignature signatureOf(const WorkItem &S, TestRunner &P) {
   // A wrong alias answer comes of a wrong set.
   if (S.Seen.Found)
     Signature.Symptom = symptomOf(cause::PointeeMissed);
-  for (const std::set<std::string> &Ranked : pointerUsesIn(*S.Owner))
-    if (Signature.Needs.empty())
-      Signature.Needs.assign(Ranked.begin(), Ranked.end());
+  if (const std::optional<TellingUse> Use = tellingUseIn(*S.Owner)) {
+    Signature.Needs = {Use->Word};
+    // SVF's analyses share the code that reads instructions.
+    if (Use->MayBeUnmodelled && P.settings().Subjects.External.empty())
+      Signature.Subject = "svf";
+  }
   return Signature;
 }
 

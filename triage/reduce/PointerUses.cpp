@@ -90,6 +90,9 @@ void Survey::visit(const Constant &C) {
   if (const auto *F = dyn_cast<Function>(&C);
       F && F->isDeclaration() && F->hasAddressTaken())
     note(Unmodelled, "external-call");
+  if (const auto *Number = dyn_cast<ConstantInt>(&C);
+      Number && Number->getValue().getSignificantBits() > 24)
+    note(Unmodelled, "guessed-address");
   if (const auto *GEP = dyn_cast<GEPOperator>(&C))
     visitAddress(*GEP);
   if (!isa<GlobalValue>(C))
@@ -102,7 +105,7 @@ void Survey::visitCall(const CallBase &Call) {
   const Function *Callee = Call.getCalledFunction();
   const CallKind Kind = classify(Call, Callee);
   if (Call.hasByValArgument())
-    note(Rare, "byval");
+    note(Uncommon, "byval");
   if (!Callee)
     note(Uncommon, "indirect-call");
   else if (isa<MemTransferInst>(Call))
@@ -174,6 +177,21 @@ PointerUses pointerUsesIn(const Module &M) {
     for (const Instruction &I : instructions(F))
       Found.visit(I);
   return std::move(Found.Words);
+}
+
+std::optional<TellingUse> tellingUseIn(const Module &M) {
+  // Where a program has several, the later ones mostly just lead to the first.
+  static constexpr StringLiteral Order[] = {
+      "indirect-call", "recursion", "variable-index", "element",
+      "field",         "heap",      "fork",           "call"};
+  for (const PointerUses All = pointerUsesIn(M);
+       const auto &[R, Words] : enumerate(All))
+    if (!Words.empty())
+      return TellingUse{
+          std::ranges::min(Words, {},
+                           [](StringRef Word) { return find(Order, Word); }),
+          R == Unmodelled};
+  return std::nullopt;
 }
 
 std::set<std::string> oddUsesIn(const Module &M) {

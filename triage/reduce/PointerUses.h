@@ -16,6 +16,14 @@ using PointerUses = std::array<std::set<std::string>, 4>;
 
 PointerUses pointerUsesIn(const llvm::Module &M);
 
+struct TellingUse {
+  std::string Word;
+  bool MayBeUnmodelled;
+};
+
+/// The one word that says most about a bug that needs all of \p M.
+std::optional<TellingUse> tellingUseIn(const llvm::Module &M);
+
 /// All but the commonest.
 std::set<std::string> oddUsesIn(const llvm::Module &M);
 
