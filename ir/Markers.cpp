@@ -43,18 +43,21 @@ static constexpr Spelling Spellings[] = {
     {"clobber", "cc", "constant site, constant point"},
 };
 
-bool isMarkerCall(const Instruction &I) {
+static StringRef calleeName(const Instruction &I) {
   const auto *Call = dyn_cast<CallBase>(&I);
   const auto *Callee =
       Call ? dyn_cast<Function>(Call->getCalledOperand()) : nullptr;
-  return Callee && Callee->getName().starts_with(Prefix);
+  return Callee ? Callee->getName() : "";
+}
+
+bool isMarkerCall(const Instruction &I) {
+  return calleeName(I).starts_with(Prefix);
 }
 
 bool isMarker(const Instruction &I, ArrayRef<Marker> Kinds) {
-  return isMarkerCall(I) && any_of(Kinds, [&](Marker Kind) {
-           return cast<CallBase>(I).getCalledOperand()->getName().drop_front(
-                      Prefix.size()) ==
-                  Spellings[static_cast<size_t>(Kind)].Name;
+  StringRef Name = calleeName(I);
+  return Name.consume_front(Prefix) && any_of(Kinds, [&](Marker Kind) {
+           return Name == Spellings[static_cast<size_t>(Kind)].Name;
          });
 }
 

@@ -169,7 +169,7 @@ Constant *World::globalOf(const Layout *L) {
                                               : GlobalValue::InternalLinkage,
                          nullptr, "g");
   Constant *Address = G;
-  if (wants(Trait::GlobalAliases, 50))
+  if (wants(Trait::GlobalAliases, Open ? 50 : 5))
     Address = GlobalAlias::create("alias", G);
   Globals.emplace_back(Address, L);
   G->setInitializer(initializerOf(L));

@@ -12,7 +12,8 @@ namespace ptrfuzz {
 
 class PointsToSubject : public ToolSubject {
 public:
-  size_t batchSize() const override { return 128; }
+  /// SVF's time grows faster than the size of its module.
+  size_t batchSize() const override { return 48; }
   Dropped adapt(llvm::Module &M) const override;
 
 protected:
