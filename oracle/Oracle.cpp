@@ -357,6 +357,12 @@ Expected<Judgement> Oracle::judgeRefinement(Source &Shared,
   Source &Original = Shared.Code->hasInternalGlobals() ? Own : Shared;
   cantFail(Original.decode());
   exec::Bytecode *Old = &*Original.Code;
+  const bool FirstCallOnly =
+      Options.OwnsGlobals && any_of(Old->Globals, [](const auto &Each) {
+        const auto &[G, Facts] = Each;
+        return isa<GlobalVariable>(G) && G->hasLocalLinkage() && !Facts.Fixed &&
+               !Facts.Unread;
+      });
   if (Options.OwnsGlobals && Old->hasInternalGlobals())
     Old->hideInternalGlobals();
   Expected<exec::Bytecode> New = exec::Bytecode::decode(After, Old);
@@ -408,13 +414,21 @@ Expected<Judgement> Oracle::judgeRefinement(Source &Shared,
     smt::Prover(*Z3, Rest, E, Ask, Rest.Unroll, Start).run(/*Summarize=*/false);
     J.SolverSeconds += secondsSince(Start);
   };
-  return decide(
+  Judgement J = decide(
       *Z3, Options, Suggested, Original, E,
       [&](const OracleOptions &Within, unsigned Unroll) {
         return smt::askRefinement(*Old, OldLoops, *New, NewLoops, Within,
                                   Unroll);
       },
       /*Summarize=*/false, Probe);
+  if (FirstCallOnly && isDecided(J)) {
+    J.Result = J.Runs ? Verdict::Tested : Verdict::Unknown;
+    J.Detail = formatv("{0} runs; Z3 covers only the first call into a module "
+                       "that keeps state",
+                       J.Runs);
+    J.Bound = 0;
+  }
+  return J;
 }
 
 } // namespace ptrfuzz

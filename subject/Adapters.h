@@ -17,6 +17,8 @@ void runPasses(Answer &A, const llvm::Module &Original,
 /// Whether they would be printed alike. The order of a block's predecessors,
 /// which a comment shows, is no difference.
 bool areAlike(const llvm::Module &A, const llvm::Module &B);
+/// Whether modules of several functions differ only in what these never reach.
+bool runAlike(const llvm::Function &A, const llvm::Function &B);
 
 /// Notes how A.Result differs from \p Before, as far as counts and names tell.
 /// \p Original has only the globals of that program.

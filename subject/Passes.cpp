@@ -131,6 +131,12 @@ bool areAlike(const Module &A, const Module &B) {
          comparableText(A) == comparableText(B);
 }
 
+bool runAlike(const Function &A, const Function &B) {
+  return definedFunctions(*A.getParent()).size() > 1 &&
+         StructuralHash(A) == StructuralHash(B) &&
+         areAlike(*Program::slice(A).Owner, *Program::slice(B).Owner);
+}
+
 void runPasses(Answer &A, const Module &Original, StringRef Pipeline,
                Managers &LLVM) {
   // Each copy numbers its debug locations anew, so it prints like no other.
@@ -165,6 +171,9 @@ void runPasses(Answer &A, const Module &Original, StringRef Pipeline,
   }
   if (Text.empty() ? areAlike(Original, *A.Owner)
                    : Text == comparableText(*A.Owner))
+    return;
+  if (const llvm::Function *Was = Original.getFunction(Name);
+      Was && runAlike(*Was, *A.Result))
     return;
   A.What = Answer::Kind::Rewritten;
   addCountFeatures(A, Before);

@@ -28,8 +28,9 @@ Body::Pointer Body::memberOf(Pointer Whole, unsigned Index, bool Exact) {
   const Layout &L = *Whole.Pointee;
   const DataLayout &DL = W.M.getDataLayout();
   Pointer Part{Whole.Itself, L.member(Index), Whole.Local};
-  const auto Flags =
-      Rng.oneIn(6) ? GEPNoWrapFlags::none() : GEPNoWrapFlags::inBounds();
+  const auto Flags = Rng.oneIn(6) && !isa<Constant>(Whole.Itself)
+                         ? GEPNoWrapFlags::none()
+                         : GEPNoWrapFlags::inBounds();
   auto Address = [&](Type *Ty, Value *Base, ArrayRef<Value *> Indices) {
     return isa<Constant>(Base) && all_of(Indices, IsaPred<Constant>) &&
                    W.wants(Trait::ConstantAddresses, 70)

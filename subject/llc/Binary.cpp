@@ -78,6 +78,16 @@ std::unique_ptr<Binary> Binary::compile(const Llc &Tool,
   return nullptr;
 }
 
+/// Natively the linker places the globals, so such an input loses its point,
+/// and its addresses are often taken.
+static bool liesAmongGlobals(const Witness &W) {
+  return any_of(W.Objects, [&](const Witness::Object &G) {
+    return !G.Global.empty() && any_of(W.Objects, [&](const auto &O) {
+      return O.Global.empty() && AbsoluteDifference(O.Base, G.Base) < (1 << 16);
+    });
+  });
+}
+
 void Binary::addInputs(const Unit &U, const OracleOptions &Options,
                        std::vector<Run> &Runs, std::string &Reason) {
   OracleOptions Modest = Options;
@@ -98,7 +108,8 @@ void Binary::addInputs(const Unit &U, const OracleOptions &Options,
       continue;
     }
     Inputs.keepLast();
-    Found.push_back(*Input);
+    if (!liesAmongGlobals(*Input))
+      Found.push_back(*Input);
   }
   // The later ones are those in which pointers have been made to meet.
   size_t Wanted =

@@ -125,7 +125,8 @@ OptSubject::readRewritten(const Bundle &Sent, StringRef Text,
                     "a pipeline that deletes or replaces the function")
               : unreadable("output that lacks the function");
     } else if (const Answer Was = Sent.copyOut(Index, Sent.module());
-               !areAlike(*A.Owner, *Was.Owner)) {
+               !areAlike(*A.Owner, *Was.Owner) &&
+               !runAlike(*Was.Result, *A.Result)) {
       A.What = Answer::Kind::Rewritten;
       addRewriteFeatures(A, *Was.Owner, Before);
     }

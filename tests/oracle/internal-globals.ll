@@ -10,7 +10,7 @@
 
 ; Without its last store, a global is no constant on one side only.
 ; CHECK: @last_store: early-cse: proved
-; CHECK: @last_store: default<O2>: unknown ({{.*}}an internal global may never have)
+; CHECK: @last_store: default<O2>: tested ({{.*}}only the first call
 define i8 @last_store() {
   %v = load i8, ptr @kept
   store i8 %v, ptr @kept
@@ -30,7 +30,7 @@ define i8 @address_in_a_local(ptr %p) {
 }
 
 ; The address is in an initializer, but nothing ever writes through it.
-; CHECK: @address_in_a_global: default<O2>: unknown ({{.*}}an internal global may never have)
+; CHECK: @address_in_a_global: default<O2>: tested ({{.*}}only the first call
 define i8 @address_in_a_global() {
   %q = load ptr, ptr @holder
   %v = load i8, ptr %q

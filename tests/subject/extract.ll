@@ -1,12 +1,12 @@
 ; A subject sees one function and what it needs. A global that other code uses
 ; is no longer private, or a pass would take its first value for its only one.
-; RUN: ptrfuzz check --emit-claims --passes globalopt,gvn %s | FileCheck %s --implicit-check-not=@unrelated
+; RUN: ptrfuzz check --emit-claims --passes 'default<O1>' %s | FileCheck %s --implicit-check-not=@unrelated
 
 @shared = internal global i32 1
 @own = internal global i32 2
 @unrelated = global i32 3
 
-; CHECK-LABEL: extract.ll: @read: globalopt,gvn
+; CHECK-LABEL: extract.ll: @read: default<O1>
 ; CHECK:       @shared = {{.*}}global i32 1
 ; CHECK:       %a = load i32, ptr @shared
 ; CHECK-NEXT:  %sum = add i32 %a, 2

@@ -32,9 +32,10 @@ World::World(ArrayRef<const exec::Bytecode *> Sides,
     Sources.push_back({Kind});
   for (const exec::Bytecode *Side : Sides)
     for (const auto &[G, Facts] : Side->Globals) {
+      // No input points to a function, but memory may hold its address.
       addNamed({.What = Source::Kind::Global,
                 .Definition = G,
-                .Private = Facts.Hidden,
+                .Private = Facts.Hidden && !isa<Function>(G),
                 .ReadOnly = Facts.ReadOnly,
                 .Unread = Facts.Unread,
                 .CalledBack = Facts.Hidden && !Facts.Fixed && !Facts.Unread},

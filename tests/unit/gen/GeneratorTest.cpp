@@ -75,11 +75,11 @@ TEST(Generator, ProgramsAreValidSmallAndDefined) {
       const std::unique_ptr<Module> M = generate(S, Rng, Context);
       ASSERT_FALSE(verifyModule(*M, &errs()));
       const Function &F = *M->getFunction("f");
-      const unsigned Size = F.getInstructionCount();
-      EXPECT_EQ(M->getInstructionCount(), Size);
+      const unsigned Size = M->getInstructionCount();
+      EXPECT_TRUE(S.HasCallees || F.getInstructionCount() == Size);
       EXPECT_LE(Size, S.MaxSize);
       EXPECT_EQ(toString(findDefinedRun(F).takeError()), "");
-      Typical += Size >= 6 && Size <= 48;
+      Typical += Size >= 6 && Size <= (S.HasCallees ? S.MaxSize : 48);
     }
     EXPECT_GE(Typical, Count * 3 / 4) << S.Name.str();
   }
@@ -148,7 +148,10 @@ TEST(Generator, AvoidsWhatMaintainersSetAside) {
   for (const Shape &S : allShapes()) {
     const std::vector<std::string> Texts = programTexts(S.Name, 100);
 
-    EXPECT_EQ(countMatches(Texts, " undef|inttoptr| fast | nnan "), 0U);
+    EXPECT_EQ(countMatches(Texts, " undef| fast | nnan "), 0U);
+    // A points-to analysis says whether it follows pointers through integers.
+    if (!S.HasCallees)
+      EXPECT_EQ(countMatches(Texts, "inttoptr"), 0U);
     const bool Foreign = S.Name == "select-tree" || S.Name == "global-chain";
     EXPECT_GE(countMatches(Texts, "triple = \"x86_64"), Foreign ? 10U : 70U);
   }
@@ -287,6 +290,9 @@ TEST(Generator, OtherShapesHaveTheirIngredients) {
 
 TEST(Generator, EveryLoadIsUsed) {
   for (const Shape &S : allShapes()) {
+    // There, a pointer that is only loaded still has a points-to set.
+    if (S.HasCallees)
+      continue;
     LLVMContext Context;
     unsigned Loads = 0;
     for (unsigned Seed = 0; Seed < 100; ++Seed) {

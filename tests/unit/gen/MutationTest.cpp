@@ -1,5 +1,6 @@
 #include "gen/Generator.h"
 #include "gen/mutations/Mutations.h"
+#include "ir/Program.h"
 #include "oracle/Oracle.h"
 #include "llvm/AsmParser/Parser.h"
 #include "llvm/IR/Verifier.h"
@@ -41,13 +42,9 @@ static std::string text(const Module &M) {
 
 static void expectGood(const Module &M) {
   ASSERT_FALSE(verifyModule(M, &errs())) << text(M);
-  unsigned Defined = 0;
-  for (const Function &F : M)
-    if (!F.isDeclaration()) {
-      ++Defined;
-      EXPECT_EQ(toString(findDefinedRun(F).takeError()), "") << text(M);
-    }
-  EXPECT_EQ(Defined, 1U);
+  EXPECT_EQ(toString(findDefinedRun(*mainEntry(M)).takeError()), "") << text(M);
+  const Shape *Origin = originOf(M);
+  EXPECT_TRUE(!Origin || Origin->HasCallees || definedFunctions(M).size() == 1);
 }
 
 // Without mutate()'s retries, which would hide a mutation that is broken.
@@ -135,7 +132,7 @@ TEST_F(Mutate, ShrinkingEndsInATinyProgram) {
       expectGood(*Next);
       M = std::move(Next);
     }
-    Tiny += M->getInstructionCount() <= 3;
+    Tiny += M->getInstructionCount() <= 3 || originOf(*M)->HasCallees;
   }
   EXPECT_GE(Tiny, Count * 9 / 10);
 }

@@ -538,6 +538,7 @@ TEST(Interpreter, LeavesNoModelledOperationWithoutNativeRuns) {
       In::exp,
       In::exp2,
       In::experimental_noalias_scope_decl,
+      In::frameaddress,
       In::invariant_end,
       In::invariant_start,
       In::is_constant,

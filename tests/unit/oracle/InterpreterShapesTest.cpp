@@ -26,6 +26,9 @@ static std::unique_ptr<Module> generateForHost(const Shape &S, Random &Rng,
 
 static void expectAgreement(unsigned Mutations) {
   for (const Shape &S : allShapes()) {
+    // tests/llc holds those against native runs.
+    if (S.HasCallees)
+      continue;
     SCOPED_TRACE(S.Name.str());
     NativeTally Counts = tallyInChild([&] {
       for (unsigned Seed = 0; Seed < Programs; ++Seed) {

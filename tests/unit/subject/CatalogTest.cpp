@@ -33,7 +33,8 @@ TEST(Catalog, FindsShapesBySubject) {
 TEST(Catalog, EachSubjectActsOnAThirdOfItsPrograms) {
   constexpr unsigned Count = 150;
   const auto Subjects = cantFail(createFuzzingSubjects({.All = true}));
-  ASSERT_EQ(Subjects.size(), knownSubjects().size());
+  ASSERT_EQ(std::ssize(Subjects),
+            count_if(knownSubjects(), std::mem_fn(&KnownSubject::Weight)));
   for (const std::unique_ptr<Subject> &S : Subjects) {
     const std::vector<const Shape *> Shapes = shapesFor(S->name());
     ASSERT_FALSE(is_contained(Shapes, nullptr)) << S->name();
