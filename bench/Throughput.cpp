@@ -1,7 +1,7 @@
 #include "bench/Bench.h"
 #include "bench/support/Discoveries.h"
-#include "support/Run.h"
 #include "subject/Catalog.h"
+#include "support/Run.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -49,8 +49,8 @@ Error benchOpt(const BenchOptions &Options) {
       [&](CampaignOptions &Run) { Run.Chosen.Subjects.Opt = Opt; });
 }
 
-/// Generates and judges \p Count programs, of which \p Under gets \p Together at
-/// a time. Returns the programs a second.
+/// Generates and judges \p Count programs, of which \p Under gets \p Together
+/// at a time. Returns the programs a second.
 static Expected<double> rateOf(Subject &Under, const BenchOptions &Options,
                                size_t Count, size_t Together) {
   Engine Judge(Options.Chosen);
@@ -70,7 +70,8 @@ static Expected<double> rateOf(Subject &Under, const BenchOptions &Options,
     }
     Ahead.run();
     for (const Program &P : Programs)
-      if (const std::string Problem = Judge.evaluate(P, &Under, Ahead)[0].Breakdown;
+      if (const std::string Problem =
+              Judge.evaluate(P, &Under, Ahead)[0].Breakdown;
           !Problem.empty())
         return createStringError(Problem);
   }
@@ -78,10 +79,11 @@ static Expected<double> rateOf(Subject &Under, const BenchOptions &Options,
 }
 
 Error benchSvf(const BenchOptions &Options) {
-  outs() << formatv("{0} programs in batches, and a tenth of them one by one, "
-                    "seed {1}:\n\n| Analysis | In batches, programs/s | One run "
-                    "each, programs/s | Ratio |\n|---|--:|--:|--:|\n",
-                    Options.Count, Options.Seed);
+  outs() << formatv(
+      "{0} programs in batches, and a tenth of them one by one, "
+      "seed {1}:\n\n| Analysis | In batches, programs/s | One run "
+      "each, programs/s | Ratio |\n|---|--:|--:|--:|\n",
+      Options.Count, Options.Seed);
   for (const KnownSubject &Row : knownSubjects()) {
     SubjectOptions Own = Row.options();
     Own.Svf = Options.Chosen.Subjects.Svf;
@@ -92,12 +94,14 @@ Error benchSvf(const BenchOptions &Options) {
       continue;
     if (Error E = createLoneSubject(Own).moveInto(Under))
       return E;
-    if (Error E = rateOf(*Under, Options, Options.Count, Under->batchSize()).moveInto(Batched))
+    if (Error E = rateOf(*Under, Options, Options.Count, Under->batchSize())
+                      .moveInto(Batched))
       return E;
-    if (Error E = rateOf(*Under, Options, divideCeil(Options.Count, 10), 1).moveInto(Alone))
+    if (Error E = rateOf(*Under, Options, divideCeil(Options.Count, 10), 1)
+                      .moveInto(Alone))
       return E;
-    outs() << formatv("| `{0}` | {1:f0} | {2:f0} | {3:f1} |\n", Row.Name, Batched,
-                      Alone, Batched / Alone);
+    outs() << formatv("| `{0}` | {1:f0} | {2:f0} | {3:f1} |\n", Row.Name,
+                      Batched, Alone, Batched / Alone);
     outs().flush();
   }
   outs() << '\n';

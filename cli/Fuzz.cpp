@@ -57,6 +57,7 @@ class FuzzCommand : public Command {
   unsigned MaxFileMegabytes = DefaultMaxFileMegabytes;
   /// The known subjects that --all cannot test.
   std::vector<StringRef> Lacking;
+  std::vector<std::string> LackingBackEnds;
   bool BadSeeds = false;
 
   bool Shared = false;
@@ -232,6 +233,8 @@ class FuzzCommand : public Command {
     if (!Lacking.empty())
       outs() << "Left out, since this opt lacks them: " << join(Lacking, ", ")
              << '\n';
+    for (const std::string &Line : LackingBackEnds)
+      outs() << "Left out: " << Line << '\n';
     outs().flush();
   }
 
@@ -250,6 +253,9 @@ class FuzzCommand : public Command {
                               &Lacking)
                       .moveInto(Subjects))
       return E;
+    if (!Options.Csmith)
+      addBackEnds(Options.Chosen, Options.Shapes, Options.Known.referenceFor(),
+                  Subjects, &LackingBackEnds);
     if (Error E = References::create(Options.Known.referenceFor(), Subjects,
                                      Options.Chosen.Subjects.All)
                       .takeError())

@@ -33,6 +33,8 @@ bool Deduplicator::mayKnow(const Record &R) const {
 static FindingKind caseOf(const FindingKind &Kind) {
   if (symptomOf(Kind.Cause) == "points-to")
     return {Kind.Subject, "points-to", Kind.Traits};
+  if (symptomOf(Kind.Cause) == "false-fact")
+    return Kind;
   if (isSvfAnalysis(Kind.Subject) && symptomOf(Kind.Cause) == "alias")
     return {Kind.Subject, "points-to"};
   return {Kind.Subject, Kind.Cause};

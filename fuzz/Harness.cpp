@@ -2,6 +2,7 @@
 #include "ir/ProgramFile.h"
 #include "oracle/Meter.h"
 #include "subject/Catalog.h"
+#include "subject/llc/BackEnd.h"
 #include "triage/identify/Examine.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/xxhash.h"
@@ -57,6 +58,32 @@ subjectsFor(const Settings &Chosen, ArrayRef<const Shape *> Shapes,
     return createStringError("this opt lacks every subject of that --shape");
   return Subjects;
 }
+
+void addBackEnds(const Settings &Chosen, ArrayRef<const Shape *> Shapes,
+                 const ReferenceOptions &Against,
+                 std::vector<std::unique_ptr<Subject>> &Subjects,
+                 std::vector<std::string> *Lacking) {
+  const SubjectOptions Given = Chosen.subjects();
+  if (!Given.All || !Shapes.empty())
+    return;
+  for (const KnownBackEnd &Row : BackEndsOfAll) {
+    auto Made = createBackEnd({.BackEnds = {Row.Target.str()},
+                               .LLVMFlags = Given.LLVMFlags,
+                               .Opt = Given.Opt,
+                               .Allowed = Given.Allowed});
+    const std::string Why = toString(
+        Made ? Reference::create((*Made)->options(), Against).takeError()
+             : Made.takeError());
+    if (Why.empty())
+      Subjects.push_back(std::move(*Made));
+    else if (Lacking)
+      Lacking->push_back(
+          ("llc-" + Row.Target + ": " + StringRef(Why).split('\n').first)
+              .str());
+  }
+}
+
+bool isBackEnd(const Subject &S) { return S.name().starts_with("llc-"); }
 
 std::vector<const Shape *>
 shapesForAll(ArrayRef<std::unique_ptr<Subject>> Subjects) {
@@ -153,7 +180,8 @@ TestCase Harness::load(ProgramStarted Origin, LLVMContext &Context) {
   }
 
   for (auto [S, Own] : zip(Subjects, Aims))
-    if (!Chosen.Subjects.All || !Form || is_contained(Own, Form))
+    if (!Chosen.Subjects.All ||
+        (!isBackEnd(*S) && (!Form || is_contained(Own, Form))))
       Case.Subjects.push_back(S.get());
   adapt(Case);
   return Case;

@@ -31,6 +31,15 @@ llvm::Expected<std::vector<std::unique_ptr<Subject>>>
 subjectsFor(const Settings &Chosen, llvm::ArrayRef<const Shape *> Shapes,
             std::vector<llvm::StringRef> *Lacking = nullptr);
 
+/// For a campaign with --all and all shapes, adds the back ends that can be
+/// run, with their references. \p Lacking gets each of the others, with the
+/// reason.
+void addBackEnds(const Settings &Chosen, llvm::ArrayRef<const Shape *> Shapes,
+                 const ReferenceOptions &Against,
+                 std::vector<std::unique_ptr<Subject>> &Subjects,
+                 std::vector<std::string> *Lacking = nullptr);
+bool isBackEnd(const Subject &S);
+
 /// The shapes that make \p Subjects act, each as often as it should be drawn.
 std::vector<const Shape *>
 shapesForAll(llvm::ArrayRef<std::unique_ptr<Subject>> Subjects);

@@ -3,6 +3,7 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Operator.h"
+#include "llvm/Support/AMDGPUAddrSpace.h"
 
 using namespace llvm;
 
@@ -92,6 +93,18 @@ AddressRange addressRange(AddressModel Model, const DataLayout &DL,
   if (Model == AddressModel::Any)
     return {1, maxUIntN(Bits)};
   return {Bits >= 24 ? 0x10000U : 16U, uint64_t(1) << std::min(47U, Bits - 1)};
+}
+
+bool castsNullToNull(const Module &M) { return M.getTargetTriple().isAMDGCN(); }
+
+APInt nullOf(const Module &M, unsigned AddressSpace) {
+  const unsigned Width = M.getDataLayout().getPointerSizeInBits(AddressSpace);
+  const bool AllOnes =
+      castsNullToNull(M) &&
+      is_contained({AMDGPUAS::REGION_ADDRESS, AMDGPUAS::LOCAL_ADDRESS,
+                    AMDGPUAS::PRIVATE_ADDRESS},
+                   AddressSpace);
+  return AllOnes ? APInt::getAllOnes(Width) : APInt::getZero(Width);
 }
 
 std::string globalKey(const GlobalValue &G) {

@@ -46,6 +46,11 @@ struct AddressRange {
 AddressRange addressRange(AddressModel Model, const llvm::DataLayout &DL,
                           unsigned AddressSpace);
 
+/// Whether the target of \p M is known to cast null to null between any two
+/// address spaces. That null need not be zero: nullOf() gives its bits.
+bool castsNullToNull(const llvm::Module &M);
+llvm::APInt nullOf(const llvm::Module &M, unsigned AddressSpace);
+
 /// The name by which a witness knows \p G. An unnamed one gets its position.
 std::string globalKey(const llvm::GlobalValue &G);
 

@@ -12,8 +12,9 @@ static constexpr StringLiteral TextKind = "ptrfuzz.text";
 namespace {
 struct Spelling {
   StringLiteral Name;
-  /// A letter for each operand: `b`oolean, `c`onstant, `i`nteger or `p`ointer.
-  /// A `+` repeats the one before it, and after a `*` that may be missing.
+  /// A letter for each operand: `b`oolean, `c`onstant, `i`nteger, `p`ointer,
+  /// or `a`ny of those. A `+` repeats the one before it, and after a `*` that
+  /// may be missing.
   StringLiteral Operands;
   StringLiteral Usage;
 };
@@ -29,6 +30,16 @@ static constexpr Spelling Spellings[] = {
     {"hint", "i", "iN count"},
     {"within", "bc+", "i1 applies, constant group, ..."},
     {"exempt", "c", "constant class"},
+    {"holds", "cba*", "constant rank, i1 condition, integer or ptr, ..."},
+    {"dereferenceable", "pc", "ptr pointer, constant bytes"},
+    {"size", "pcc", "ptr pointer, constant least, constant most"},
+    {"based", "pp+", "ptr pointer, ptr object, ..."},
+    {"uncaptured", "pp*", "ptr object[, ptr result]"},
+    {"disjoint", "cc+", "constant site, constant site, ..."},
+    {"direction", "bccc+",
+     "i1 given, constant site, constant site, constant directions, ..."},
+    {"distance", "bccci",
+     "i1 given, constant site, constant site, constant depth, iN distance"},
     {"closed", "", ""},
     {"object", "cp", "constant object, ptr pointer"},
     {"pointsto", "pc*", "ptr pointer, constant object, ..."},
@@ -72,14 +83,23 @@ std::vector<const CallBase *> markersIn(const Module &M, Marker Kind) {
   return Calls;
 }
 
+bool isProbe(const Instruction &I) {
+  return isMarkerCall(I) || I.getName().starts_with(Prefix);
+}
+
 void removeMarkers(Module &M) {
   for (Function &F : make_early_inc_range(M)) {
     if (!F.getName().starts_with(Prefix))
       continue;
-    for (User *U : make_early_inc_range(F.users()))
-      if (auto *Call = dyn_cast<CallInst>(U);
-          Call && isMarkerCall(*Call) && Call->use_empty())
-        Call->eraseFromParent();
+    SmallPtrSet<BasicBlock *, 8> Blocks;
+    for (User *U : F.users())
+      if (auto *Call = dyn_cast<CallInst>(U))
+        Blocks.insert(Call->getParent());
+    for (BasicBlock *Block : Blocks)
+      for (Instruction &I : make_early_inc_range(reverse(*Block)))
+        if (isProbe(I) && I.use_empty() && !I.isTerminator() &&
+            (!isMarkerCall(I) || calleeName(I) == F.getName()))
+          I.eraseFromParent();
     if (F.use_empty() && F.isDeclaration())
       F.eraseFromParent();
   }
@@ -92,6 +112,8 @@ static bool matches(const Value &V, char Letter) {
     return V.getType()->isIntegerTy(1);
   case 'c':
     return Number && V.getType()->isIntegerTy() && Number->getBitWidth() <= 64;
+  case 'a':
+    return V.getType()->isIntOrPtrTy();
   case 'i':
     return V.getType()->isIntegerTy();
   default:
@@ -132,7 +154,19 @@ void emitMarker(IRBuilderBase &Builder, Marker Kind, ArrayRef<Value *> Operands,
     setText(*Call, Text);
 }
 
-void setText(CallBase &Marker, StringRef Text) {
+Value *emitAddress(IRBuilderBase &Builder, Value *Pointer, Type *Integer) {
+  Instruction *Cast =
+      Builder.Insert(new PtrToIntInst(Pointer, Integer), "address");
+  setText(*Cast, "");
+  return Cast;
+}
+
+bool isAddressForClaim(const Value &V) {
+  const auto *Cast = dyn_cast<PtrToIntInst>(&V);
+  return Cast && Cast->hasMetadata(TextKind);
+}
+
+void setText(Instruction &Marker, StringRef Text) {
   LLVMContext &Context = Marker.getContext();
   Marker.setMetadata(TextKind,
                      MDNode::get(Context, MDString::get(Context, Text)));

@@ -4,11 +4,13 @@
 #include "oracle/Oracle.h"
 #include "ir/InputModel.h"
 #include "ir/Markers.h"
+#include "ir/semantics/Scalable.h"
 #include "oracle/Meter.h"
 #include "oracle/Source.h"
 #include "oracle/claims/ClaimExperiment.h"
 #include "oracle/pairs/PairExperiment.h"
 #include "oracle/smt/Prover.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -26,6 +28,7 @@ static constexpr unsigned UsualRunsPerUnusual = 8;
 static constexpr unsigned BudgetsForAllInputs = 5;
 /// How often Z3 is asked anew, without the claims that a reference breaks too.
 static constexpr unsigned MaxSharedRounds = 4;
+static constexpr size_t MaxVScales = 3;
 
 namespace {
 /// The concrete runs of one experiment.
@@ -283,8 +286,56 @@ static LoopInfo loopsOf(const Function &F) {
   return LoopInfo(DominatorTree(const_cast<Function &>(F)));
 }
 
+/// For a proof that covers less than was asked.
+static void demote(Judgement &J, const Twine &Why) {
+  if (!isDecided(J))
+    return;
+  J.Result = J.Runs ? Verdict::Tested : Verdict::Unknown;
+  J.Detail = formatv("{0} runs; {1}", J.Runs, Why.str());
+  J.Bound = 0;
+}
+
+using Judge = function_ref<Expected<Judgement>(Source &, const Function &,
+                                               const Function *Reference)>;
+
+/// Judges copies with fixed vectors, for the least few values of vscale.
+static Expected<Judgement> forEachVScale(Source &Original, const Function &F,
+                                         const Function *Reference,
+                                         Judge Each) {
+  const SmallVector<unsigned> Allowed = vscalesOf(Original.F);
+  const ArrayRef<unsigned> Tried = ArrayRef(Allowed).take_front(MaxVScales);
+  const bool IsScalable = dependsOnVScale(Original.F);
+  Judgement All;
+  for (const unsigned VScale : Tried) {
+    const Program Before = IsScalable ? withVScale(Original.F, VScale)
+                                      : Program::borrow(Original.F);
+    const Program After = withVScale(F, VScale);
+    const Program Other =
+        Reference ? withVScale(*Reference, VScale) : Program();
+    if (dependsOnVScale(Before.entry()) || dependsOnVScale(After.entry()))
+      return Judgement::of(Verdict::Unsupported, "scalable vectors");
+    Source Fixed(Before.entry());
+    Expected<Judgement> J = Each(IsScalable ? Fixed : Original, After.entry(),
+                                 Reference ? &Other.entry() : nullptr);
+    if (!J)
+      return J;
+    for (Finding &Found : J->Findings)
+      Found.Input.push_back(formatv("vscale is {0}", VScale));
+    if (J->Result <= Verdict::Unsound)
+      return J;
+    All.merge(std::move(*J));
+  }
+  if (Tried.size() < Allowed.size())
+    demote(All, formatv("Z3 covers only a vscale of {0}",
+                        make_range(Tried.begin(), Tried.end())));
+  return All;
+}
+
 Expected<Judgement> Oracle::judgeClaims(Source &Original, const Function &F,
                                         const Function *Reference) {
+  if (dependsOnVScale(F))
+    return forEachVScale(Original, F, Reference,
+                         std::bind_front(&Oracle::judgeClaims, this));
   if (std::optional<Judgement> Refusal = refuseLarge(F, Options))
     return *Refusal;
   LoopInfo LI = loopsOf(F);
@@ -306,12 +357,17 @@ Expected<Judgement> Oracle::judgeClaims(Source &Original, const Function &F,
   if (All->OfProgram)
     Options.SolverBudget = 0;
   auto Decide = [&](const Claims &Asked) {
-    return decide(
+    Judgement J = decide(
         *Z3, Options, Suggested, Original, E,
         [&](const OracleOptions &Within, unsigned Unroll) {
           return smt::askClaims(*P, LI, Asked, Within, Unroll);
         },
         All->canBeSummarized() && !LI.empty());
+    if (any_of(All->Values, [](const auto &Each) {
+          return Each.second.Kind == Marker::Uncaptured;
+        }))
+      demote(J, "Z3 covers all claims but those about captures");
+    return J;
   };
   if (!Reference)
     return Decide(*All);
@@ -346,6 +402,9 @@ Expected<Judgement> Oracle::judgeRefinement(Source &Shared,
                                      *After.getFunctionType()));
   if (Before.getDataLayout() != After.getDataLayout())
     return createStringError("the data layouts differ");
+  if (dependsOnVScale(Before) || dependsOnVScale(After))
+    return forEachVScale(Shared, After, Reference,
+                         std::bind_front(&Oracle::judgeRefinement, this));
   for (const Function *Side : {&Before, &After})
     if (std::optional<Judgement> Refusal = refuseLarge(*Side, Options))
       return *Refusal;
@@ -421,13 +480,8 @@ Expected<Judgement> Oracle::judgeRefinement(Source &Shared,
                                   Unroll);
       },
       /*Summarize=*/false, Probe);
-  if (FirstCallOnly && isDecided(J)) {
-    J.Result = J.Runs ? Verdict::Tested : Verdict::Unknown;
-    J.Detail = formatv("{0} runs; Z3 covers only the first call into a module "
-                       "that keeps state",
-                       J.Runs);
-    J.Bound = 0;
-  }
+  if (FirstCallOnly)
+    demote(J, "Z3 covers only the first call into a module that keeps state");
   return J;
 }
 

@@ -194,4 +194,13 @@ Expected<Recording> Recording::of(const Bytecode &P, const Witness &W,
   return R;
 }
 
+Witness atPageEdges(Witness Input, bool End) {
+  constexpr uint64_t Page = 4096;
+  for (auto [Index, O] : enumerate(Input.Objects))
+    if (O.Global.empty() && O.Size < Page * Page)
+      moveObject(Input, Index + 1,
+                 0x50000000 + 2 * Index * Page * Page - (End ? O.Size : 0));
+  return Input;
+}
+
 } // namespace ptrfuzz::replay

@@ -53,6 +53,10 @@ struct Recording {
 /// The object of \p W that holds the byte, or NoObject.
 ObjectId objectAt(const Witness &W, uint64_t Address);
 
+/// \p Input with each small object at the end of a page, or at its start. An
+/// access that leaves the object then faults.
+Witness atPageEdges(Witness Input, bool End);
+
 /// Moves an object, with its contents and the pointers to it.
 void moveObject(Witness &W, ObjectId Id, uint64_t Base);
 

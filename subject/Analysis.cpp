@@ -1,5 +1,6 @@
 #include "subject/Analysis.h"
 #include "subject/Catalog.h"
+#include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 
@@ -24,6 +25,19 @@ const Analysis *findAnalysis(StringRef Name) {
 
 const Analysis *SubjectOptions::analysis() const {
   return Analyses.empty() ? nullptr : findAnalysis(Analyses.front());
+}
+
+void nameValues(Function &F) {
+  auto Name = [](Value &V, StringRef As) {
+    if (!V.hasName() && !V.getType()->isVoidTy())
+      V.setName(As);
+  };
+  for (Argument &A : F.args())
+    Name(A, "arg");
+  for (BasicBlock &Block : F)
+    Name(Block, "bb");
+  for (Instruction &I : instructions(F))
+    Name(I, "tmp");
 }
 
 Lines printerArguments(const SubjectOptions &Options, OptRequest Request) {

@@ -33,6 +33,11 @@ struct Analysis {
   /// markers to. It sets What, and Problem or Features as they apply.
   void (*WriteClaims)(Answer &A, llvm::FunctionAnalysisManager &);
 
+  /// If `opt` has no printer for it, this adds instructions to a program that
+  /// passes answer by folding them. Read takes them out again. With \p Only,
+  /// they ask about the value of that name alone.
+  void (*AddProbes)(llvm::Function &, llvm::StringRef Only) = nullptr;
+
   /// What makes an `opt` of that release print it.
   OptRequest (*Print)(unsigned Release);
 
@@ -69,6 +74,9 @@ std::vector<llvm::StringRef> analysisNames();
 
 /// Null if no analysis of LLVM's has that name.
 const Analysis *findAnalysis(llvm::StringRef Name);
+
+/// Gives each value and block a name, by which printed text can refer to it.
+void nameValues(llvm::Function &F);
 
 /// The arguments of `opt` that print it under \p Options.
 Lines printerArguments(const SubjectOptions &Options, OptRequest Request);

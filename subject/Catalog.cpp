@@ -1,7 +1,10 @@
 #include "subject/Catalog.h"
 #include "subject/aa/Aa.h"
+#include "subject/da/Da.h"
+#include "subject/deref/Deref.h"
 #include "subject/laa/Laa.h"
 #include "subject/memoryssa/MemorySsa.h"
+#include "subject/scev/Scev.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -24,6 +27,10 @@ static constexpr KnownSubject Catalog[] = {
      "globals-aa"},
     {"memoryssa", 4, &ClobberSubject, "",
      "shared-places alias-query phi-chain carried-loop"},
+    {"da", 4, &DependenceSubject, "", "loop-nest matrix-loop adjacent-loops"},
+    {"scev", 5, &EvolutionSubject, "", "counted-loop forked-loop alias-query"},
+    {"deref", 3, &PointerSubject, "",
+     "known-objects guarded-access shared-places"},
 
     {"gvn", 10, nullptr, "gvn",
      "pointer-phi shared-places phi-chain global-chain alias-query"},
@@ -31,7 +38,8 @@ static constexpr KnownSubject Catalog[] = {
      "shared-places pointer-phi"},
     {"gvn-globals", 1, nullptr, "require<globals-aa>,function(gvn)",
      "global-chain call-graph", "basic-aa,globals-aa"},
-    {"newgvn", 3, nullptr, "newgvn", "shared-places pointer-phi alias-query"},
+    {"newgvn", 3, nullptr, "newgvn",
+     "shared-places pointer-phi alias-query pointer-compares"},
     {"gvn-hoist", 1, nullptr, "gvn-hoist", "twin-paths"},
     {"gvn-sink", 1, nullptr, "gvn-sink", "twin-paths"},
     {"early-cse", 1, nullptr, "early-cse",
@@ -39,11 +47,13 @@ static constexpr KnownSubject Catalog[] = {
     {"early-cse-memssa", 1, nullptr, "early-cse<memssa>",
      "shared-places global-chain"},
     {"instcombine", 4, nullptr, "instcombine",
-     "shared-places pointer-phi twin-paths guarded-access"},
+     "shared-places pointer-phi twin-paths guarded-access pointer-compares "
+     "known-objects"},
     {"simplifycfg", 1, nullptr, "simplifycfg", "guarded-access pointer-phi"},
     {"simplifycfg-merge", 1, nullptr,
      "simplifycfg<hoist-common-insts;sink-common-insts>", "twin-paths"},
-    {"dse", 4, nullptr, "dse", "shared-places copy-chain global-chain"},
+    {"dse", 4, nullptr, "dse",
+     "shared-places copy-chain global-chain stack-slots"},
     {"memcpyopt", 3, nullptr, "memcpyopt", "copy-chain"},
     {"licm", 5, nullptr, "loop-mssa(licm)",
      "shared-places invariant-loop phi-chain"},
@@ -51,33 +61,58 @@ static constexpr KnownSubject Catalog[] = {
     {"slsr", 1, nullptr, "slsr", "select-tree matrix-loop"},
     {"separate-const-offset-from-gep", 1, nullptr,
      "separate-const-offset-from-gep", "alias-query matrix-loop"},
+    {"constraint-elimination", 1, nullptr, "constraint-elimination",
+     "pointer-compares"},
+    {"infer-address-spaces", 1, nullptr, "infer-address-spaces",
+     "flat-pointers"},
+    {"infer-alignment", 1, nullptr, "infer-alignment", "known-objects"},
+    {"lower-constant-intrinsics", 1, nullptr, "lower-constant-intrinsics",
+     "known-objects"},
+    {"mergeicmps", 1, nullptr, "mergeicmps", "field-compares"},
+    {"slp-vectorizer", 2, nullptr, "slp-vectorizer", "lanes", "",
+     "-slp-threshold=-10"},
+    {"vector-combine", 1, nullptr, "vector-combine", "narrowing pieces"},
     // Each acts too seldom for a row of its own. Triage names the guilty one.
     {"small-passes", 3, nullptr,
      "vector-combine,aggressive-instcombine,mldst-motion,sink,jump-threading,"
      "sroa",
      "shared-places twin-paths copy-chain pieces pointer-phi"},
+    {"address-passes", 2, nullptr,
+     "alignment-from-assumptions,correlated-propagation,nary-reassociate,"
+     "speculative-execution,scalarizer<load-store>,scalarize-masked-mem-intrin,"
+     "mem2reg",
+     "known-objects pointer-compares alias-query narrowing shared-places"},
+    {"small-loop-passes", 2, nullptr,
+     "loop(loop-flatten),irce,loop-mssa(simple-loop-unswitch<nontrivial>),"
+     "loop(loop-deletion)",
+     "counted-loop loop-nest invariant-loop"},
 
     {"loop-versioning", 2, nullptr, "loop-versioning",
      "forked-loop vector-loop"},
     {"loop-versioning-licm", 1, nullptr, "loop(loop-versioning-licm)",
      "invariant-loop", "", "-licm-versioning-invariant-threshold=0"},
     {"loop-vectorize", 5, nullptr, "loop-vectorize", "vector-loop"},
+    {"loop-vectorize-targets", 4, nullptr, "loop-vectorize",
+     "target-loop counted-loop", "", "-enable-masked-interleaved-mem-accesses"},
     {"loop-vectorize-forced", 3, nullptr, "loop-vectorize",
      "forked-loop vector-loop", "",
      "-force-vector-width=4 -force-vector-interleave=1"},
     {"loop-distribute", 3, nullptr, "loop-distribute", "carried-loop"},
     {"loop-load-elim", 3, nullptr, "loop-load-elim", "carried-loop"},
     {"loop-idiom", 2, nullptr, "loop(loop-idiom)", "fill-loop"},
-    {"loop-interchange", 2, nullptr, "loop(loop-interchange)", "matrix-loop"},
+    {"loop-interchange", 2, nullptr, "loop(loop-interchange)",
+     "matrix-loop loop-nest"},
     {"loop-fusion", 2, nullptr, "loop-fusion", "adjacent-loops"},
     {"loop-unroll-forced", 2, nullptr, "loop-unroll",
      "shared-places carried-loop", "", "-unroll-count=2"},
     {"loop-unroll-and-jam-forced", 1, nullptr, "loop(loop-unroll-and-jam)",
-     "matrix-loop", "", "-allow-unroll-and-jam -unroll-and-jam-count=2"},
+     "matrix-loop loop-nest", "",
+     "-allow-unroll-and-jam -unroll-and-jam-count=2"},
     {"loop-rotate", 1, nullptr, "loop(loop-rotate)", "shared-places"},
-    {"indvars", 1, nullptr, "loop(indvars)", "shared-places forked-loop"},
+    {"indvars", 1, nullptr, "loop(indvars)",
+     "counted-loop shared-places forked-loop"},
     {"loop-reduce", 1, nullptr, "loop(loop-reduce)",
-     "shared-places forked-loop"},
+     "shared-places forked-loop counted-loop"},
     {"load-store-vectorizer", 2, nullptr, "load-store-vectorizer",
      "select-tree"},
     {"polly", 2, nullptr, "polly-custom<opt-isl;codegen>",
@@ -92,7 +127,8 @@ static constexpr KnownSubject Catalog[] = {
     {"ipsccp", 1, nullptr, "ipsccp", "callers call-graph"},
     {"inline", 2, nullptr, "inline", "callers call-graph"},
     {"mergefunc", 1, nullptr, "mergefunc", "callers"},
-    {"tailcallelim", 1, nullptr, "tailcallelim", "callers call-graph"},
+    {"tailcallelim", 1, nullptr, "tailcallelim",
+     "callers call-graph tail-calls"},
 
     // These two flags mend what SVF is known to get wrong by default.
     {"svf-ander", 0, nullptr, "", "whole-program", "", "-blk -ff-eq-base"},

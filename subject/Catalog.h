@@ -32,7 +32,18 @@ llvm::ArrayRef<KnownSubject> knownSubjects();
 
 /// The shapes for `--llc`. A back end asks alias analysis within a block.
 inline constexpr llvm::StringLiteral BackEndShapes =
-    "global-chain copy-chain alias-query";
+    "narrowing global-chain copy-chain alias-query pieces stack-slots "
+    "tail-calls";
+
+struct KnownBackEnd {
+  llvm::StringLiteral Target;
+  /// As that of a subject.
+  unsigned Weight;
+};
+
+/// Those that a campaign with `--all` tests, where their tools are installed.
+inline constexpr KnownBackEnd BackEndsOfAll[] = {
+    {"x86_64", 6}, {"aarch64", 2}, {"riscv64", 2}, {"mips", 2}};
 
 /// Whether the pass of that name reasons about several functions at once.
 bool looksAcrossFunctions(llvm::StringRef Pass);

@@ -8,6 +8,7 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include <set>
 
 using namespace llvm;
@@ -41,6 +42,8 @@ static constexpr Wording Wordings[] = {
     {"check", "not checked", "added", "removed"},
     {"load", "kept"},
     {"stores", "as many as before"},
+    {"dependence", "any"},
+    {"value", "no answer"},
 };
 
 static std::vector<Instruction *> sitesOf(const Function &F) {
@@ -189,6 +192,21 @@ std::optional<Facts> readFacts(const Function &Program, const Answer &A) {
           "unchanged since " + describePoint(*Point, Numbers, Sites), 1};
   for (const LoopClaim &Claim : TheAnswer->Loops)
     readLoop(Claim, Numbers, All);
+  // One question may have several answers, which are then all listed.
+  auto Add = [&](const Question &Q, StringRef Text, uint64_t Rank) {
+    Fact &Known = All[Q];
+    if (!is_contained(split(Known.Text, "; "), Text))
+      Known = {(Known.Text.empty() ? "" : Known.Text + "; ") + Text.str(),
+               Rank};
+  };
+  for (const DependenceClaim &Claim : TheAnswer->Dependences.Pairs)
+    Add({Kind::Dependence, Numbers.at(Claim.Source), Numbers.at(Claim.Sink)},
+        Claim.answer(), Claim.Kind == Marker::Disjoint ? 2 : 1);
+  for (const ValueClaim &Claim : make_second_range(TheAnswer->Values)) {
+    const std::string Text = Claim.text();
+    const FactText Said(Text);
+    Add({.What = Kind::Value, .About = Said.Question.str()}, Said.Answer, 1);
+  }
   return All;
 }
 
@@ -212,6 +230,8 @@ std::string describe(const Function &Program, const Question &Q) {
   switch (Q.What) {
   case Kind::Stores:
     return "the stores";
+  case Kind::Value:
+    return "the " + Q.About;
   case Kind::Safety:
   case Kind::Predicates: {
     LoopInfo LI{DominatorTree(const_cast<Function &>(Program))};

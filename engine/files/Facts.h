@@ -23,12 +23,16 @@ struct Question {
     Check,
     Load,
     Stores,
+    Dependence,
+    Value,
   };
 
   Kind What;
   /// Indices into the program's aliasSites(). A loop goes by its first access.
   unsigned First = 0;
   unsigned Second = 0;
+  /// For Value: such as "range of %x".
+  std::string About;
 
   auto operator<=>(const Question &) const = default;
 };

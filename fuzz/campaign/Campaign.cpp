@@ -161,12 +161,13 @@ void Campaign::becomeWorker(size_t Number) const {
     Command.push_back("--shape=" + S->Name.str());
   if (Options.Csmith)
     Command.emplace_back("--csmith");
-  append_range(Command,
-               WorkerOptions{News->descriptor(), Table,
-                             mix(mix(Options.Seed, Number), J.Starts),
-                             std::min(J.ProgramsLeft, ProgramsOfWorker),
-                             Options.Reduces}
-                   .arguments());
+  append_range(
+      Command,
+      WorkerOptions{News->descriptor(), Table,
+                    mix(mix(Options.Seed, Number), J.Starts),
+                    std::min(J.ProgramsLeft, ProgramsOfWorker), Options.Reduces,
+                    Options.Chosen.Subjects.All && isBackEnd(*Subjects.back())}
+          .arguments());
   // What some passes do depends on the addresses of their objects. A new image
   // without randomization has the same in every run.
   personality(personality(0xffffffff) | ADDR_NO_RANDOMIZE);

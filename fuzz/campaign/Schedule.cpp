@@ -1,9 +1,13 @@
 #include "fuzz/campaign/Schedule.h"
+#include "fuzz/Harness.h"
 #include "subject/Catalog.h"
 
 using namespace llvm;
 
 namespace ptrfuzz {
+
+/// What a batch of programs costs in a back end.
+static constexpr double BackEndRoundCost = 600'000;
 
 /// Of \p Limit, in [0, Limit).
 static double drawBelow(double Limit, Random &Rng) {
@@ -13,10 +17,15 @@ static double drawBelow(double Limit, Random &Rng) {
 
 Schedule::Schedule(ArrayRef<const Shape *> Shapes,
                    ArrayRef<std::unique_ptr<Subject>> Subjects, bool All) {
+  const double Total =
+      sum_of(map_range(knownSubjects(), std::mem_fn(&KnownSubject::Weight)));
   for (const std::unique_ptr<Subject> &S : Subjects) {
+    for (const KnownBackEnd &Row : BackEndsOfAll)
+      if (All && S->name() == "llc-" + Row.Target.str())
+        BackEnds.emplace_back(S.get(), Row.Weight / Total);
     const std::vector<const Shape *> Own = shapesFor(S->name());
     for (const Shape *Each : Own)
-      if (All && is_contained(Shapes, Each))
+      if (All && !isBackEnd(*S) && is_contained(Shapes, Each))
         Arms.push_back({Each, S.get(),
                         findKnownSubject(S->name())->Weight *
                             ((2.0 / Own.size()) + (Each == Own.front()))});
@@ -51,12 +60,21 @@ void Schedule::thin(const Shape &Form, std::vector<Subject *> &Subjects,
       llvm::erase(Subjects, A.Under);
 }
 
+Subject *Schedule::nextBackEnd(Random &Rng) {
+  const double Spent = std::exchange(RecentCost, 0);
+  for (const auto &[S, Part] : BackEnds)
+    if (drawBelow(BackEndRoundCost, Rng) < Part * Spent)
+      return S;
+  return nullptr;
+}
+
 void Schedule::record(const Shape *Form, const Subject &S, double Cost,
                       bool First) {
   for (Arm &A : Arms)
     if (A.Form == Form && (!A.Under || A.Under == &S)) {
       A.Programs += A.Under || First;
       A.Cost += Cost;
+      RecentCost += Cost;
     }
 }
 

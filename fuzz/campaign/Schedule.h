@@ -41,6 +41,11 @@ public:
   void thin(const Shape &Form, std::vector<Subject *> &Subjects,
             Random &Rng) const;
 
+  /// With --all, a back end is in no arm, since only a whole batch of programs
+  /// is worth starting its tools. This gives the one that gets the next round,
+  /// or mostly null.
+  Subject *nextBackEnd(Random &Rng);
+
   /// Adds the cost of one answer. \p First says that it is the program's first.
   void record(const Shape *Form, const Subject &S, double Cost, bool First);
 
@@ -49,6 +54,10 @@ private:
   double paceOf(const Shape *Form) const;
 
   std::vector<Arm> Arms;
+  /// Each with its weight, as a part of that of all the arms.
+  std::vector<std::pair<Subject *, double>> BackEnds;
+  /// Of the arms, since nextBackEnd() was last called.
+  double RecentCost = 0;
 };
 
 } // namespace ptrfuzz

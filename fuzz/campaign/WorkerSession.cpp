@@ -1,5 +1,6 @@
 #include "fuzz/campaign/WorkerSession.h"
 #include "ir/Names.h"
+#include "subject/Catalog.h"
 #include "support/ProcessPool.h"
 #include <csignal>
 #include <ranges>
@@ -37,7 +38,8 @@ std::vector<Flag> WorkerOptions::flags() {
           Flag::number("table", TableFile, ""),
           Flag::number("worker-seed", Seed, ""),
           Flag::number("programs", Programs, ""),
-          Flag::number("reduces", Reduces, "")};
+          Flag::number("reduces", Reduces, ""),
+          Flag::number("back-ends", TestsBackEnds, "")};
 }
 
 std::vector<std::string> WorkerOptions::arguments() {
@@ -56,11 +58,13 @@ WorkerSession::WorkerSession(const WorkerOptions &Options,
       Corpus(std::move(Corpus)), News(Options.JournalFile),
       Plan(Generator.shapes(), Subjects, Chosen.Subjects.All),
       Rng(Options.Seed), All(Chosen.Subjects.All),
-      IsStock(Chosen.Subjects.isStock() && !HasBaseline),
-      // With --all, even a favoured subject gets only a part of the programs.
-      MaxRound(std::max(FirstRound, batchSizeOf(Subjects) * (All ? 2 : 1))) {
-  for (const std::unique_ptr<Subject> &S : Subjects)
+      IsStock(Chosen.Subjects.isStock() && !HasBaseline), MaxRound(FirstRound) {
+  for (const std::unique_ptr<Subject> &S : Subjects) {
     Searches.try_emplace(S.get(), *S);
+    // With --all, even a favoured subject gets only a part of the programs.
+    if (!All || !isBackEnd(*S))
+      MaxRound = std::max(MaxRound, S->batchSize() * (All ? 2 : 1));
+  }
 }
 
 void WorkerSession::hear(const Event &Message) {
@@ -154,6 +158,13 @@ std::vector<TestCase> WorkerSession::nextRound(Harness &Tester, size_t Size,
 
   // The last round is judged whole, or ever smaller ones would follow it.
   const uint64_t Left = Options.Programs - Judged;
+  if (Subject *BackEnd = Plan.nextBackEnd(Rng)) {
+    const std::vector<const Shape *> Shapes = shapesFor(BackEnd->name());
+    while (Round.size() < std::min(BackEnd->batchSize(), Left))
+      Round.push_back(
+          Tester.load(generate(*Rng.pick(Shapes), Rng, Context), *BackEnd));
+    return Round;
+  }
   while (Round.size() < std::min(Size, Left) && !StopRequested)
     if (std::optional<ProgramStarted> Next = nextProgram(Tester)) {
       TestCase &Case =

@@ -23,6 +23,8 @@ struct WorkerOptions {
   /// After this many, the worker exits.
   uint64_t Programs = 0;
   bool Reduces = true;
+  /// Whether its subjects end with those of addBackEnds().
+  bool TestsBackEnds = false;
 
   bool given() const { return JournalFile >= 0; }
   std::vector<Flag> flags();

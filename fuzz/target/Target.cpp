@@ -150,6 +150,9 @@ Error FuzzTarget::start(TargetArguments &Arguments) {
   if (Error E = subjectsFor(Chosen, Csmith ? decltype(Shapes)() : Shapes)
                     .moveInto(Subjects))
     return E;
+  const std::vector<const Shape *> Own = shapesForAll(Subjects);
+  if (Orders.TestsBackEnds)
+    addBackEnds(Chosen, Shapes, Lists.referenceFor(), Subjects);
   References Others;
   if (Error E = References::create(Lists.referenceFor(), Subjects,
                                    Chosen.Subjects.All)
@@ -171,7 +174,7 @@ Error FuzzTarget::start(TargetArguments &Arguments) {
   Work.emplace(Root);
   if (Error E = Work->loadStats().takeError())
     return E;
-  Generator.emplace(Shapes.empty() ? shapesForAll(Subjects) : Shapes);
+  Generator.emplace(Shapes.empty() ? Own : Shapes);
   if (Csmith)
     Generator->OtherSource = nextFromCsmith;
   Generator->OtherPercent = Shapes.empty() ? 100 : 50;

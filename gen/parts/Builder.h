@@ -36,6 +36,9 @@ public:
   /// The type that most accesses have.
   llvm::Type *ElementTy = nullptr;
 
+  /// If set, innermost loops that count in its type count up to it.
+  llvm::Value *Bound = nullptr;
+
   /// The instructions that are mostly picked, if any of them will do.
   llvm::SmallPtrSet<const llvm::Instruction *, 32> Nearby;
 

@@ -134,6 +134,10 @@ Value *data(Builder &B, Type *Ty) {
   return B.CreateInsertElement(dataConstant(B, Ty), V, Lane, "vec");
 }
 
+void output(Builder &B, Value *V) {
+  storeValue(B, B.addParameter(B.PtrTy, "out"), V);
+}
+
 /// Uses \p Read in a way that a pass may fold into it.
 static Value *consume(Builder &B, Value *Read) {
   Type *Ty = Read->getType();

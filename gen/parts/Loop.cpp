@@ -26,6 +26,8 @@ static Range chooseRange(Builder &B, StringRef Prefix, bool Huge) {
   Value *High = nullptr;
   if (Huge) {
     High = extremeConstant(B, Ty);
+  } else if (B.Bound && B.Bound->getType() == Ty && Prefix.empty()) {
+    High = B.Bound;
   } else if (B.wants(Ingredient::ConstantTripCount)) {
     High = integer(Ty, Stride * B.Rng.pick({1, 2, 3, 4, 4, 5, 8, 15}));
   } else {

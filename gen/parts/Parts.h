@@ -17,6 +17,9 @@ using Action = llvm::function_ref<void()>;
 void chooseTarget(Builder &B);
 /// Moves a function that is still empty to the target \p Name.
 void retarget(Builder &B, llvm::StringRef Name, unsigned AddressSpace = 0);
+/// The same for a target with wide vectors, whose features the function gets.
+/// Returns whether its vectors are scalable.
+bool chooseVectorTarget(Builder &B);
 
 // Data.cpp
 
@@ -36,6 +39,8 @@ llvm::Value *convert(Builder &B, llvm::Value *V, llvm::Type *Ty);
 bool isUnusedRead(llvm::Value *V);
 /// A value to store, made from an unused load if there is one.
 llvm::Value *data(Builder &B, llvm::Type *Ty);
+/// Stores \p V through a parameter of its own.
+void output(Builder &B, llvm::Value *V);
 /// Makes each unused load count towards the function's result.
 void observeLoads(Builder &B);
 

@@ -37,4 +37,29 @@ void retarget(Builder &B, StringRef Name, unsigned AddressSpace) {
   B.ElementTy = anyType(B);
 }
 
+bool chooseVectorTarget(Builder &B) {
+  struct Processor {
+    StringRef Name;
+    StringRef Features;
+    unsigned LeastVScale = 0;
+    unsigned MostVScale = 0;
+  };
+  static constexpr Processor All[] = {
+      {"x86_64-unknown-linux-gnu", "+avx2"},
+      {"x86_64-unknown-linux-gnu", "+avx2,+fast-gather"},
+      {"x86_64-unknown-linux-gnu", "+avx512bw,+avx512vl"},
+      {"aarch64-unknown-linux-gnu", "+neon"},
+      {"aarch64-unknown-linux-gnu", "+sve", 1, 16},
+      {"aarch64-unknown-linux-gnu", "+sve2", 1, 16},
+      {"riscv64-unknown-linux-gnu", "+m,+d,+v", 2, 1024},
+      {"riscv64-unknown-linux-gnu", "+m,+d,+v,+unaligned-vector-mem", 2, 1024}};
+  const Processor &Chosen = B.Rng.pick(All);
+  retarget(B, Chosen.Name);
+  B.function().addFnAttr("target-features", Chosen.Features);
+  if (Chosen.LeastVScale)
+    B.function().addFnAttr(Attribute::getWithVScaleRangeArgs(
+        B.getContext(), Chosen.LeastVScale, Chosen.MostVScale));
+  return Chosen.LeastVScale;
+}
+
 } // namespace ptrfuzz::gen

@@ -16,10 +16,6 @@ static void between(Builder &B) {
     extras(B);
 }
 
-static void output(Builder &B, Value *V) {
-  storeValue(B, B.addParameter(B.PtrTy, "out"), V);
-}
-
 /// The pieces of an integer, in the order of the target or the other one.
 static void integerPieces(Builder &B, Value *Start, bool Write) {
   const unsigned Bits = B.ElementTy->getIntegerBitWidth();

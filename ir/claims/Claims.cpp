@@ -135,10 +135,12 @@ static void listAccesses(LoopClaim &Claim, Loop &L, const LoopInfo &LI) {
         Claim.Accesses.push_back({&I});
 }
 
-static bool isLoopMarker(const Instruction &I) {
+/// Whether it is judged by running its own function, whoever calls that.
+static bool isLocalMarker(const Instruction &I) {
   using enum Marker;
-  return isMarker(
-      I, {Given, Range, Check, Difference, Independent, Hint, Within, Exempt});
+  return isMarker(I, {Given, Range, Check, Difference, Independent, Hint,
+                      Within, Exempt, Holds, Dereferenceable, Size, Based,
+                      Uncaptured, Disjoint, Direction, Distance});
 }
 
 /// Calls \p Visit with each marker that concerns a run of \p F.
@@ -146,7 +148,7 @@ static void forEachMarker(const Function &F,
                           function_ref<void(const CallBase &)> Visit) {
   for (const Function *Each : reachedFrom(F))
     for (const Instruction &I : instructions(Each))
-      if (isMarkerCall(I) && (Each == &F || !isLoopMarker(I)))
+      if (isMarkerCall(I) && (Each == &F || !isLocalMarker(I)))
         Visit(cast<CallBase>(I));
 }
 
@@ -170,7 +172,7 @@ std::vector<const Function *> entriesWithClaims(const Module &M) {
   std::vector<const Function *> Entries;
   for (const Function &F : M)
     if (is_contained(Open, &F) ? hasClaims(F)
-                               : any_of(instructions(F), isLoopMarker))
+                               : any_of(instructions(F), isLocalMarker))
       Entries.push_back(&F);
   return Entries;
 }
@@ -190,17 +192,22 @@ static Error checkObjects(const Module &M, ArrayRef<const CallBase *> Sets) {
   return Error::success();
 }
 
+static bool isReducible(const Function &F, const LoopInfo &LI) {
+  ReversePostOrderTraversal<const Function *> Order(&F);
+  return !containsIrreducibleCFG<const BasicBlock *>(Order, LI);
+}
+
 /// A claim within a function needs its loops, unless the world is closed.
 static Error checkReducible(const Claims &All, const Function &Entry,
                             const LoopInfo &LI) {
+  if (!All.Dependences.Pairs.empty() && !isReducible(Entry, LI))
+    return createStringError("dependences in irreducible control flow");
   SmallPtrSet<const Function *, 4> Seen;
   for (const AliasClaim &Pair : All.Aliases.Pairs) {
     const Function *F = Pair.First->getFunction();
     const LoopInfo *Loops = F == &Entry ? &LI : All.CalleeLoops.lookup(F).get();
-    if (All.Closed || !Loops || Pair.spansFunctions() || !Seen.insert(F).second)
-      continue;
-    ReversePostOrderTraversal<const Function *> Order(F);
-    if (containsIrreducibleCFG<const BasicBlock *>(Order, *Loops))
+    if (!All.Closed && Loops && !Pair.spansFunctions() &&
+        Seen.insert(F).second && !isReducible(*F, *Loops))
       return createStringError("alias claims in irreducible control flow");
   }
   return Error::success();
@@ -208,7 +215,7 @@ static Error checkReducible(const Claims &All, const Function &Entry,
 
 Expected<Claims> Claims::read(const Function &F, const LoopInfo &LI) {
   MapVector<const Loop *, LoopClaim> ByLoop;
-  SmallVector<std::pair<Marker, const CallBase *>> InLoops, OfSites;
+  SmallVector<std::pair<Marker, const CallBase *>> InLoops, OfSites, OfNests;
   SmallVector<const CallBase *> Calls, Sets;
   forEachMarker(F, [&](const CallBase &Call) { Calls.push_back(&Call); });
   Claims All;
@@ -221,6 +228,14 @@ Expected<Claims> Claims::read(const Function &F, const LoopInfo &LI) {
       All.CalleeLoops[&Home] = std::make_shared<LoopInfo>(DominatorTree(Home));
     if (AliasClaims::isAbout(*Kind)) {
       OfSites.emplace_back(*Kind, &Call);
+      continue;
+    }
+    if (DependenceClaims::isAbout(*Kind)) {
+      OfNests.emplace_back(*Kind, &Call);
+      continue;
+    }
+    if (ValueClaim::isAbout(*Kind)) {
+      All.Values[&Call] = {*Kind, &Call};
       continue;
     }
     if (*Kind >= Marker::Closed) {
@@ -253,6 +268,9 @@ Expected<Claims> Claims::read(const Function &F, const LoopInfo &LI) {
 
   if (Error E = AliasClaims::read(OfSites).moveInto(All.Aliases))
     return E;
+  for (auto [Kind, Call] : OfNests)
+    if (Error E = All.Dependences.add(Kind, *Call, All.Aliases, LI))
+      return E;
   All.OfProgram |= !All.CalleeLoops.empty() ||
                    any_of(All.Aliases.Sites.keys(), [&](const Instruction *I) {
                      return I->getFunction() != &F;

@@ -4,7 +4,8 @@
 #ifndef PTRFUZZ_IR_CLAIMS_CLAIMS_H
 #define PTRFUZZ_IR_CLAIMS_CLAIMS_H
 
-#include "ir/claims/AliasClaims.h"
+#include "ir/claims/DependenceClaims.h"
+#include "ir/claims/ValueClaims.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/InstrTypes.h"
 #include "llvm/Support/Error.h"
@@ -55,6 +56,8 @@ struct LoopClaim {
 struct Claims {
   std::vector<LoopClaim> Loops;
   AliasClaims Aliases;
+  DependenceClaims Dependences;
+  ValueClaims Values;
   /// Of each other function that has markers, and that a run can reach.
   llvm::DenseMap<const llvm::Function *, std::shared_ptr<llvm::LoopInfo>>
       CalleeLoops;
@@ -64,14 +67,17 @@ struct Claims {
   /// there, and an alias claim concerns any two executions.
   bool Closed = false;
 
-  /// Whether a few iterations with symbolic numbers can stand for all. The two
-  /// kinds of claim need different ones, and a clobber needs them all.
+  /// Whether a few iterations with symbolic numbers can stand for all. Each
+  /// kind of claim about accesses needs other ones, and a clobber needs them
+  /// all.
   bool canBeSummarized() const {
-    return Aliases.Sites.empty() || (Loops.empty() && !Aliases.HasClobbers);
+    const int Kinds = int{!Loops.empty()} + int{!Aliases.Sites.empty()} +
+                      int{!Dependences.Pairs.empty()};
+    return Kinds < 2 && !Aliases.HasClobbers;
   }
 
-  /// Those of \p F, and but for loop markers those of what it reaches. Fails if
-  /// a marker is malformed or misplaced.
+  /// Those of \p F, and those of what it reaches that concern its callers.
+  /// Fails if a marker is malformed or misplaced.
   static llvm::Expected<Claims> read(const llvm::Function &F,
                                      const llvm::LoopInfo &LI);
 };

@@ -2,7 +2,9 @@
 #include "ir/Names.h"
 #include "ir/Program.h"
 #include "oracle/claims/AliasMonitor.h"
+#include "oracle/claims/DependenceMonitor.h"
 #include "oracle/claims/PointsToMonitor.h"
+#include "oracle/claims/ValueMonitor.h"
 #include "oracle/search/Plan.h"
 #include "llvm/IR/InstIterator.h"
 
@@ -15,7 +17,9 @@ namespace {
 class Dispatcher : public LoopCounter {
 public:
   Dispatcher(const LoopInfo &LI, const Claims &All, const Witness &Input)
-      : LoopCounter(LI), All(All), Aliases(All, LI, Log), Pointees(Log) {
+      : LoopCounter(LI), All(All), Aliases(All, LI, Log), Pointees(Log),
+        Values(All.Values, Log),
+        Dependences(All.Dependences, Markers, *this, Log) {
     for (auto [Position, Claim] : enumerate(All.Loops)) {
       Monitors.emplace_back(Claim, Markers, Log);
       for (auto [Index, Site] : enumerate(Claim.Accesses))
@@ -42,15 +46,17 @@ public:
 
   void onMarker(const Machine &M, const CallBase &Call,
                 ArrayRef<Row> Operands) override {
+    if (const auto *Claim = All.Values.find(&Call); Claim != All.Values.end())
+      return Values.onMarker(M, Claim->second, Operands);
     Aliases.onMarker(Call);
     if (All.OfProgram)
       Pointees.onMarker(M, Call, Operands);
-    if (Depth || All.Loops.empty())
+    if (Depth || (All.Loops.empty() && All.Dependences.Pairs.empty()))
       return;
-    SmallVectorImpl<Scalar> &Values = Markers[&Call];
-    Values.clear();
+    SmallVectorImpl<Scalar> &Latest = Markers[&Call];
+    Latest.clear();
     for (Row Operand : Operands)
-      Values.push_back(Operand[0]);
+      Latest.push_back(Operand[0]);
   }
 
   void onBlock(const BasicBlock &Block) override {
@@ -64,6 +70,9 @@ public:
   void onAccess(const Access &A) override {
     if (!Foreign.contains(A.Object))
       Aliases.onAccess(A);
+    Values.onAccess(A);
+    if (!Depth)
+      Dependences.onAccess(A);
     auto Site = Sites.find(A.Site);
     if (Site == Sites.end())
       return;
@@ -77,11 +86,13 @@ private:
   const Claims &All;
   AliasMonitor Aliases;
   PointsToMonitor Pointees;
+  ValueMonitor Values;
   /// The objects that a whole program does not make itself. Nothing is claimed
   /// of them.
   SmallDenseSet<ObjectId, 4> Foreign;
   unsigned Depth = 0;
   MarkerValues Markers;
+  DependenceMonitor Dependences;
   std::vector<LoopMonitor> Monitors;
   SmallDenseMap<const Instruction *, std::pair<unsigned, unsigned>, 16> Sites;
 };
@@ -135,13 +146,13 @@ ClaimExperiment::brokenInReference(const std::set<BrokenClaim> &Own,
   // Its markers may take more steps than ours.
   const Violations Theirs =
       Reference->watch(Input, SaturatingMultiply<uint64_t>(MaxSteps, 4));
-  for (auto [What, First, Second] : Theirs.Broken)
-    Translated.note("",
-                    {What, Ours.lookup(subjectOf(First)), Ours.lookup(Second)});
+  for (auto [What, First, Second, Question] : Theirs.Broken)
+    Translated.note("", {What, Ours.lookup(subjectOf(First)),
+                         Ours.lookup(Second), Question});
   std::set<BrokenClaim> Both;
   for (const BrokenClaim &Each : Own)
     if (Translated.Broken.contains(
-            {Each.What, subjectOf(Each.First), Each.Second}))
+            {Each.What, subjectOf(Each.First), Each.Second, Each.Question}))
       Both.insert(Each);
   return Both;
 }
@@ -178,7 +189,7 @@ Claims ClaimExperiment::unsharedClaims() const {
   Claims Rest = All;
   // No marker has such a class.
   uint64_t Class = UINT64_MAX;
-  for (auto [What, First, Second] : Shared) {
+  for (auto [What, First, Second, Question] : Shared) {
     --Class;
     for (LoopClaim &Loop : Rest.Loops)
       for (LoopAccess &Site : Loop.Accesses) {
@@ -196,6 +207,14 @@ Claims ClaimExperiment::unsharedClaims() const {
                is_contained({First, Second}, Pair.Second);
       });
   }
+  Rest.Values.remove_if([&](const auto &Each) {
+    return Shared.contains(identityOf(Each.second));
+  });
+  for (DependenceSite &Site : make_second_range(Rest.Dependences.Sites))
+    erase_if(Site.Pairs, [&](unsigned Index) {
+      const DependenceClaim &Pair = All.Dependences.Pairs[Index];
+      return Shared.contains({BrokenClaim::Dependence, Pair.Source, Pair.Sink});
+    });
   for (AliasSite &Site : make_second_range(Rest.Aliases.Sites))
     Site.Pairs.clear();
   for (auto [Index, Pair] : enumerate(Rest.Aliases.Pairs))

@@ -20,7 +20,8 @@ public:
   Outcome runShared(const Witness &Input, uint64_t Steps,
                     std::unique_ptr<SourceRun> &) override {
     // The markers take steps too.
-    return run(Input, llvm::SaturatingMultiply<uint64_t>(Steps, 8));
+    return run(Input, llvm::SaturatingMultiply<uint64_t>(
+                          Steps, 8 + All.Values.size()));
   }
 
   /// Whether the runs are those of a whole program, from its start.

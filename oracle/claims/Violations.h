@@ -19,13 +19,17 @@ struct BrokenClaim {
     Independence,
     Alias,
     Clobber,
-    Pointee
+    Pointee,
+    Dependence,
+    Value
   };
 
   Kind What;
   /// For Pointee, these are the marker of the set and that of the object.
   const llvm::Instruction *First;
   const llvm::Instruction *Second = nullptr;
+  /// For Value: a hash of the question that it answers.
+  uint64_t Question = 0;
 
   auto operator<=>(const BrokenClaim &) const = default;
 };

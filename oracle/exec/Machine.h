@@ -188,6 +188,9 @@ public:
   std::vector<VolatileAccess> Volatiles;
   /// The latest memcmp or bcmp, if only the size of its result was chosen.
   const llvm::CallBase *SureComparison = nullptr;
+  /// The latest llvm.objectsize, if the bytes that it has to bound are known.
+  const llvm::CallBase *SizeQuery = nullptr;
+  uint64_t TrueSize = 0;
 
   /// In a pass's output, a read that breaks a promise is no UB, or no load
   /// could be speculated. It yields poison. That may only turn out later in the
@@ -330,6 +333,7 @@ private:
   void intrinsic(const llvm::IntrinsicInst &I);
   void assume(const llvm::AssumeInst &I);
   void reduce(const llvm::IntrinsicInst &I);
+  void noteObjectSize(const llvm::IntrinsicInst &I);
   void memoryIntrinsic(const llvm::IntrinsicInst &I);
   void masked(const llvm::IntrinsicInst &I);
   void copy(const Scalar &To, const Scalar &From, uint64_t Size);

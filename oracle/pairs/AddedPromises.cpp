@@ -187,12 +187,27 @@ bool Audit::dependsOnAddress(const Bytecode &P, unsigned Parameter,
   return Found && Found->How == Shows::Value && Moved.Old.defined();
 }
 
+/// Whether a call of \p P may keep a pointer, but not look at its address.
+static bool lendsProvenance(const Bytecode &P) {
+  for (const Function *F : P.functions())
+    for (const Instruction &I : instructions(F))
+      if (const auto *Call = dyn_cast<CallBase>(&I))
+        for (const unsigned N : seq(Call->arg_size()))
+          if (const CaptureComponents Kept =
+                  Call->getCaptureInfo(N).getOtherComponents();
+              capturesAnyProvenance(Kept) && !capturesAll(Kept))
+            return true;
+  return false;
+}
+
 void Audit::checkCaptures(const Argument &Was, const Argument &A) {
   const CaptureInfo Then = Was.getAttributes().getCaptureInfo();
   const CaptureInfo Now = A.getAttributes().getCaptureInfo();
   // Whoever gets the pointer itself gets all of it, unless a promise is broken.
   if (capturesAll(Then.getOtherComponents()) &&
-      !capturesAll(Now.getOtherComponents()))
+      !capturesAll(Now.getOtherComponents()) &&
+      !(capturesAnyProvenance(Now.getOtherComponents()) &&
+        lendsProvenance(Before)))
     if (const std::string Where = Does.whereKept(New, A);
         !Where.empty() && !Did.whereKept(Old, Was).empty())
       report(Attribute::Captures, A, Where);

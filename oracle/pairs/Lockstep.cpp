@@ -325,6 +325,23 @@ void Lockstep::compareSigns() {
            "the result");
 }
 
+// One that returns what llvm.objectsize did returns a bound on the true size.
+void Lockstep::compareObjectSize() {
+  const auto *Return = dyn_cast<ReturnInst>(Old.where());
+  const CallBase *Call = Old.SizeQuery;
+  if (!Return || !Call || Return->getReturnValue() != Call ||
+      New.result()[0].Marks)
+    return;
+  const bool IsLower = cast<Constant>(Call->getArgOperand(1))->isOneValue();
+  const Scalar &Got = New.result()[0];
+  if (IsLower ? Got.Bits.ugt(Old.TrueSize) : Got.Bits.ult(Old.TrueSize))
+    differ(Shows::Value, "result",
+           formatv("the result is at {0} {1} before the pass, and {2} after it",
+                   IsLower ? "most" : "least", Old.TrueSize,
+                   describe(Got.datum(), Call->getType(), Input)),
+           "the result");
+}
+
 void Lockstep::compareEnds() {
   const Function &F = Before.entry();
   // A function that is unwound loses its stack like one that returns.
@@ -370,6 +387,7 @@ void Lockstep::compareEnds() {
                    : formatv("part {0} of the result", I).str();
       });
   compareSigns();
+  compareObjectSize();
   compareChanges([](const Machine &, ObjectId, Tag) { return true; });
   for (ObjectId Id : Twins.keys())
     if (Old.Mem[Id].What == Object::Kind::Heap)

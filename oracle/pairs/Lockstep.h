@@ -85,6 +85,7 @@ private:
   void compareEnds();
   void compareVolatiles();
   void compareSigns();
+  void compareObjectSize();
   void compare(const Scalar &A, const Scalar &B, llvm::Type *T,
                llvm::StringRef Place, Description What);
   Twin twinOf(const Scalar &A, const Scalar &B) const;

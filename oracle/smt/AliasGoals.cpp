@@ -1,15 +1,69 @@
-#include "oracle/smt/AliasGoals.h"
+// The ways to break alias, mod/ref and clobber claims.
+//
+// An alias claim is about one iteration of each loop, so a summary serves it
+// well. A clobber claim is about all that came before, and needs unrolling.
+
 #include "ir/semantics/Promises.h"
+#include "oracle/smt/Goals.h"
 
 using namespace llvm;
 
 namespace ptrfuzz::smt {
 
-/// A goal that stands alone is far easier, but each costs a query.
-static constexpr size_t MaxGoalsPerCause = 12;
 static constexpr uint64_t MaxWholeBytes = 64;
 
-void AliasGoals::onIteration(const Loop &L, Term Reached) {
+namespace {
+class AliasGoals : public Listener {
+public:
+  AliasGoals(Question &Q, const Function &F, const AliasClaims &All)
+      : Q(Q), W(Q.W), F(F), All(All) {}
+
+  void onIteration(const Loop &L, Term Reached, Term) override;
+  void onMarker(const CallBase &Call, Term Reached, ArrayRef<Row>) override;
+  void onAccess(const Touch &Access) override;
+  void onCall(const CallEvent &Call) override;
+  void finish() override { addGoals(Q, Ways); }
+
+private:
+  /// An access, or all the reads or all the writes of an opaque call.
+  struct Event {
+    const Instruction *Site;
+    Term Reached;
+    bool Write;
+    Place At;
+    Term Size;
+    /// For a call.
+    Footprint Reach;
+    Term Identity;
+    /// Tells one execution of the site from another.
+    unsigned Turn = 0;
+    /// The loops around it that have gone on since, on some path, and whether
+    /// none has.
+    SmallVector<const Loop *, 1> Moved;
+    Term Current;
+  };
+
+  void add(Event Now);
+  Term touches(const Event &Call, const Place &At, unsigned Bytes);
+  Term overlap(const Event &A, const Event &B);
+  void checkPair(const AliasClaim &Claim, const Event &Earlier,
+                 const Event &Now);
+  void checkClobber(const CallBase &Point, const Event &Read);
+
+  Question &Q;
+  World &W;
+  const Function &F;
+  const AliasClaims &All;
+  std::vector<Event> Events;
+  DenseMap<const Instruction *, unsigned> Turns;
+  /// For each `point`: how many events came before each time that it may run,
+  /// and whether it does.
+  DenseMap<const CallBase *, SmallVector<std::pair<size_t, Term>, 1>> Passes;
+  WaysByCause Ways;
+};
+} // namespace
+
+void AliasGoals::onIteration(const Loop &L, Term Reached, Term) {
   for (Event &E : Events) {
     if (!L.contains(E.Site))
       continue;
@@ -19,7 +73,7 @@ void AliasGoals::onIteration(const Loop &L, Term Reached) {
   }
 }
 
-void AliasGoals::onMarker(const CallBase &Call, Term Reached) {
+void AliasGoals::onMarker(const CallBase &Call, Term Reached, ArrayRef<Row>) {
   if (const Instruction *Site = All.Announced.lookup(&Call))
     ++Turns[Site];
   else if (All.HasClobbers)
@@ -119,18 +173,9 @@ void AliasGoals::add(Event Now) {
     Events.push_back(std::move(Now));
 }
 
-void AliasGoals::finish() {
-  for (auto &[Cause, List] : Ways) {
-    erase_if(List, std::mem_fn(&Term::isZero));
-    size_t Share = divideCeil(List.size(), MaxGoalsPerCause);
-    for (ArrayRef<Term> Rest = List; !Rest.empty();) {
-      Term Any = W.T.truth(false);
-      for (Term Way : Rest.take_front(Share))
-        Any = Any || Way;
-      Rest = Rest.drop_front(std::min(Share, Rest.size()));
-      Q.Goals.push_back({Any, Cause, Shows::Claim, Any});
-    }
-  }
+std::unique_ptr<Listener> aliasGoals(Question &Q, const Function &F,
+                                     const AliasClaims &All) {
+  return std::make_unique<AliasGoals>(Q, F, All);
 }
 
 } // namespace ptrfuzz::smt

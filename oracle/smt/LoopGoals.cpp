@@ -2,9 +2,7 @@
 // cause as the interpreter's LoopMonitor tells them apart.
 
 #include "ir/Markers.h"
-#include "oracle/smt/AliasGoals.h"
-#include "oracle/smt/Question.h"
-#include "oracle/smt/encode/Encoder.h"
+#include "oracle/smt/Goals.h"
 
 using namespace llvm;
 
@@ -13,8 +11,13 @@ namespace ptrfuzz::smt {
 namespace {
 class LoopGoals : public Listener {
 public:
-  LoopGoals(Question &Q, const Claims &All, bool Summary, AliasGoals &Aliases)
-      : Q(Q), W(Q.W), All(All), Summary(Summary), Aliases(Aliases) {}
+  LoopGoals(Question &Q, const Claims &All, bool Summary)
+      : Q(Q), W(Q.W), All(All), Summary(Summary) {}
+
+  void finish() override {
+    finishVisit();
+    append_range(Q.Run.Facts, Definitions);
+  }
 
   /// Turns what was seen in the latest visit to a loop into goals.
   void finishVisit() {
@@ -38,15 +41,7 @@ public:
     Claim = nullptr;
   }
 
-  void onIteration(const Loop &L, Term Reached) override {
-    Aliases.onIteration(L, Reached);
-  }
-
-  void onCall(const CallEvent &Call) override { Aliases.onCall(Call); }
-
-  void onMarker(const CallBase &Call, Term Reached,
-                ArrayRef<Row> Operands) override {
-    Aliases.onMarker(Call, Reached);
+  void onMarker(const CallBase &Call, Term, ArrayRef<Row> Operands) override {
     Row &Values = Markers[&Call];
     Values.clear();
     for (const Row &Operand : Operands)
@@ -73,7 +68,6 @@ public:
   }
 
   void onAccess(const Touch &Access) override {
-    Aliases.onAccess(Access);
     if (!Claim)
       return;
     auto Site = find_if(Claim->Accesses, [&](const LoopAccess &A) {
@@ -96,8 +90,6 @@ public:
         checkOrder(Earlier, Now);
     Seen.push_back(std::move(Now));
   }
-
-  std::vector<Term> Definitions;
 
 private:
   struct Bounds {
@@ -270,8 +262,7 @@ private:
   World &W;
   const Claims &All;
   bool Summary;
-  /// It is passed every event.
-  AliasGoals &Aliases;
+  std::vector<Term> Definitions;
   DenseMap<const CallBase *, Row> Markers;
 
   // About the latest visit to a loop with claims.
@@ -285,29 +276,9 @@ private:
 };
 } // namespace
 
-Expected<std::unique_ptr<Question>>
-askClaims(const exec::Bytecode &P, const LoopInfo &LI, const Claims &All,
-          const OracleOptions &Options, unsigned Unroll) {
-  for (const LoopClaim &Claim : All.Loops)
-    if (Claim.Lanes > 1 && any_of(Claim.Accesses, [](const LoopAccess &A) {
-          return !isa<LoadInst, StoreInst>(A.Inst);
-        }))
-      return createStringError("a call that touches memory in a loop whose "
-                               "iterations run side by side");
-  auto Q = std::make_unique<Question>(&P, Options);
-  AliasGoals Aliases(*Q, P.entry(), All.Aliases);
-  LoopGoals Goals(*Q, All, Unroll == 0, Aliases);
-  Expected<Trace> Run =
-      Encoder::encode(Q->W, Q->H, P, LI, {.Unroll = Unroll, .Watcher = &Goals});
-  if (!Run)
-    return Run.takeError();
-  Goals.finishVisit();
-  Aliases.finish();
-  Q->Run = std::move(*Run);
-  append_range(Q->Run.Facts, Goals.Definitions);
-  Q->Freezes = Q->Run.Freezes;
-  Q->assumeDefined();
-  return Q;
+std::unique_ptr<Listener> loopGoals(Question &Q, const Claims &All,
+                                    bool Summary) {
+  return std::make_unique<LoopGoals>(Q, All, Summary);
 }
 
 } // namespace ptrfuzz::smt

@@ -7,7 +7,7 @@
 #include "subject/Adapters.h"
 #include "subject/laa/Laa.h"
 #include "subject/laa/LoopAccesses.h"
-#include "subject/laa/ScevWriter.h"
+#include "subject/scev/ScevWriter.h"
 #include "llvm/Analysis/LoopAccessAnalysis.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"

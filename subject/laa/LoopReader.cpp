@@ -10,7 +10,7 @@
 #include "subject/laa/Laa.h"
 #include "subject/laa/LoopAccesses.h"
 #include "subject/laa/LoopReport.h"
-#include "subject/laa/ScevText.h"
+#include "subject/scev/ScevText.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"

@@ -1,5 +1,5 @@
 #include "subject/laa/LoopReport.h"
-#include "subject/laa/ScevText.h"
+#include "subject/scev/ScevText.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;

@@ -114,6 +114,16 @@ void Binary::addInputs(const Unit &U, const OracleOptions &Options,
   // The later ones are those in which pointers have been made to meet.
   size_t Wanted =
       std::min<size_t>(Found.size(), divideCeil(Options.Inputs, InputsPerRun));
+  // Only there does an access that is too wide do harm.
+  for (const bool End : {true, false}) {
+    if (Found.empty())
+      break;
+    Witness Moved = atPageEdges(Found.front(), End);
+    exec::Machine M(U.Decoded, Moved,
+                    {.Part = exec::Role::Before, .MaxSteps = Modest.MaxSteps});
+    if (M.run(); M.defined() && !liesAmongGlobals(Moved))
+      Runs.push_back({&U, std::move(Moved), Modest.MaxSteps});
+  }
   for (size_t I = 1; I <= Wanted; ++I)
     Runs.push_back(
         {&U, std::move(Found[I * Found.size() / Wanted - 1]), Modest.MaxSteps});

@@ -196,19 +196,6 @@ void OptSubject::compareRest(ArrayRef<const Function *> Programs,
     noteTwin(*A, std::move(Theirs));
 }
 
-static void nameValues(Function &F) {
-  auto Name = [](Value &V, StringRef As) {
-    if (!V.hasName() && !V.getType()->isVoidTy())
-      V.setName(As);
-  };
-  for (Argument &A : F.args())
-    Name(A, "arg");
-  for (BasicBlock &Block : F)
-    Name(Block, "bb");
-  for (Instruction &I : instructions(F))
-    Name(I, "tmp");
-}
-
 std::optional<Answer> OptSubject::tryBundle(ArrayRef<const Function *> Programs,
                                             MutableArrayRef<Answer> Out,
                                             Limits Allowed) {
@@ -216,6 +203,8 @@ std::optional<Answer> OptSubject::tryBundle(ArrayRef<const Function *> Programs,
     for (Function &F : *Entry.getParent())
       if (Prints && !F.isDeclaration())
         nameValues(F);
+    if (Prints && Prints->AddProbes)
+      Prints->AddProbes(Entry, "");
   });
   if (!Sent)
     return unsupported(Sent.takeError());

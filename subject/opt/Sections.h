@@ -40,6 +40,13 @@ inline void readSections(
   }
 }
 
+/// The name in a line such as "Printing analysis 'X' for function 'f':".
+inline llvm::StringRef printedFunction(llvm::StringRef Line) {
+  return Line.starts_with(" ")
+             ? ""
+             : Line.split(" function '").second.rsplit('\'').first;
+}
+
 /// Whether \p Line is indented as an instruction is.
 inline bool isIndentedOnce(llvm::StringRef Line) {
   return Line.starts_with("  ") && !Line.starts_with("   ");

@@ -1,7 +1,7 @@
 // An expression or a predicate about @nest. What is accepted must become valid
 // IR.
 
-#include "subject/laa/ScevText.h"
+#include "subject/scev/ScevText.h"
 #include "tests/readers/Reader.h"
 #include "llvm/IR/Dominators.h"
 

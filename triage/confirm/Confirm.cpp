@@ -291,17 +291,6 @@ void Confirmer::confirmWith(const Attempt &A, const Witness &Input) {
   Result.AtO2 = showsAtO2(A, Input);
 }
 
-/// \p Input with each small object at the end of a page, or at its start. An
-/// access that leaves the object then faults.
-static Witness atPageEdges(Witness Input, bool End) {
-  constexpr uint64_t Page = 4096;
-  for (auto [Index, O] : enumerate(Input.Objects))
-    if (O.Global.empty() && O.Size < Page * Page)
-      moveObject(Input, Index + 1,
-                 0x50000000 + 2 * Index * Page * Page - (End ? O.Size : 0));
-  return Input;
-}
-
 void Confirmer::tryInputs(const Attempt &A, ArrayRef<Witness> Inputs) {
   unsigned Sure = 0;
   std::optional<std::pair<Witness, Shows>> Unsure;

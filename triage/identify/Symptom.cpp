@@ -12,6 +12,11 @@ StringRef symptomOf(StringRef Cause) {
       .Cases({"noalias-overlaps", "mustalias-differs", "partialalias-wrong",
               "call-writes", "call-reads"},
              "alias")
+      .Cases({"dependence-missed", "direction-wrong", "distance-wrong"},
+             "dependence")
+      .Cases({"false-fact", "not-dereferenceable", "size-wrong",
+              "object-missed", "capture-missed"},
+             "false-fact")
       .Cases({"pointee-missed", "callee-missed"}, "points-to")
       .Cases({"load-value-wrong", "load-made-poison", "inserted-load-traps",
               "promise-broken", "new-ub", "new-poison", "provenance-lost",

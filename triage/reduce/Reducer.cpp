@@ -15,9 +15,13 @@ static constexpr std::array Families = {
     proposeControl,  proposeValues,     proposePromises,
     proposeMemory,   proposeTypes,      proposeConstants};
 
-/// Which part of a points-to analysis has made the claim.
+/// Which part of a points-to analysis has made the claim, or what kind of fact
+/// it is.
 static std::string stageOf(const Failure &F) {
-  return F.Found && symptomOf(F.Cause) == "points-to" ? F.Found->Traits : "";
+  return F.Found &&
+                 is_contained({"points-to", "false-fact"}, symptomOf(F.Cause))
+             ? F.Found->Traits
+             : "";
 }
 
 std::function<bool(const WorkItem &, const Failure &)> sameAs(const WorkItem &S,

@@ -5,6 +5,7 @@
 #include "triage/report/Reproduction.h"
 #include "ir/Names.h"
 #include "ir/ProgramFile.h"
+#include "ir/claims/ValueClaims.h"
 #include "subject/Analysis.h"
 #include "subject/opt/OptTool.h"
 #include "subject/opt/Release.h"
@@ -245,9 +246,18 @@ Expected<Reproduction> reproduce(const Reduced &R, Function &F) {
   if (!Tool)
     return Tool.takeError();
   Result.Release = Tool->Release;
+  const Program Sent = Program::copy(F);
+  if (const Analysis *Kind = Options.analysis(); Kind && Kind->AddProbes) {
+    Kind->AddProbes(const_cast<Function &>(Sent.entry()),
+                    R.What.Violation ? FactText(R.What.Violation->Claim).About
+                                     : "");
+    Result.Program = withoutFileNames(printProgram(*Sent.Owner));
+  }
   if (Result.Release != LLVM_VERSION_MAJOR) {
-    bringDown(M, Result.Release);
-    if (Error E = printFor(M, Result.Release).moveInto(Result.Program))
+    for (Module *Each : {&M, Sent.Owner.get()})
+      bringDown(*Each, Result.Release);
+    if (Error E =
+            printFor(*Sent.Owner, Result.Release).moveInto(Result.Program))
       return E;
     Result.Program = withoutFileNames(Result.Program);
   }

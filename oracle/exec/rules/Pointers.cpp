@@ -1,5 +1,6 @@
 // Address arithmetic, provenance and allocation.
 
+#include "ir/Markers.h"
 #include "oracle/exec/Machine.h"
 
 using namespace llvm;
@@ -115,12 +116,17 @@ Scalar Machine::pointerCast(const Operator &O, const Scalar &A) {
     return fromInteger(Out);
   if (O.getOpcode() == Instruction::AddrSpaceCast) {
     // The target decides what becomes of null, and of bits that do not fit.
-    if (A.Bits.isZero() || Out.address() != A.address())
+    const Module &M = *P.entry().getParent();
+    const auto &Cast = cast<AddrSpaceCastOperator>(O);
+    const APInt Null = nullOf(M, Cast.getDestAddressSpace());
+    if (castsNullToNull(M) && A.Bits == nullOf(M, Cast.getSrcAddressSpace()))
+      return {.Bits = Null, .Marks = A.Marks};
+    if (A.Bits.isZero() || Out.Bits == Null || Out.address() != A.address())
       Out.Marks |= LooseMark;
     return Out;
   }
   if (Options.Part != Role::After && !Options.TagsAll &&
-      !Promises.mayShowAddress(A.Basis))
+      !Promises.mayShowAddress(A.Basis) && !isAddressForClaim(O))
     stop(Status::Doubtful, "it looks at an address that may not be captured");
   if (Mem.isMovable(A.Object))
     Out.Marks |= ChosenMark;

@@ -1,5 +1,6 @@
 // Address arithmetic, provenance and allocation.
 
+#include "ir/Markers.h"
 #include "oracle/smt/encode/Encoder.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"
 
@@ -71,7 +72,7 @@ Scalar Encoder::pointerCast(const Operator &O, const Scalar &A) {
   Type *To = O.getType()->getScalarType();
   Term Bits = zext(A.allBits(), widthOf(To, DL));
   if (!To->isPointerTy()) {
-    if (O.getOpcode() == Instruction::PtrToInt)
+    if (O.getOpcode() == Instruction::PtrToInt && !isAddressForClaim(O))
       escape(A);
     return {Bits, A.Poison};
   }
@@ -84,10 +85,18 @@ Scalar Encoder::pointerCast(const Operator &O, const Scalar &A) {
   if (!Options.Unroll && !LI.empty())
     refuse("addrspacecast");
   // The target decides what becomes of null, and of bits that do not fit.
-  Term Kept = !isZero(A.allBits()) && eq(zext(Bits, Exact), A.address());
+  const Module &M = *F.getParent();
+  const auto &Cast = cast<AddrSpaceCastOperator>(O);
+  Term Null = T.constant(nullOf(M, Cast.getDestAddressSpace()));
+  Term WasNull =
+      T.truth(castsNullToNull(M)) &&
+      eq(A.allBits(), T.constant(nullOf(M, Cast.getSrcAddressSpace())));
+  Term Kept = !isZero(A.allBits()) && !eq(Bits, Null) &&
+              eq(zext(Bits, Exact), A.address());
   Term Other = T.apply("cast" + Twine(To->getPointerAddressSpace()),
                        Bits.width(), A.allBits());
-  return W.scalar(To, ite(Kept, Bits, Other), A.Poison, A.From);
+  return W.scalar(To, ite(WasNull, Null, ite(Kept, Bits, Other)), A.Poison,
+                  ite(WasNull, W.noObject(), A.From));
 }
 
 Scalar Encoder::allocate(const AllocaInst &Alloca) {

@@ -242,7 +242,7 @@ void Encoder::runRegion(const Loop *L) {
 Encoder::Edge Encoder::iterate(const Loop &L, Edge Start, Term Number) {
   SaveAndRestore Outer(Iteration, Number);
   if (watcher())
-    watcher()->onIteration(L, Start.Taken);
+    watcher()->onIteration(L, Start.Taken, Number);
   Pending[L.getHeader()].push_back(std::move(Start));
   runRegion(&L);
   return arrive(*L.getHeader());

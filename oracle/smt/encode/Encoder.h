@@ -31,12 +31,16 @@ public:
   };
 
   virtual ~Listener() = default;
-  virtual Focus onEntry(const llvm::Loop &L, Term Reached) = 0;
-  virtual void onMarker(const llvm::CallBase &Call, Term Reached,
-                        llvm::ArrayRef<Row> Operands) = 0;
-  virtual void onIteration(const llvm::Loop &L, Term Reached) = 0;
-  virtual void onAccess(const Touch &Access) = 0;
-  virtual void onCall(const CallEvent &Call) = 0;
+  virtual Focus onEntry(const llvm::Loop &, Term /*Reached*/) { return {}; }
+  virtual void onMarker(const llvm::CallBase &, Term /*Reached*/,
+                        llvm::ArrayRef<Row> /*Operands*/) {}
+  /// \p Number counts from 0, as an exact sum.
+  virtual void onIteration(const llvm::Loop &, Term /*Reached*/,
+                           Term /*Number*/) {}
+  virtual void onAccess(const Touch &) {}
+  virtual void onCall(const CallEvent &) {}
+  /// Called by whoever has asked for the encoding, once that is complete.
+  virtual void finish() {}
 };
 
 struct EncodeOptions {

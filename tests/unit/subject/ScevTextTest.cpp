@@ -1,4 +1,4 @@
-#include "subject/laa/ScevText.h"
+#include "subject/scev/ScevText.h"
 #include "subject/laa/LoopReport.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/AsmParser/Parser.h"

@@ -5,8 +5,8 @@
 // analysis. What is written here has no flags, and changes nothing that is
 // there.
 
-#ifndef PTRFUZZ_SUBJECT_LAA_SCEVWRITER_H
-#define PTRFUZZ_SUBJECT_LAA_SCEVWRITER_H
+#ifndef PTRFUZZ_SUBJECT_SCEV_SCEVWRITER_H
+#define PTRFUZZ_SUBJECT_SCEV_SCEVWRITER_H
 
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/IRBuilder.h"
@@ -32,6 +32,9 @@ public:
                             llvm::SCEVWrapPredicate::IncrementWrapFlags Flags);
 
   llvm::IRBuilder<> Builder;
+  /// Whether a division by zero or by poison yields poison. If not, it yields
+  /// some number, as in the checks that LLVM writes.
+  bool DivisionMayPoison = false;
 
 private:
   llvm::DenseMap<const llvm::Loop *, llvm::Value *> Counters;

@@ -139,6 +139,26 @@ static void arrayLoop(Builder &B, int64_t MostCopies, Action Special) {
   B.finish();
 }
 
+static void vectorStatement(Builder &B) {
+  switch (B.Rng.below(6)) {
+  case 0:
+    invariantAccess(B);
+    break;
+  case 1:
+    reduction(B);
+    break;
+  case 2:
+    copyAtUnknownDistance(B);
+    break;
+  case 3:
+    interleaved(B);
+    break;
+  default:
+    const int64_t Distance = B.Rng.pick({0, 1, 2, 3, 3, 4, 6, 7, 8, 9, 16, 32});
+    recurrence(B, B.Rng.oneIn(2) ? Distance : -Distance);
+  }
+}
+
 void buildVectorLoop(Module &M, Random &Rng, const Favourites &Liked) {
   Builder B(M, Rng, Liked, Focus::AffineLoops,
             {{Ingredient::LoopHints, 85},
@@ -148,24 +168,40 @@ void buildVectorLoop(Module &M, Random &Rng, const Favourites &Liked) {
              {Ingredient::EarlyStore, 45},
              {Ingredient::HugeTripCount, 4},
              {Ingredient::VectorType, 0}});
+  arrayLoop(B, 1, [&] { vectorStatement(B); });
+}
+
+void buildTargetLoop(Module &M, Random &Rng, const Favourites &Liked) {
+  Builder B(M, Rng, Liked, Focus::AffineLoops,
+            {{Ingredient::LoopHints, 0},
+             {Ingredient::NoFork, 85},
+             {Ingredient::NoAlias, 70},
+             {Ingredient::OuterLoop, 3},
+             {Ingredient::CountDown, 18},
+             {Ingredient::Guard, 25},
+             {Ingredient::Gather, 10},
+             {Ingredient::Unaligned, 10},
+             {Ingredient::Dereferenceable, 20},
+             {Ingredient::PaddedType, 3},
+             {Ingredient::VectorType, 0}});
+  const bool Scalable = chooseVectorTarget(B);
   arrayLoop(B, 1, [&] {
-    switch (Rng.below(6)) {
-    case 0:
-      invariantAccess(B);
-      break;
-    case 1:
-      reduction(B);
-      break;
-    case 2:
-      copyAtUnknownDistance(B);
-      break;
-    case 3:
-      interleaved(B);
-      break;
-    default:
-      const int64_t Distance = Rng.pick({0, 1, 2, 3, 3, 4, 6, 7, 8, 9, 16, 32});
-      recurrence(B, Rng.oneIn(2) ? Distance : -Distance);
-    }
+    Rng.oneIn(3)   ? interleaved(B)
+    : Rng.oneIn(3) ? copyElement(B)
+                   : vectorStatement(B);
+    const Loop &L = *B.loop();
+    addLoopHint(L, "llvm.loop.vectorize.enable", B.getTrue());
+    addLoopHint(L, "llvm.loop.vectorize.predicate.enable",
+                B.getInt1(Rng.oneIn(2)));
+    if (Scalable)
+      addLoopHint(L, "llvm.loop.vectorize.scalable.enable",
+                  B.getInt1(!Rng.oneIn(5)));
+    // Otherwise the cost model chooses.
+    if (Rng.oneIn(2))
+      addLoopHint(L, "llvm.loop.vectorize.width", B.getInt32(Rng.pick({2, 4})));
+    if (!Rng.oneIn(4))
+      addLoopHint(L, "llvm.loop.interleave.count",
+                  B.getInt32(Rng.pick({1, 1, 2})));
   });
 }
 

@@ -1,13 +1,13 @@
 // Parses SCEV expressions and predicates as LLVM prints them.
 //
 // The result is a plain tree: the linked ScalarEvolution would simplify it by
-// its own lights. Flags are dropped, and a constant takes its width from what
+// its own lights. A constant takes its width from what
 // surrounds it.
 
-#ifndef PTRFUZZ_SUBJECT_LAA_SCEVTEXT_H
-#define PTRFUZZ_SUBJECT_LAA_SCEVTEXT_H
+#ifndef PTRFUZZ_SUBJECT_SCEV_SCEVTEXT_H
+#define PTRFUZZ_SUBJECT_SCEV_SCEVTEXT_H
 
-#include "subject/laa/ScevWriter.h"
+#include "subject/scev/ScevWriter.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Support/Error.h"
 
@@ -24,11 +24,20 @@ struct ScevTree {
   /// Of a recurrence.
   const llvm::Loop *Of = nullptr;
   std::vector<ScevTree> Operands;
+  /// As they are printed: `nw` only where it stands alone.
+  llvm::SCEV::NoWrapFlags Flags = llvm::SCEV::FlagAnyWrap;
+  /// Its part of what was parsed.
+  llvm::StringRef Text;
 
   /// Gives the tree that type. False if it cannot have it.
   bool settle(llvm::Type *Wanted, const llvm::DataLayout &Layout);
   /// The tree must have been settled.
   llvm::Value *write(ScevBuilder &Out) const;
+  /// The same, with its operands written already.
+  llvm::Value *combine(llvm::ArrayRef<llvm::Value *> Written,
+                       ScevBuilder &Out) const;
+  /// The values of the program that it has.
+  void addLeaves(llvm::SmallVectorImpl<llvm::Value *> &Leaves) const;
   /// A bit for each kind of node.
   uint64_t kinds() const;
 };

@@ -1,4 +1,5 @@
-#include "subject/laa/ScevWriter.h"
+#include "subject/scev/ScevWriter.h"
+#include "ir/Markers.h"
 #include "llvm/Analysis/LoopInfo.h"
 
 using namespace llvm;
@@ -29,12 +30,20 @@ Value *ScevBuilder::counterOf(const Loop *L) {
 }
 
 Value *ScevBuilder::divide(Value *Dividend, Value *Divisor) {
+  if (isa<ConstantInt>(Divisor) && !cast<ConstantInt>(Divisor)->isZero())
+    return Builder.CreateUDiv(Dividend, Divisor, "scev");
   // The check must not bring UB of its own.
-  if (!isa<ConstantInt>(Divisor) || cast<ConstantInt>(Divisor)->isZero())
-    Divisor = Builder.CreateBinaryIntrinsic(
-        Intrinsic::umax, Builder.CreateFreeze(Divisor, "scev"),
-        ConstantInt::get(Divisor->getType(), 1), {}, "scev");
-  return Builder.CreateUDiv(Dividend, Divisor, "scev");
+  Value *Quotient = Builder.CreateUDiv(
+      Dividend,
+      Builder.CreateBinaryIntrinsic(
+          Intrinsic::umax, Builder.CreateFreeze(Divisor, "scev"),
+          ConstantInt::get(Divisor->getType(), 1), {}, "scev"),
+      "scev");
+  if (!DivisionMayPoison)
+    return Quotient;
+  return Builder.CreateSelect(Builder.CreateIsNull(Divisor, "scev"),
+                              PoisonValue::get(Divisor->getType()), Quotient,
+                              "scev");
 }
 
 Value *ScevBuilder::extreme(SCEVTypes Kind, Value *A, Value *B) {
@@ -56,7 +65,7 @@ Value *ScevBuilder::staysInRange(Value *Start, Value *Step, Value *Count,
   // start + step * count, with the step read as signed, must fit the type when
   // it is worked out in one that is wide enough.
   if (Start->getType()->isPointerTy())
-    Start = Builder.CreatePtrToInt(Start, Step->getType(), "scev");
+    Start = emitAddress(Builder, Start, Step->getType());
   unsigned Width = Step->getType()->getIntegerBitWidth();
   unsigned WideWidth = Width + Count->getType()->getIntegerBitWidth() + 2;
   Type *Wide = Builder.getIntNTy(WideWidth);
@@ -110,7 +119,7 @@ Value *ScevWriter::writeNew(const SCEV *S) {
   case scSignExtend:
     return Builder.CreateSExt(Operand(0), S->getType(), "scev");
   case scPtrToInt:
-    return Builder.CreatePtrToInt(Operand(0), S->getType(), "scev");
+    return emitAddress(Builder, Operand(0), S->getType());
   case scAddExpr:
   case scMulExpr: {
     Value *Result = Operand(0);
@@ -137,8 +146,7 @@ Value *ScevWriter::writeNew(const SCEV *S) {
     return Best;
   }
   case scVScale:
-    Unwritable = "scalable vectors";
-    return PoisonValue::get(S->getType());
+    return Builder.CreateVScale(S->getType(), "scev");
   case scCouldNotCompute:
     Unwritable = "a SCEV that could not be computed";
     return PoisonValue::get(Builder.getInt64Ty());

@@ -1,4 +1,5 @@
-#include "subject/laa/ScevText.h"
+#include "subject/scev/ScevText.h"
+#include "ir/Markers.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/ValueSymbolTable.h"
@@ -23,6 +24,8 @@ bool ScevTree::settle(Type *Wanted, const DataLayout &Layout) {
   if (Kind == scConstant)
     return Ty->isIntegerTy() &&
            Number.getSignificantBits() <= Ty->getIntegerBitWidth();
+  if (Kind == scVScale)
+    return Ty->isIntegerTy();
   if (Kind == scUnknown || isCast(Kind))
     return Ty->isIntOrPtrTy();
   if (Ty->isPointerTy() && (Kind == scMulExpr || Kind == scUDivExpr))
@@ -47,7 +50,14 @@ uint64_t ScevTree::kinds() const {
   return Kinds;
 }
 
-/// {a,+,b,+,c} is a + b * n + c * n * (n - 1) / 2 in iteration n.
+void ScevTree::addLeaves(SmallVectorImpl<Value *> &Leaves) const {
+  if (Leaf)
+    Leaves.push_back(Leaf);
+  for (const ScevTree &Operand : Operands)
+    Operand.addLeaves(Leaves);
+}
+
+/// {a,+,b,+,c} is a + b * n + c * n * (n - 1) / 2 in iteration n, and so on.
 static Value *writeRecurrence(ArrayRef<Value *> Terms, const Loop *Of,
                               ScevBuilder &Out) {
   IRBuilderBase &B = Out.Builder;
@@ -62,14 +72,32 @@ static Value *writeRecurrence(ArrayRef<Value *> Terms, const Loop *Of,
   // The even factor is halved first, so that no bit is lost.
   Value *Odd = B.CreateOr(B.CreateSub(N, B.getInt64(1), "scev"), 1, "scev");
   Value *Half = B.CreateLShr(N, 1, "scev");
-  return Out.add(Sum, Times(Times(Terms[2], Half), Odd));
+  Sum = Out.add(Sum, Times(Times(Terms[2], Half), Odd));
+  if (Terms.size() == 3)
+    return Sum;
+  // The binomial coefficients, in a type in which no product wraps.
+  Type *Wide = B.getIntNTy(64 * Terms.size());
+  Value *WideN = B.CreateZExt(N, Wide, "scev");
+  Value *Choices = WideN;
+  for (const size_t K : seq<size_t>(2, Terms.size())) {
+    Value *Factor = B.CreateSub(WideN, ConstantInt::get(Wide, K - 1), "scev");
+    Choices = B.CreateUDiv(B.CreateMul(Choices, Factor, "scev"),
+                           ConstantInt::get(Wide, K), "scev");
+    if (K > 2)
+      Sum = Out.add(Sum, Times(Terms[K], Choices));
+  }
+  return Sum;
 }
 
 Value *ScevTree::write(ScevBuilder &Out) const {
-  IRBuilderBase &B = Out.Builder;
   SmallVector<Value *, 4> Values;
   for (const ScevTree &Operand : Operands)
     Values.push_back(Operand.write(Out));
+  return combine(Values, Out);
+}
+
+Value *ScevTree::combine(ArrayRef<Value *> Values, ScevBuilder &Out) const {
+  IRBuilderBase &B = Out.Builder;
   switch (Kind) {
   case scConstant:
     return B.getInt(Number.sextOrTrunc(Ty->getIntegerBitWidth()));
@@ -80,7 +108,9 @@ Value *ScevTree::write(ScevBuilder &Out) const {
   case scSignExtend:
     return B.CreateIntCast(Values[0], Ty, Kind == scSignExtend, "scev");
   case scPtrToInt:
-    return B.CreatePtrToInt(Values[0], Ty, "scev");
+    return emitAddress(B, Values[0], Ty);
+  case scVScale:
+    return B.CreateVScale(Ty, "scev");
   case scAddRecExpr:
     return writeRecurrence(Values, Of, Out);
   default:
@@ -137,6 +167,9 @@ Value *ScevScope::takeValue(StringRef &Text) const {
   }
 }
 
+/// Of a recurrence.
+static constexpr size_t MaxTerms = 32;
+
 namespace {
 /// Each method takes its part off Rest, or fails.
 struct Parser {
@@ -161,9 +194,14 @@ struct Parser {
     return T.settle(Ty, Scope.F.getDataLayout());
   }
 
-  void skipFlags() {
-    while (take("<nuw>") || take("<nsw>") || take("<nw>"))
-      ;
+  void flags(ScevTree &T) {
+    static constexpr std::pair<StringLiteral, SCEV::NoWrapFlags> Names[] = {
+        {"<nuw>", SCEV::FlagNUW},
+        {"<nsw>", SCEV::FlagNSW},
+        {"<nw>", SCEV::FlagNW}};
+    for (const auto &[Word, Flag] : Names)
+      if (take(Word))
+        T.Flags = ScalarEvolution::setFlags(T.Flags, Flag);
   }
 
   bool operand(ScevTree &T, unsigned Depth) {
@@ -196,9 +234,9 @@ struct Parser {
       if (!operand(T, Depth))
         return false;
     } while (take(",+,"));
-    if (!take("}") || T.Operands.size() < 2 || T.Operands.size() > 3)
+    if (!take("}") || T.Operands.size() < 2 || T.Operands.size() > MaxTerms)
       return false;
-    skipFlags();
+    flags(T);
     const auto *Header =
         take("<") ? dyn_cast_or_null<BasicBlock>(Scope.takeValue(Rest))
                   : nullptr;
@@ -225,7 +263,7 @@ struct Parser {
           return false;
       if (!take(")"))
         return false;
-      skipFlags();
+      flags(T);
       return true;
     }
     return false;
@@ -254,6 +292,13 @@ struct Parser {
   }
 
   bool tree(ScevTree &T, unsigned Depth = 0) {
+    const StringRef Start = Rest;
+    const bool Good = node(T, Depth);
+    T.Text = Start.drop_back(Rest.size());
+    return Good;
+  }
+
+  bool node(ScevTree &T, unsigned Depth) {
     static constexpr std::tuple<StringLiteral, SCEVTypes, Instruction::CastOps>
         Casts[] = {{"(trunc ", scTruncate, Instruction::Trunc},
                    {"(zext ", scZeroExtend, Instruction::ZExt},
@@ -278,6 +323,10 @@ struct Parser {
       APInt Bits = Address.Number.sextOrTrunc(Address.Ty->getIntegerBitWidth());
       return leaf(T, ConstantExpr::getIntToPtr(
                          ConstantInt::get(Address.Ty, Bits), T.Ty));
+    }
+    if (take("vscale")) {
+      T.Kind = scVScale;
+      return true;
     }
     if (take("null"))
       return Scope.NullType &&
