@@ -50,6 +50,8 @@ static constexpr Shape Shapes[] = {
     {"target-loop",
      "A vector-loop for AVX, SVE or RISC-V, often with a folded tail",
      gen::buildTargetLoop},
+    {"search-loop", "A loop that only reads, and leaves at the first match",
+     gen::buildSearchLoop},
     {"known-objects",
      "Pointers near the ends of objects of known size and alignment",
      gen::buildKnownObjects},

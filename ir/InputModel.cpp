@@ -21,7 +21,9 @@ InputModel modelOf(const Witness &W, const Function &F) {
         !D.Bits.isIntN(DL.getIndexSizeInBits(Leaf->getPointerAddressSpace())))
       Widen(AddressModel::Any);
     if (D.Object == NoObject) {
-      if (IsPointer && !D.Bits.isZero())
+      if (IsPointer && !D.Bits.isZero() &&
+          !APInt::isSameValue(
+              D.Bits, nullOf(*F.getParent(), Leaf->getPointerAddressSpace())))
         Widen(AddressModel::Outside);
       return;
     }

@@ -41,8 +41,16 @@ static Range chooseRange(Builder &B, StringRef Prefix, bool Huge) {
   if (!Huge && B.wants(Ingredient::CountDown))
     return {High, Low, integer(Ty, -Stride),
             R.Predicate == CmpInst::ICMP_NE ? R.Predicate : CmpInst::ICMP_SGT};
-  if (B.wants(Ingredient::SymbolicStep))
+  if (B.wants(Ingredient::SymbolicStep)) {
     R.Step = B.parameter(Ty, "step");
+    // Only a step that cannot be zero gives a trip count. This one may be
+    // poison.
+    if (R.Predicate != CmpInst::ICMP_NE)
+      R.Step = B.CreateNUWAdd(
+          B.CreateAnd(B.CreateNUWAdd(R.Step, integer(Ty, 1), "step"), 3,
+                      "step"),
+          integer(Ty, 1), "step");
+  }
   return R;
 }
 

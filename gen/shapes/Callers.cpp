@@ -69,6 +69,47 @@ static Function &makeRecursive(Function &Plain, Random &Rng) {
   return F;
 }
 
+/// Says something of what \p Call yields.
+static void promiseResult(Builder &B, CallInst &Call) {
+  LLVMContext &Context = B.getContext();
+  if (Type *Ty = Call.getType();
+      Ty->isIntegerTy() && Ty->getIntegerBitWidth() > 4) {
+    const int64_t Low = B.Rng.pick({0, 0, 1});
+    Call.addRangeRetAttr(
+        {integer(Ty, Low)->getValue(),
+         integer(Ty, Low + B.Rng.pick({1, 2, 8}))->getValue()});
+  } else if (Ty->isPointerTy()) {
+    Call.addRetAttr(
+        B.Rng.pick({Attribute::get(Context, Attribute::NonNull),
+                    Attribute::getWithAlignment(Context, Align(8)),
+                    Attribute::getWithDereferenceableBytes(Context, 4)}));
+  }
+}
+
+/// A function that returns what one of some opaque calls does.
+static void buildWrapper(Module &M, Random &Rng, const Favourites &Liked) {
+  Builder B(M, Rng, Liked, Focus::Redundancy);
+  Type *Ty = Rng.oneIn(2) ? static_cast<Type *>(B.PtrTy) : B.getInt64Ty();
+  auto Return = [&] {
+    Function *Source = Function::Create(FunctionType::get(Ty, false),
+                                        Function::ExternalLinkage, "source", M);
+    Source->setDoesNotThrow();
+    Source->setWillReturn();
+    CallInst *Call = B.CreateCall(Source, {}, "r");
+    if (Rng.oneIn(2))
+      promiseResult(B, *Call);
+    if (Rng.oneIn(4))
+      Rng.oneIn(2) ? output(B, Call) : opaqueCall(B, Rng.oneIn(2));
+    Instruction *Old = B.cursor();
+    B.moveTo(B.CreateRet(Call));
+    Old->eraseFromParent();
+  };
+  if (!Rng.oneIn(4))
+    sideExit(B, B.addParameter(B.getInt1Ty(), "c"), Return);
+  Return();
+  B.finish();
+}
+
 static Value *argumentFor(Builder &B, const Argument &Formal) {
   Type *Ty = Formal.getType();
   if (!Ty->isPointerTy()) {
@@ -130,6 +171,8 @@ static void callIt(Builder &B, Function &Callee,
                Attribute::getWithDereferenceableBytes(B.getContext(), 8)}));
   if (Call->getType()->isIntegerTy() && B.Rng.oneIn(6))
     Call->addRetAttr(Attribute::NoUndef);
+  if (B.Rng.oneIn(B.module().getFunction("source") ? 2 : 10))
+    promiseResult(B, *Call);
   if (!Call->getType()->isVoidTy()) {
     Call->setName("r");
     B.CreateAlignedStore(Call, B.addParameter(B.PtrTy, "out"), Align(1));
@@ -141,7 +184,7 @@ static void callIt(Builder &B, Function &Callee,
 void buildCallers(Module &M, Random &Rng, const Favourites &Liked) {
   Rng.pick({buildSharedPlaces, buildSharedPlaces, buildGuardedAccess,
             buildGuardedAccess, buildPointerPhi, buildCopyChain, buildTwinPaths,
-            buildAliasQuery, buildPieces})(M, Rng, Liked);
+            buildAliasQuery, buildPieces, buildWrapper})(M, Rng, Liked);
   Function *Callee = M.getFunction("f");
   Callee->setName("callee");
   if (Rng.oneIn(5))

@@ -27,6 +27,7 @@ Shape::Recipe buildPieces;
 Shape::Recipe buildLoopNest;
 Shape::Recipe buildCountedLoop;
 Shape::Recipe buildTargetLoop;
+Shape::Recipe buildSearchLoop;
 Shape::Recipe buildKnownObjects;
 Shape::Recipe buildPointerCompares;
 Shape::Recipe buildFieldCompares;

@@ -115,8 +115,8 @@ void ValueMonitor::onMarker(const Machine &M, const ValueClaim &Claim,
       report(Claim, Place);
     return;
   case Marker::Size:
-    if (Pointer.Object != NoObject && O.Alive &&
-        (Left < numberOf(Call, 1) || Left > numberOf(Call, 2)))
+    if (const std::optional<uint64_t> Known = M.bytesLeft(Pointer);
+        Known && (*Known < numberOf(Call, 1) || *Known > numberOf(Call, 2)))
       report(Claim, Place);
     return;
   case Marker::Based:

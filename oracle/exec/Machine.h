@@ -173,6 +173,11 @@ public:
   /// Whether the attributes of the active functions allow \p A.
   bool permitted(const Access &A) const;
 
+  /// The bytes from \p Pointer to the end of its live object. Nothing where the
+  /// language leaves that open: ahead of the object, and in one that an
+  /// allocator may have made larger than it was asked to.
+  std::optional<uint64_t> bytesLeft(const Scalar &Pointer) const;
+
   /// Reads without any check or trace.
   Scalar peek(ObjectId Id, uint64_t Address, llvm::Type *Leaf,
               unsigned Bits) const;
@@ -188,9 +193,9 @@ public:
   std::vector<VolatileAccess> Volatiles;
   /// The latest memcmp or bcmp, if only the size of its result was chosen.
   const llvm::CallBase *SureComparison = nullptr;
-  /// The latest llvm.objectsize, if the bytes that it has to bound are known.
+  /// The latest llvm.objectsize, and the bytes that it has to bound.
   const llvm::CallBase *SizeQuery = nullptr;
-  uint64_t TrueSize = 0;
+  std::optional<uint64_t> TrueSize;
 
   /// In a pass's output, a read that breaks a promise is no UB, or no load
   /// could be speculated. It yields poison. That may only turn out later in the
@@ -333,7 +338,6 @@ private:
   void intrinsic(const llvm::IntrinsicInst &I);
   void assume(const llvm::AssumeInst &I);
   void reduce(const llvm::IntrinsicInst &I);
-  void noteObjectSize(const llvm::IntrinsicInst &I);
   void memoryIntrinsic(const llvm::IntrinsicInst &I);
   void masked(const llvm::IntrinsicInst &I);
   void copy(const Scalar &To, const Scalar &From, uint64_t Size);

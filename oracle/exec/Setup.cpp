@@ -191,8 +191,10 @@ void Machine::poke(const Witness::Cell &C) {
 
 Scalar Machine::newPointer(Type *T) {
   uint64_t Address = Options.Growing->place(Mem.lastObject() + 1, T);
+  if (!Address)
+    return {nullOf(*P.entry().getParent(), T->getPointerAddressSpace())};
   return {APInt(widthOf(T, DL), Address),
-          Address ? Mem.add({.Base = Address, .Escaped = true}) : NoObject};
+          Mem.add({.Base = Address, .Escaped = true})};
 }
 
 void Machine::start() {

@@ -330,14 +330,15 @@ void Lockstep::compareObjectSize() {
   const auto *Return = dyn_cast<ReturnInst>(Old.where());
   const CallBase *Call = Old.SizeQuery;
   if (!Return || !Call || Return->getReturnValue() != Call ||
-      New.result()[0].Marks)
+      New.result()[0].Marks || !Old.TrueSize ||
+      !isUIntN(New.result()[0].Bits.getBitWidth(), *Old.TrueSize))
     return;
   const bool IsLower = cast<Constant>(Call->getArgOperand(1))->isOneValue();
   const Scalar &Got = New.result()[0];
-  if (IsLower ? Got.Bits.ugt(Old.TrueSize) : Got.Bits.ult(Old.TrueSize))
+  if (IsLower ? Got.Bits.ugt(*Old.TrueSize) : Got.Bits.ult(*Old.TrueSize))
     differ(Shows::Value, "result",
            formatv("the result is at {0} {1} before the pass, and {2} after it",
-                   IsLower ? "most" : "least", Old.TrueSize,
+                   IsLower ? "most" : "least", *Old.TrueSize,
                    describe(Got.datum(), Call->getType(), Input)),
            "the result");
 }

@@ -366,8 +366,8 @@ bool Search::stretchArgument(Plan &Draft) {
   return true;
 }
 
-/// Makes a pointer equal to another or to an end of a global, or an integer the
-/// distance from one pointer to another or to null.
+/// Makes a pointer equal to another, to null or to an end of a global, or an
+/// integer the distance from one pointer to another or to null.
 bool Search::equate(Plan &Draft) {
   if (Draft.Pointers.empty() || P.entry().arg_empty())
     return false;
@@ -383,7 +383,7 @@ bool Search::equate(Plan &Draft) {
   const unsigned Index = Rng.below(P.entry().arg_size());
   const Type *T = P.entry().getArg(Index)->getType();
   if (!T->isIntegerTy() || T->getIntegerBitWidth() < 32)
-    return std::exchange(One, Other) != Other;
+    return std::exchange(One, One == Other ? 0 : Other) != 0 || Other != 0;
   const uint64_t Distance = One == Other ? One : One - Other;
   Draft.Draft.Arguments[Index][0].Bits =
       APInt(64, Rng.oneIn(4) ? -Distance : Distance)

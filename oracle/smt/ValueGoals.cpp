@@ -44,7 +44,10 @@ private:
       return Broken && slt(Left, Number(1));
     Broken = Broken && !isZero(From.High);
     if (Claim.Kind == Marker::Size)
-      return Broken && (slt(Left, Number(1)) || slt(Number(2), Left));
+      return Broken &&
+             !slt(Pointer.Bits - zext(From.Low, Pointer.Bits.width()),
+                  Pointer.Bits.like(0)) &&
+             (slt(Left, Number(1)) || slt(Number(2), Left));
     for (const Row &Other : Operands.drop_front())
       Broken = Broken && !W.isWild(Other[0].From) &&
                !(eq(From.Low, Other[0].From.Low) &&

@@ -75,15 +75,14 @@ static bool readAnswer(StringRef Line, PointerFacts &Facts) {
       Facts.Alignment = std::max(Facts.Alignment, Align(Size));
     return true;
   }
-  SmallVector<StringRef, 5> Operands;
-  Line.rsplit(')').first.split(Operands, ", i");
+  // What is not folded may be a constant expression with any words in it.
+  const auto [Head, Last] = Line.rsplit(')').first.rsplit(", i64 ");
+  const auto [NonNull, Middle] = Head.rsplit(", i64 ");
   int64_t Least = 0;
   int64_t Most = 0;
-  if (Operands.size() != 5 ||
-      !to_integer(Operands[3].split(' ').second, Least) ||
-      !to_integer(Operands[4].split(' ').second, Most))
+  if (!to_integer(Middle, Least) || !to_integer(Last, Most))
     return false;
-  Facts.NonNull = Operands[2] == "1 true";
+  Facts.NonNull = NonNull.ends_with(", i1 true");
   Facts.Least = Least;
   Facts.Most = Most;
   return true;

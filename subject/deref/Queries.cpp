@@ -36,7 +36,7 @@ struct Asker {
 
   void askExtents(PointerFacts &Facts);
   void askObject(PointerFacts &Facts);
-  /// Each with the call or the return that it is not captured before.
+  /// Each with the call or the return up to which it is not captured.
   std::vector<std::pair<Instruction *, Instruction *>> uncaptured();
   /// The loads that could run in every iteration, with their addresses.
   std::vector<std::pair<LoadInst *, const SCEV *>> safeInLoops();
@@ -122,14 +122,13 @@ std::vector<std::pair<Instruction *, Instruction *>> Asker::uncaptured() {
   std::vector<std::pair<Instruction *, Instruction *>> All;
   std::vector<Instruction *> Objects;
   for (Instruction &I : instructions(F)) {
-    const bool Returns = isa<ReturnInst>(I);
-    if ((Returns || (isa<CallBase>(I) && !isa<IntrinsicInst>(I))) &&
+    if ((isa<ReturnInst>(I) || (isa<CallBase>(I) && !isa<IntrinsicInst>(I))) &&
         DT.isReachableFromEntry(I.getParent()) &&
         !I.getParent()->getTerminatingMustTailCall())
       for (Instruction *Object : ArrayRef(Objects).take_back(CaptureWindow))
         if (DT.dominates(Object, &I) &&
             capturesNothing(PointerMayBeCapturedBefore(
-                Object, /*ReturnCaptures=*/true, &I, &DT, /*IncludeI=*/Returns,
+                Object, /*ReturnCaptures=*/true, &I, &DT, /*IncludeI=*/true,
                 CaptureComponents::Provenance, capturesAnything, &LI)))
           All.emplace_back(Object, &I);
     if (isa<AllocaInst>(I) || isNoAliasCall(&I))

@@ -21,6 +21,20 @@ static PointerType *onlyPointerType(const Function &F) {
   return Types.size() == 1 ? cast<PointerType>(*Types.begin()) : nullptr;
 }
 
+/// The type in which \p L counts and compares, if that is one.
+static Type *onlyCounterType(const Loop &L) {
+  SmallPtrSet<Type *, 2> Types;
+  for (const BasicBlock *Block : L.blocks())
+    for (const Instruction &I : *Block)
+      if (isa<ICmpInst, SwitchInst, PHINode>(I) &&
+          I.getOperand(0)->getType()->isIntOrPtrTy()) {
+        Type *Ty = I.getOperand(0)->getType();
+        Types.insert(Ty->isPointerTy() ? I.getDataLayout().getIndexType(Ty)
+                                       : Ty);
+      }
+  return Types.size() == 1 ? *Types.begin() : nullptr;
+}
+
 /// An expression with such an operand says nothing.
 static bool isUndefined(StringRef Text) {
   static const Regex Word("(^|[ ({,])(undef|poison)($|[ )},])");
@@ -143,12 +157,17 @@ Error Reader::readLoop(StringRef Line) {
   Expected<ScevTree> T = Scope.parse(Rest);
   if (!T)
     return T.takeError();
-  // Older releases print a constant without its type.
-  if (!T->Ty && T->Kind == scConstant && T->Number.isNegative() &&
-      std::exchange(How, AtMost) != AtMost)
-    A.LeftOut.emplace("the width of a count with its top bit set");
-  if (!T->Ty)
-    T->settle(Type::getInt128Ty(Header->getContext()), Header->getDataLayout());
+  // Constants have no type inside an expression, nor in older releases at all.
+  if (!T->Ty) {
+    const bool IsNumber = T->Kind == scConstant;
+    Type *Ty = IsNumber && (How == AtMost || !T->Number.isNegative())
+                   ? Type::getInt128Ty(Header->getContext())
+                   : onlyCounterType(L);
+    if (!Ty || !T->settle(Ty, Header->getDataLayout())) {
+      A.LeftOut.emplace("the width of a count that has only constants");
+      return Error::success();
+    }
+  }
   if (!T->Ty->isIntegerTy())
     return cannotRead(Line);
   Out.count(L, How, *T, Said);

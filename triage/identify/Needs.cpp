@@ -18,7 +18,7 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
 
-#include "triage/identify/Subscripts.h"
+#include "triage/identify/Claimed.h"
 #include <set>
 
 using namespace llvm;
@@ -45,8 +45,6 @@ public:
   void notePoisonAddress();
   std::vector<std::string> best() const;
   std::vector<std::string> all() const;
-  /// The kind of the fact, and what is rare in the program.
-  std::vector<std::string> ofFalseFact() const;
 
 private:
   explicit Survey(Function &F);
@@ -223,15 +221,11 @@ void Survey::noteFailure(const Failure &Seen) {
   for (const std::string &Word : Seen.Found->Unusual)
     note(Input, Word);
   MentionsPoison |= Words[Input].contains("poison-input");
-  if (symptomOf(Seen.Cause) == "false-fact")
-    Words[Telling].clear();
-  if ((Seen.Cause == "false-attribute" ||
-       symptomOf(Seen.Cause) == "false-fact") &&
-      !Seen.Found->Traits.empty())
+  if (Seen.Cause == "false-attribute")
     note(Telling, Seen.Found->Traits);
-  if (symptomOf(Seen.Cause) == "dependence")
-    for (const std::string &Word : subscriptsOf(F, Seen.Found->Faults))
-      note(Telling, Word);
+  if (const std::vector<std::string> Own = claimedIn(F, *Seen.Found);
+      !Own.empty())
+    Words[Telling] = {Own.begin(), Own.end()};
   // Passes have many bugs with a fork or a guard. A flag that stays is needed.
   if (symptomOf(Seen.Cause) == "miscompile" &&
       Words[Common].contains("no-wrap"))
@@ -398,15 +392,6 @@ std::vector<std::string> Survey::best() const {
   return {Needs.begin(), Needs.end()};
 }
 
-std::vector<std::string> Survey::ofFalseFact() const {
-  std::vector<std::string> Needs(Words[Telling].begin(), Words[Telling].end());
-  if (!Words[Rare].empty())
-    Needs.push_back(std::ranges::min(Words[Rare], {}, incidence));
-  else if (!Words[Fork].empty())
-    Needs.emplace_back("fork");
-  return Needs;
-}
-
 std::vector<std::string> Survey::all() const {
   std::vector<std::string> Found;
   for (const std::set<std::string> &Ranked : Words)
@@ -449,8 +434,6 @@ std::vector<std::string> needsOf(const reduce::WorkItem &S,
   if (P.settings().Subjects.isInterprocedural())
     return needsAcrossFunctions(S, P);
   Survey Found(S);
-  if (symptomOf(S.Seen.Cause) == "false-fact")
-    return Found.ofFalseFact();
   if (isCuredBy(S, P, dropGEPFlags))
     Found.notePoisonAddress();
   return Found.best();

@@ -205,6 +205,53 @@ void buildTargetLoop(Module &M, Random &Rng, const Favourites &Liked) {
   });
 }
 
+void buildSearchLoop(Module &M, Random &Rng, const Favourites &Liked) {
+  Builder B(M, Rng, Liked, Focus::AffineLoops,
+            {{Ingredient::LoopHints, 100},
+             {Ingredient::SymbolicStep, 12},
+             {Ingredient::ConstantOffset, 20},
+             {Ingredient::SymbolicOffset, 2},
+             {Ingredient::Scale, 2},
+             {Ingredient::NegativeStride, 4},
+             {Ingredient::LoadedCondition, 0},
+             {Ingredient::PointerCompare, 0},
+             {Ingredient::DataExit, 0},
+             {Ingredient::Dereferenceable, 0},
+             {Ingredient::Align, 0},
+             {Ingredient::Unaligned, 20}});
+  if (Rng.oneIn(2))
+    chooseVectorTarget(B);
+  B.ElementTy = B.getIntNTy(Rng.pick({8, 16, 32}));
+  const int64_t Count = Rng.pick({8, 16, 17, 19, 33});
+  B.Bound = integer(B.indexType(), Count);
+  auto Element = [&] {
+    // Lanes past the match are read too, so they must be known to be there.
+    Argument *Array = B.addParameter(B.PtrTy, "known");
+    const uint64_t Size = B.layout().getTypeAllocSize(B.ElementTy);
+    B.addAttribute(
+        Array,
+        Attribute::getWithDereferenceableBytes(
+            B.getContext(), Size * (Count + Rng.pick({-1, 0, 0, 1, 20, 20}))));
+    B.addAttribute(Array,
+                   Attribute::getWithAlignment(B.getContext(), Align(Size)));
+    return load(B, element(B, Array, index(B)), B.ElementTy);
+  };
+  countedLoop(B, [&] {
+    Value *Found = nullptr;
+    if (Rng.oneIn(3)) {
+      Found = condition(B);
+    } else {
+      Value *Left = Element();
+      Found = compare(B, Left, Rng.oneIn(3) ? Element() : data(B, B.ElementTy));
+    }
+    Value *Counter = counterOf(B.loop());
+    sideExit(B, Found, [&] { output(B, Counter); });
+  });
+  addPromises(B);
+  observeLoads(B);
+  B.finish();
+}
+
 void buildCarriedLoop(Module &M, Random &Rng, const Favourites &Liked) {
   Builder B(M, Rng, Liked, Focus::AffineLoops,
             {{Ingredient::LoopHints, 0},

@@ -231,18 +231,6 @@ static Scalar specialLane(const IntrinsicInst &I, ArrayRef<OwnedRow> In,
   return Out;
 }
 
-void Machine::noteObjectSize(const IntrinsicInst &I) {
-  const Scalar &Pointer = Arguments[0][0];
-  SizeQuery = nullptr;
-  if (Pointer.Marks || is_contained({NoObject, AnyObject}, Pointer.Object))
-    return;
-  const Object &O = Mem[Pointer.Object];
-  TrueSize =
-      O.holds(Pointer.address(), 0) ? O.Base + O.Size - Pointer.address() : 0;
-  if (O.Alive && isUIntN(widthOf(I.getType(), DL), TrueSize))
-    SizeQuery = &I;
-}
-
 void Machine::intrinsic(const IntrinsicInst &I) {
   Intrinsic::ID ID = I.getIntrinsicID();
   if (const auto *Assumption = dyn_cast<AssumeInst>(&I))
@@ -252,8 +240,10 @@ void Machine::intrinsic(const IntrinsicInst &I) {
   if (ID == Intrinsic::trap || ID == Intrinsic::ubsantrap)
     return stop(Status::Halted, "");
 
-  if (ID == Intrinsic::objectsize)
-    noteObjectSize(I);
+  if (ID == Intrinsic::objectsize) {
+    SizeQuery = &I;
+    TrueSize = bytesLeft(Arguments[0][0]);
+  }
 
   MutableRow Out = out();
   Family Kind = familyOf(ID);

@@ -2,6 +2,7 @@
 
 #include "ir/Markers.h"
 #include "oracle/exec/Machine.h"
+#include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 
@@ -176,6 +177,23 @@ ObjectId Machine::resolve(const Scalar &Pointer, uint64_t Size) {
                ? Id
                : NoObject;
   return O.Alive && O.holds(Pointer.address(), Size) ? Id : NoObject;
+}
+
+std::optional<uint64_t> Machine::bytesLeft(const Scalar &Pointer) const {
+  if (Pointer.Marks || is_contained({NoObject, AnyObject}, Pointer.Object))
+    return std::nullopt;
+  const Object &O = Mem[Pointer.Object];
+  const int64_t Offset =
+      SignExtend64(Pointer.address() - O.Base, Pointer.Bits.getBitWidth());
+  auto HasSize = [](const Instruction &I) {
+    return isa<CallBase>(I) &&
+           cast<CallBase>(I).hasFnAttr(Attribute::AllocSize);
+  };
+  if (!O.Alive || Offset < 0 ||
+      (O.What == Object::Kind::Input &&
+       any_of(instructions(P.entry()), HasSize)))
+    return std::nullopt;
+  return O.Size - std::min<uint64_t>(O.Size, Offset);
 }
 
 Scalar Machine::allocate(const Object &O, Align Alignment, Type *T) {

@@ -47,9 +47,6 @@ struct Iterations : Listener {
   Focus onEntry(const Loop &L, Term) override {
     return {L.isInnermost() ? 2U : 0U};
   }
-  void onMarker(const CallBase &, Term, ArrayRef<Row>) override {}
-  void onIteration(const Loop &, Term) override {}
-  void onCall(const CallEvent &) override {}
   void onAccess(const Touch &A) override {
     if (A.Iteration.exists() && !is_contained(Shown, A.Iteration))
       Shown.push_back(A.Iteration);

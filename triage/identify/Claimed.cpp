@@ -1,10 +1,15 @@
-#include "triage/identify/Subscripts.h"
+#include "triage/identify/Claimed.h"
 #include "ir/Names.h"
+#include "ir/claims/ValueClaims.h"
+#include "triage/identify/Symptom.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
 
@@ -29,7 +34,9 @@ static StringRef testFor(const Steps &A, const Steps &B, ScalarEvolution &SE) {
                                                         : "exact-siv";
 }
 
-std::vector<std::string> subscriptsOf(Function &F, ArrayRef<Fault> Faults) {
+/// Nothing if it is alias analysis that decides the pair.
+static std::vector<std::string> subscriptsOf(Function &F,
+                                             ArrayRef<Fault> Faults) {
   const std::vector<const Instruction *> Sites = sitesOf(Faults, F);
   if (Sites.size() != 2 || all_of(Sites, [](const Instruction *I) {
         return static_cast<bool>(I->getAAMetadata());
@@ -45,6 +52,7 @@ std::vector<std::string> subscriptsOf(Function &F, ArrayRef<Fault> Faults) {
   std::array<Steps, 2> Both;
   SmallPtrSet<const SCEV *, 2> Bases;
   bool Symbolic = false;
+  bool Huge = false;
   bool Affine = true;
   for (auto [Site, Own] : zip(Sites, Both)) {
     const SCEV *Address =
@@ -52,6 +60,10 @@ std::vector<std::string> subscriptsOf(Function &F, ArrayRef<Fault> Faults) {
     Bases.insert(SE.getPointerBase(Address));
     const SCEV *Offset = SE.removePointerBase(Address);
     Symbolic |= SCEVExprContains(Offset, IsaPred<SCEVUnknown>);
+    Huge |= SCEVExprContains(Offset, [](const SCEV *Part) {
+      const auto *C = dyn_cast<SCEVConstant>(Part);
+      return C && C->getAPInt().getNumSignBits() < 8;
+    });
     while (const auto *Walk = dyn_cast<SCEVAddRecExpr>(Offset)) {
       Own.emplace_back(Walk->getLoop(), Walk->getStepRecurrence(SE));
       Affine &= Walk->isAffine();
@@ -64,8 +76,44 @@ std::vector<std::string> subscriptsOf(Function &F, ArrayRef<Fault> Faults) {
   if (!Affine)
     return {"nonlinear"};
   std::vector<std::string> Words = {testFor(Both[0], Both[1], SE).str()};
-  if (Symbolic)
-    Words.emplace_back("symbolic");
+  if (Huge || Symbolic)
+    Words.emplace_back(Huge ? "huge-constant" : "symbolic");
+  return Words;
+}
+
+/// The rarest thing that goes into the value of that \p Name, if any is rare.
+static StringRef originOf(const Function &F, StringRef Name) {
+  SmallSetVector<const Value *, 16> Parts;
+  for (const Instruction &I : instructions(F))
+    if (I.hasName() && nameOf(I) == Name)
+      Parts.insert(&I);
+  std::map<unsigned, StringRef> Ranked;
+  for (size_t Next = 0; Next < Parts.size(); ++Next) {
+    const auto *I = dyn_cast<Instruction>(Parts[Next]);
+    if (!I || I->getType()->isIntegerTy(1))
+      continue;
+    if (const auto *Call = dyn_cast<IntrinsicInst>(I))
+      Ranked[0] = Intrinsic::getBaseName(Call->getIntrinsicID())
+                      .drop_front(strlen("llvm."));
+    else if (isa<LoadInst, CallBase>(I))
+      Ranked[1] = I->getOpcodeName();
+    else if (isa<SelectInst, PHINode>(I))
+      Ranked[2] = I->getOpcodeName();
+    if (!isa<LoadInst>(I))
+      Parts.insert_range(I->operand_values());
+  }
+  return Ranked.empty() ? "" : Ranked.begin()->second;
+}
+
+std::vector<std::string> claimedIn(Function &F, const Finding &Found) {
+  if (symptomOf(Found.Cause) == "dependence")
+    return subscriptsOf(F, Found.Faults);
+  if (symptomOf(Found.Cause) != "false-fact" || Found.Traits.empty())
+    return {};
+  std::vector<std::string> Words = {Found.Traits};
+  if (const StringRef Origin = originOf(F, FactText(Found.Claim).About);
+      !Origin.empty())
+    Words.push_back(("from-" + Origin).str());
   return Words;
 }
 
