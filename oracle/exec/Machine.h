@@ -291,6 +291,12 @@ private:
   Scalar fromInteger(Scalar S) const;
   /// \p Pointer as a comparison or a cast to an integer sees it.
   Scalar observed(Scalar Pointer) const;
+  /// Whether the original could place the object so that \p Pointer lacks that
+  /// alignment.
+  bool mayBeMisplaced(const Scalar &Pointer, llvm::Align Alignment) const {
+    return ChosenMark && Mem.isLocal(Pointer.Object) &&
+           !isAligned(Alignment, Mem[Pointer.Object].Base);
+  }
   bool dependsOnLayout(const llvm::ICmpInst &I, const Scalar &A,
                        const Scalar &B) const;
   /// The object that has all the bytes, or NoObject.

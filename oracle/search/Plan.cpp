@@ -102,8 +102,11 @@ public:
       for (auto [Leaf, D] : zip(Formal.Leaves, Data))
         if (Leaf->isPointerTy()) {
           D.Bits = place(Input.Objects.size() + 1, Leaf);
-          if (D.Bits.isZero())
+          if (D.Bits.isZero()) {
+            D.Bits =
+                nullOf(*P.entry().getParent(), Leaf->getPointerAddressSpace());
             continue;
+          }
           Input.Objects.push_back({D.Bits.getZExtValue()});
           D.Object = Input.Objects.size();
         }

@@ -73,6 +73,8 @@ std::unique_ptr<Binary> Binary::compile(const Llc &Tool,
     Failure.Problem = json::fixUTF8(
         "a program that llc refuses: " +
         TheAnswer.split("error: ").second.split('\n').first.str());
+  else if (TheAnswer.contains("failed to perform tail call elimination"))
+    Failure.Problem = "a musttail call that this back end cannot make";
   else
     Failure = failureOf(Result->End);
   return nullptr;

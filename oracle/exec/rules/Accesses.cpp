@@ -103,6 +103,8 @@ ObjectId Machine::access(const Scalar &Pointer, uint64_t Size, Align Alignment,
   else if (!isAligned(Alignment, Address))
     undefined("its address " + hex(Address) + " is not aligned to " +
               Twine(Alignment.value()));
+  else if (mayBeMisplaced(Pointer, Alignment))
+    stop(Status::Doubtful, "its address is aligned only by chance");
   else if (Write && Mem[Id].Dormant)
     undefined("it writes an alloca outside its lifetime");
   else if (Size && charge(Size / 16))

@@ -26,6 +26,8 @@ void Machine::annotate(const Annotations &Notes, Type *T, MutableRow Values) {
       Broken |=
           (APFloat(T->getScalarType()->getFltSemantics(), S.Bits).classify() &
            Notes.NoFPClass) != fcNone;
+    if (mayBeMisplaced(S, Notes.Alignment))
+      S.Marks |= Loose;
     if (Restricts)
       mayPoison(S, Broken);
 
@@ -330,6 +332,13 @@ void Machine::call(const Op &O) {
   }
   if (Callee && Callee->getCallingConv() != Call.getCallingConv())
     undefined("the calling conventions differ");
+  if (Callee && Options.Part != Role::After &&
+      any_of(seq(Call.arg_size()), [&](unsigned I) {
+        return Call.getAttributes().hasParamAttr(I, Attribute::ByVal) !=
+                   Callee->hasParamAttribute(I, Attribute::ByVal) &&
+               I < Callee->arg_size();
+      }))
+    stop(Status::Doubtful, "only one of a call and its callee says byval");
   checkTailCall(Call);
   if (!running())
     return;

@@ -108,6 +108,9 @@ void Machine::assume(const AssumeInst &I) {
     else if (Name == "dereferenceable")
       Holds = !Number(1) ||
               resolve(operand(Bundle.Begin)[0], Number(1)) != NoObject;
+    if (Name == "align" && Holds &&
+        mayBeMisplaced(operand(Bundle.Begin)[0], Align(Number(1))))
+      return stop(Status::Doubtful, "an address is aligned only by chance");
     if (Name == "separate_storage") {
       ObjectId Left = operand(Bundle.Begin)[0].Object;
       ObjectId Right = operand(Bundle.Begin + 1)[0].Object;
