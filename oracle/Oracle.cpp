@@ -356,6 +356,11 @@ Expected<Judgement> Oracle::judgeClaims(Source &Original, const Function &F,
   // The encoder models neither other functions nor the names of objects.
   if (All->OfProgram)
     Options.SolverBudget = 0;
+  // Nor does it follow captures, so a proof of the rest spares no run.
+  const bool HasCaptures = any_of(All->Values, [](const auto &Each) {
+    return Each.second.Kind == Marker::Uncaptured;
+  });
+  Options.CrossCheck |= HasCaptures;
   auto Decide = [&](const Claims &Asked) {
     Judgement J = decide(
         *Z3, Options, Suggested, Original, E,
@@ -363,10 +368,10 @@ Expected<Judgement> Oracle::judgeClaims(Source &Original, const Function &F,
           return smt::askClaims(*P, LI, Asked, Within, Unroll);
         },
         All->canBeSummarized() && !LI.empty());
-    if (any_of(All->Values, [](const auto &Each) {
-          return Each.second.Kind == Marker::Uncaptured;
-        }))
+    if (HasCaptures)
       demote(J, "Z3 covers all claims but those about captures");
+    if (J.Findings.size() == 1 && J.Findings[0].Cause == cause::CaptureMissed)
+      J.Disagreement.clear();
     return J;
   };
   if (!Reference)

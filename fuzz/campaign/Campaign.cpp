@@ -163,10 +163,15 @@ void Campaign::becomeWorker(size_t Number) const {
     Command.emplace_back("--csmith");
   append_range(
       Command,
-      WorkerOptions{News->descriptor(), Table,
-                    mix(mix(Options.Seed, Number), J.Starts),
-                    std::min(J.ProgramsLeft, ProgramsOfWorker), Options.Reduces,
-                    Options.Chosen.Subjects.All && isBackEnd(*Subjects.back())}
+      WorkerOptions{
+          News->descriptor(), Table, mix(mix(Options.Seed, Number), J.Starts),
+          std::min(J.ProgramsLeft, ProgramsOfWorker), Options.Reduces,
+          Options.Chosen.Subjects.All && isBackEnd(*Subjects.back()),
+          Number == 0 && any_of(Subjects,
+                                [&](const auto &S) {
+                                  return isBackEnd(*S) &&
+                                         Total.Verdicts[S->name()].empty();
+                                })}
           .arguments());
   // What some passes do depends on the addresses of their objects. A new image
   // without randomization has the same in every run.

@@ -39,7 +39,8 @@ std::vector<Flag> WorkerOptions::flags() {
           Flag::number("worker-seed", Seed, ""),
           Flag::number("programs", Programs, ""),
           Flag::number("reduces", Reduces, ""),
-          Flag::number("back-ends", TestsBackEnds, "")};
+          Flag::number("back-ends", TestsBackEnds, ""),
+          Flag::number("back-ends-first", StartsWithBackEnds, "")};
 }
 
 std::vector<std::string> WorkerOptions::arguments() {
@@ -64,6 +65,8 @@ WorkerSession::WorkerSession(const WorkerOptions &Options,
     // With --all, even a favoured subject gets only a part of the programs.
     if (!All || !isBackEnd(*S))
       MaxRound = std::max(MaxRound, S->batchSize() * (All ? 2 : 1));
+    else if (Options.StartsWithBackEnds)
+      Waiting.push_back(S.get());
   }
 }
 
@@ -158,9 +161,12 @@ std::vector<TestCase> WorkerSession::nextRound(Harness &Tester, size_t Size,
 
   // The last round is judged whole, or ever smaller ones would follow it.
   const uint64_t Left = Options.Programs - Judged;
-  if (Subject *BackEnd = Plan.nextBackEnd(Rng)) {
+  const bool IsFirst = !Waiting.empty() && Judged > 0;
+  if (Subject *BackEnd = IsFirst ? Waiting.back() : Plan.nextBackEnd(Rng)) {
+    erase(Waiting, BackEnd);
     const std::vector<const Shape *> Shapes = shapesFor(BackEnd->name());
-    while (Round.size() < std::min(BackEnd->batchSize(), Left))
+    while (Round.size() <
+           std::min(IsFirst ? FirstRound / 2 : BackEnd->batchSize(), Left))
       Round.push_back(
           Tester.load(generate(*Rng.pick(Shapes), Rng, Context), *BackEnd));
     return Round;

@@ -25,6 +25,9 @@ struct WorkerOptions {
   bool Reduces = true;
   /// Whether its subjects end with those of addBackEnds().
   bool TestsBackEnds = false;
+  /// Whether each of those gets a few programs at once, so that even a short
+  /// campaign tests it.
+  bool StartsWithBackEnds = false;
 
   bool given() const { return JournalFile >= 0; }
   std::vector<Flag> flags();
@@ -70,6 +73,8 @@ private:
   /// Whether a release is tested by itself.
   bool IsStock;
   size_t MaxRound;
+  /// The back ends that still wait for their first round.
+  std::vector<Subject *> Waiting;
   uint64_t Judged = 0;
   unsigned Seeds = 0;
   /// Of the program at hand.

@@ -154,6 +154,8 @@ Value *ScevFacts::write(const ScevTree &T, Instruction *Owner) {
 void ScevFacts::expression(Instruction &I, const ScevTree &T) {
   if (T.Leaf == &I || !moveBehind(I, &T))
     return;
+  // Its flags were last checked for another value, which may have been poison.
+  Written.erase({T.Text, T.Ty});
   Value *Claimed = write(T, &I);
   holds(Expressions, B.CreateICmpEQ(&I, Claimed, "same"), {&I, Claimed},
         Twine(I.getOpcodeName()) + "-expression", I, T.Text);
@@ -212,8 +214,9 @@ void ScevFacts::count(const Loop &L, Count How, const ScevTree &T,
   Type *Wide = B.getIntNTy(std::max(64U, T.Ty->getIntegerBitWidth()));
   Value *Taken = B.CreateZExt(Out.counterOf(&L), Wide, "iteration");
   Value *Claimed = B.CreateZExt(write(T, nullptr), Wide, "count");
-  holds(Counts, B.CreateICmpULE(Taken, Claimed, "within"), {Taken, Claimed},
-        Kind, *Header, Text);
+  holds(How == Count::AtMost ? MaxCounts : Counts,
+        B.CreateICmpULE(Taken, Claimed, "within"), {Taken, Claimed}, Kind,
+        *Header, Text);
   addFeature(A, Kind, T.kinds());
   if (How == Count::AtMost)
     return;

@@ -38,7 +38,14 @@ public:
 
 private:
   /// A wrong fact makes those of higher ranks wrong too.
-  enum Rank : uint8_t { Counts, Flags, Expressions, Ranges, ExitValues };
+  enum Rank : uint8_t {
+    Counts,
+    MaxCounts,
+    Flags,
+    Expressions,
+    Ranges,
+    ExitValues
+  };
 
   /// False if nothing can follow \p I, or if \p T has what is not known there.
   bool moveBehind(llvm::Instruction &I, const ScevTree *T = nullptr);

@@ -11,11 +11,10 @@ define void @tgt_assembly(ptr %p) {
 }
 
 ; CHECK: @src_scalable: pair: unsupported ({{.*}}the type <vscale x 2 x i8>)
-define void @src_scalable(ptr %p) {
+define void @src_scalable(<vscale x 2 x i8> %v) {
   ret void
 }
-define void @tgt_scalable(ptr %p) {
-  %v = load <vscale x 2 x i8>, ptr %p
+define void @tgt_scalable(<vscale x 2 x i8> %v) {
   ret void
 }
 

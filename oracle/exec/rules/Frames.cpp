@@ -332,13 +332,12 @@ void Machine::call(const Op &O) {
   }
   if (Callee && Callee->getCallingConv() != Call.getCallingConv())
     undefined("the calling conventions differ");
-  if (Callee && Options.Part != Role::After &&
-      any_of(seq(Call.arg_size()), [&](unsigned I) {
-        return Call.getAttributes().hasParamAttr(I, Attribute::ByVal) !=
-                   Callee->hasParamAttribute(I, Attribute::ByVal) &&
-               I < Callee->arg_size();
+  if (Kind == CallKind::Defined && Options.Part != Role::After &&
+      any_of(Callee->args(), [&](const Argument &A) {
+        return A.hasByValAttr() && !Call.getAttributes().hasParamAttr(
+                                       A.getArgNo(), Attribute::ByVal);
       }))
-    stop(Status::Doubtful, "only one of a call and its callee says byval");
+    stop(Status::Doubtful, "the call lacks a byval that its callee has");
   checkTailCall(Call);
   if (!running())
     return;

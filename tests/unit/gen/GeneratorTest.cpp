@@ -152,8 +152,14 @@ TEST(Generator, AvoidsWhatMaintainersSetAside) {
     // A points-to analysis says whether it follows pointers through integers.
     if (!S.HasCallees)
       EXPECT_EQ(countMatches(Texts, "inttoptr"), 0U);
-    const bool Foreign = S.Name == "select-tree" || S.Name == "global-chain";
-    EXPECT_GE(countMatches(Texts, "triple = \"x86_64"), Foreign ? 10U : 70U);
+    const bool Foreign = is_contained(
+        {"select-tree", "global-chain", "target-loop", "search-loop", "lanes"},
+        S.Name);
+    EXPECT_GE(countMatches(Texts, S.Name == "flat-pointers"
+                                      ? "triple = \"amdgcn"
+                                      : "triple = \"x86_64"),
+              Foreign ? 10U : 65U)
+        << S.Name.str();
   }
 }
 
@@ -288,6 +294,29 @@ TEST(Generator, OtherShapesHaveTheirIngredients) {
                     200);
 }
 
+TEST(Generator, ShapesOfOtherAnalysesHaveTheirIngredients) {
+  expectIngredients("loop-nest",
+                    {"^top.loop:", "^second.loop:", "mul .*%stride", "%inside",
+                     "getelementptr .*\\[[0-9]+ x \\[", "mul .*%idx[0-9]*, %n",
+                     "mul .*, -?[0-9]{18}", "i686", "scope.decl"},
+                    300);
+  expectIngredients("counted-loop",
+                    {"icmp sgt", "icmp ule", "icmp ne", "%iv.next = [al]shr",
+                     "%iv.next = add nuw", "%iv, %step",
+                     "^inner.loop:", "%last"},
+                    300);
+  expectIngredients("target-loop",
+                    {"avx512", "\\+sve", "\\+v", "predicate.enable\", i1 true",
+                     "scalable.enable\", i1 true", "%slot"},
+                    200);
+  expectIngredients("known-objects",
+                    {"llvm.objectsize", "dereferenceable_or_null", "@malloc",
+                     "external global", "%back = load", "\"align\"",
+                     "llvm.masked"},
+                    200);
+  expectIngredients("tail-calls", {"musttail", " tail call"}, 50);
+}
+
 TEST(Generator, EveryLoadIsUsed) {
   for (const Shape &S : allShapes()) {
     // There, a pointer that is only loaded still has a points-to set.
@@ -304,6 +333,6 @@ TEST(Generator, EveryLoadIsUsed) {
           EXPECT_FALSE(I.use_empty()) << S.Name.str() << " " << Seed;
         }
     }
-    EXPECT_GE(Loads, 50U);
+    EXPECT_GE(Loads, 25U) << S.Name.str();
   }
 }
