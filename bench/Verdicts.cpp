@@ -15,7 +15,7 @@ static constexpr unsigned MutationDepth = 5;
 
 namespace {
 
-struct Row {
+struct Tally {
   void measure(Engine &O, Subject &S, const std::string &Text);
   void print(StringRef Shape, StringRef Subject, StringRef Source);
 
@@ -29,7 +29,7 @@ struct Row {
 
 } // namespace
 
-void Row::measure(Engine &O, Subject &S, const std::string &Text) {
+void Tally::measure(Engine &O, Subject &S, const std::string &Text) {
   Stopwatch Watch;
   LLVMContext Context;
   std::unique_ptr<Module> M = cantFail(parseProgram(Text, "", Context));
@@ -49,14 +49,14 @@ static std::string share(double Part, double Whole) {
   return Whole > 0 ? formatv("{0:P1}", Part / Whole).str() : "-";
 }
 
-static std::string median(std::vector<double> &Times) {
+static std::string medianText(std::vector<double> &Times) {
   if (Times.empty())
     return "-";
   sort(Times);
   return formatv("{0:f1}", 1000 * Times[Times.size() / 2]);
 }
 
-void Row::print(StringRef Shape, StringRef Subject, StringRef Source) {
+void Tally::print(StringRef Shape, StringRef Subject, StringRef Source) {
   size_t Claimed = TimesWithClaim.size();
   unsigned Unsound = Counts[Verdict::Unsound];
   outs() << formatv("| {0} | {1} | {2} | {3} | {4} | {5} | {6} | {7} | {8} | "
@@ -64,7 +64,7 @@ void Row::print(StringRef Shape, StringRef Subject, StringRef Source) {
                     Shape, Subject, Source, share(Claimed, Times.size()),
                     share(Decided, Claimed), Unsound,
                     share(Counts[Verdict::Proved], Claimed - Unsound),
-                    median(Times), median(TimesWithClaim),
+                    medianText(Times), medianText(TimesWithClaim),
                     share(SolverSeconds, sum_of(Times)), Disagreements);
   outs().flush();
 }
@@ -105,7 +105,7 @@ Error benchVerdicts(const BenchOptions &Options) {
   for (const std::unique_ptr<Subject> &S : Options.Subjects) {
     for (const Shape *Form : shapesFor(S->name())) {
       auto PrintRow = [&](StringRef Source, ArrayRef<std::string> Programs) {
-        Row R;
+        Tally R;
         for (const std::string &Text : Programs)
           R.measure(O, *S, Text);
         R.print(Form->Name, S->name(), Source);

@@ -10,10 +10,6 @@ using namespace llvm;
 
 namespace ptrfuzz {
 
-static StringRef textOf(const json::Object &Result, StringRef Key) {
-  return Result.getString(Key).value_or("");
-}
-
 static std::string titleOf(const json::Object &Result) {
   std::optional<StringRef> Demangled = Result.getString("demangled");
   return formatv("{0}: {1}{2}: {3}",

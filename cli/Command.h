@@ -96,6 +96,11 @@ void printWarning(llvm::StringRef Text);
 /// Says what programs have lost to an older `opt`, if anything.
 void printDropped(llvm::raw_ostream &OS, const std::set<std::string> &Names);
 
+inline llvm::StringRef textOf(const llvm::json::Object &Result,
+                              llvm::StringRef Key) {
+  return Result.getString(Key).value_or("");
+}
+
 /// The list under that key of a result, if it has one.
 inline std::vector<std::string> stringsOf(const llvm::json::Object &Result,
                                           llvm::StringRef Key) {

@@ -15,10 +15,6 @@ namespace ptrfuzz {
 /// What --opt takes for the LLVM that ptrfuzz is linked with.
 static constexpr StringLiteral Linked = "linked";
 
-static StringRef textOf(const json::Object &Entry, StringRef Key) {
-  return Entry.getString(Key).value_or("");
-}
-
 static std::vector<const json::Object *> entriesOf(const json::Object &Result,
                                                    StringRef Key) {
   std::vector<const json::Object *> Entries;

@@ -65,7 +65,7 @@ static std::string plain(StringRef Text) {
   return Line + '\n';
 }
 
-static void describe(const Subcommand &S) {
+static void printSection(const Subcommand &S) {
   outs() << ".SS " << S.Name << "\n.nf\n";
   const std::string Usage = ("ptrfuzz " + S.Name + " " + S.Usage).str();
   for (const StringRef Line : split(Usage, '\n'))
@@ -91,7 +91,7 @@ class ManualCommand : public Command {
     if (!Words.empty())
       return createStringError("unexpected argument '" + Words[0] + "'");
     outs() << Head;
-    for_each(subcommands(), describe);
+    for_each(subcommands(), printSection);
     outs() << Tail;
     return ExitStatus::Success;
   }

@@ -217,9 +217,11 @@ Program Program::copy(const Function &Entry) {
 Program Program::inContext(const Function &Entry) {
   constexpr unsigned MaxInstructions = 5000;
   unsigned Size = 0;
-  for (const Function &F : *Entry.getParent())
-    if ((Size += 1 + F.getInstructionCount()) > MaxInstructions)
+  for (const Function &F : *Entry.getParent()) {
+    Size += 1 + F.getInstructionCount();
+    if (Size > MaxInstructions)
       return slice(Entry);
+  }
   Program Result = copy(Entry);
   // Or a module pass would take it for dead.
   if (Entry.isDiscardableIfUnused())

@@ -13,10 +13,6 @@ namespace fs = llvm::sys::fs;
 
 namespace ptrfuzz {
 
-static Error failure(const Twine &Path, std::error_code EC) {
-  return EC ? createFileError(Path, EC) : Error::success();
-}
-
 bool TaskState::isLost() const {
   // Ten minutes leave room for clocks that differ, and for a stalled server.
   return !Ended && std::time(nullptr) - 600 - (2.0 * Interval) > Updated;
@@ -45,7 +41,7 @@ Expected<std::string> SharedFolder::addTask(StringRef Label) const {
   Name += Suffix;
   if (std::error_code EC =
           fs::create_directories(taskPath(Name), false, fs::all_all))
-    return failure(taskPath(Name), EC);
+    return fileError(taskPath(Name), EC);
   return Name;
 }
 
@@ -88,7 +84,7 @@ Error SharedFolder::mergeStats(ArrayRef<TaskState> Tasks) const {
     return E;
   for (const TaskState &Task : Tasks)
     if (std::error_code EC = fs::remove(statePath(Task.Name)))
-      return failure(statePath(Task.Name), EC);
+      return fileError(statePath(Task.Name), EC);
   return Error::success();
 }
 
@@ -200,7 +196,7 @@ Expected<bool> SharedFolder::offerFinding(StringRef Task, StringRef Example,
   for (const StringRef Folder :
        {StringRef(Draft), sys::path::parent_path(Place)})
     if (std::error_code EC = fs::create_directory(Folder, true, fs::all_all))
-      return failure(Folder, EC);
+      return fileError(Folder, EC);
   for (const std::string &Name : namesIn(Example)) {
     Expected<std::string> Content = readFile((Example + "/" + Name).str());
     if (!Content)
@@ -214,7 +210,7 @@ Expected<bool> SharedFolder::offerFinding(StringRef Task, StringRef Example,
   if (EC == std::errc::directory_not_empty || EC == std::errc::file_exists)
     return false;
   if (EC)
-    return failure(Place, EC);
+    return fileError(Place, EC);
   Discard.release();
   return true;
 }

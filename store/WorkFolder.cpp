@@ -33,14 +33,10 @@ std::string WorkFolder::seedNotePath(StringRef Program) const {
   return below(scratchPath(), contentName(Program) + ".seed");
 }
 
-static Error failure(const Twine &Path, std::error_code EC) {
-  return EC ? createFileError(Path, EC) : Error::success();
-}
-
 static Error makeFolder(const std::string &Path) {
   if (fs::exists(Path) && !fs::is_directory(Path))
-    return failure(Path, std::make_error_code(std::errc::not_a_directory));
-  return failure(Path, fs::create_directories(Path, true, fs::all_all));
+    return fileError(Path, std::make_error_code(std::errc::not_a_directory));
+  return fileError(Path, fs::create_directories(Path, true, fs::all_all));
 }
 
 static std::vector<std::string> listFolder(StringRef Folder) {
@@ -221,7 +217,7 @@ Expected<std::string> WorkFolder::keep(Shelf Where, const Record &R,
     return E;
   std::error_code EC = fs::rename(Draft, Folder);
   if (EC && !fs::exists(recordPath(Folder)))
-    return failure(Folder, EC);
+    return fileError(Folder, EC);
   return Folder;
 }
 
@@ -247,14 +243,14 @@ WorkFolder::copyFindings(const WorkFolder &Other,
         return E;
     if (std::error_code EC =
             fs::copy_file(programPath(Theirs), programPath(Draft))) {
-      OnBadInput(failure(programPath(Theirs), EC));
+      OnBadInput(fileError(programPath(Theirs), EC));
       continue;
     }
     std::error_code EC = fs::copy_file(recordPath(Theirs), recordPath(Draft));
     if (!EC)
       EC = fs::rename(Draft, Folder);
     if (EC)
-      return failure(Folder, EC);
+      return fileError(Folder, EC);
     ++Count;
   }
   return Count;
@@ -385,7 +381,7 @@ Error WorkFolder::saveBug(const Bug &B) const {
     return E;
   if (Error E = update(below(Home, "bug.json"), printVersioned(toJSON(B))))
     return E;
-  return New ? failure(Folder, fs::rename(Draft, Folder)) : Error::success();
+  return New ? fileError(Folder, fs::rename(Draft, Folder)) : Error::success();
 }
 
 Expected<Stats> WorkFolder::loadStats() const {
@@ -399,7 +395,7 @@ Error WorkFolder::addToStats(const Stats &More) const {
   std::error_code EC;
   raw_fd_ostream LockFile(LockPath, EC, fs::OF_Append);
   if (EC)
-    return failure(LockPath, EC);
+    return fileError(LockPath, EC);
   Expected<fs::FileLocker> Lock = LockFile.lock();
   if (!Lock)
     return createFileError(LockPath, Lock.takeError());

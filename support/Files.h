@@ -10,6 +10,11 @@
 
 namespace ptrfuzz {
 
+/// Success if \p EC is.
+inline llvm::Error fileError(const llvm::Twine &Path, std::error_code EC) {
+  return EC ? llvm::createFileError(Path, EC) : llvm::Error::success();
+}
+
 /// Sorted. A folder that cannot be read is empty.
 std::vector<std::string> namesIn(llvm::StringRef Folder);
 

@@ -83,7 +83,8 @@ void buildFieldCompares(Module &M, Random &Rng, const Favourites &Liked) {
              {Ingredient::NarrowAddressSpace, 0},
              {Ingredient::LateUse, 0}});
   Type *Ty = B.ElementTy = B.getIntNTy(Rng.pick({8, 8, 16, 32, 32, 64, 12}));
-  const int64_t Width = B.layout().getTypeStoreSize(Ty);
+  // Fields that are no whole bytes may also share one.
+  const int64_t Width = (Ty->getIntegerBitWidth() + Rng.pick({0, 7})) / 8;
   const int64_t Count = Rng.between(2, 4);
   std::array<Value *, 2> Records{};
   for (Value *&Record : Records) {

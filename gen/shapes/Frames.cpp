@@ -34,7 +34,7 @@ void buildStackSlots(Module &M, Random &Rng, const Favourites &Liked) {
   auto Use = [&](Value *Local) {
     if (Rng.oneIn(2))
       bufferCall(B, Local, Words * Word, Rng.oneIn(2));
-    else if (Rng.oneIn(3))
+    else if (Rng.oneIn(2))
       store(B, wordOf(B, Local, Words), B.ElementTy);
     else
       load(B, wordOf(B, Local, Words), B.ElementTy)->setVolatile(Rng.oneIn(2));

@@ -55,6 +55,10 @@ static Value *object(Builder &B) {
   default:
     return B.at(&B.function().front().front(), [&] {
       AllocaInst *Local = stackObject(B, Ty, "local");
+      if (B.Rng.oneIn(3)) {
+        Local->setAllocatedType(B.getInt8Ty());
+        Local->setOperand(0, B.getInt32(Size));
+      }
       Local->setAlignment(Alignment);
       B.CreateMemSet(Local, B.getInt8(0), Size, MaybeAlign());
       return Local;

@@ -120,7 +120,9 @@ static void laneUpdate(Builder &B) {
     G->setAlignment(Whole);
     Ptr = G;
   }
-  Argument *Unknown = B.addParameter(B.indexType(), "k");
+  Argument *Unknown = B.addParameter(
+      Rng.oneIn(3) ? B.getIntNTy(Log2_32(Lanes) + Rng.below(2)) : B.indexType(),
+      "k");
   if (!Rng.oneIn(3))
     B.addAttribute(Unknown, Attribute::get(B.getContext(), Attribute::NoUndef));
   Value *Lane = B.CreateAnd(Unknown, Lanes - 1, "idx");

@@ -26,6 +26,15 @@ Intrinsic::ID intrinsicFor(const Function &Callee) {
   return Intrinsic::not_intrinsic;
 }
 
+bool isOnlyTested(const CallBase &Call, bool Ordered) {
+  return all_of(Call.users(), [&](const User *U) {
+    const auto *Compare = dyn_cast<ICmpInst>(U);
+    const auto *Zero =
+        Compare ? dyn_cast<Constant>(Compare->getOperand(1)) : nullptr;
+    return Zero && Zero->isNullValue() && (Ordered || Compare->isEquality());
+  });
+}
+
 bool locatesErrno(const CallBase &Call) {
   return is_contained<StringRef>(
       {"__errno_location", "__errno", "___errno", "__error", "_errno"},

@@ -41,6 +41,11 @@ inline bool isAllocation(CallKind Kind) {
 /// The intrinsic that has the values of a library function, if there is one.
 llvm::Intrinsic::ID intrinsicFor(const llvm::Function &Callee);
 
+/// Whether the result of \p Call, which compares bytes, is only held against
+/// zero. Nothing more of it is fixed, and unless it is \p Ordered, not its
+/// sign.
+bool isOnlyTested(const llvm::CallBase &Call, bool Ordered);
+
 /// Whether \p Call yields the address of errno.
 bool locatesErrno(const llvm::CallBase &Call);
 

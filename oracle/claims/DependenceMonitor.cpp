@@ -7,7 +7,7 @@ namespace ptrfuzz::exec {
 
 /// Past this many touches of one word, only the first and the latest are kept.
 /// Those lie furthest from a new one, and nearest to it.
-static constexpr size_t MaxRemembered = 256;
+static constexpr size_t MaxExecutions = 256;
 
 std::string DependenceMonitor::describe(const Touch &T) {
   const Access &A = T.What;
@@ -84,9 +84,9 @@ void DependenceMonitor::onAccess(const Access &A) {
       if (Earlier.What.overlaps(A) && (Earlier.What.Write || A.Write))
         for (const unsigned Index : Site->second.Pairs)
           check(All.Pairs[Index], Earlier, Now);
-    if (Known.size() == MaxRemembered)
-      Known.erase(Known.begin() + (MaxRemembered / 8),
-                  Known.end() - (MaxRemembered / 8));
+    if (Known.size() == MaxExecutions)
+      Known.erase(Known.begin() + (MaxExecutions / 8),
+                  Known.end() - (MaxExecutions / 8));
     Known.push_back(Now);
   }
 }

@@ -213,13 +213,20 @@ private:
     sort(Extents, [](const Extent &A, const Extent &B) {
       return std::tie(A.Low, A.Id) < std::tie(B.Low, B.Id);
     });
+    unsigned LastSpace = 0;
     for (const Extent &E : Extents) {
       auto Host = find_if(Input.Objects, [&](const Witness::Object &O) {
         return E.Low < O.Base + O.Size && O.Base < std::max(E.High, E.Low + 1);
       });
       if (Host == Input.Objects.end()) {
         Host = Input.Objects.insert(Host, {E.Low, E.High - E.Low});
+        LastSpace = E.AddressSpace;
       } else if (Host->Global.empty()) {
+        // The extents are sorted, so the host is the last object.
+        if (E.AddressSpace != LastSpace) {
+          Result.Reason = "objects of two address spaces overlap";
+          return;
+        }
         Host->Size = std::max(Host->Size, E.High - Host->Base);
       } else if (const auto &[G, Facts] =
                      P.Globals.begin()[Host - Input.Objects.begin()];

@@ -224,7 +224,7 @@ std::string Writer::statementOf(const Instruction &I) {
     return I.getNumOperands() ? "return " + valueOf(*I.getOperand(0)) + ";"
                               : "return;";
   if (const auto *Branch = dyn_cast<BranchInst>(&I)) {
-    const std::string First = jump(*I.getParent(), *I.getSuccessor(0));
+    std::string First = jump(*I.getParent(), *I.getSuccessor(0));
     if (Branch->isUnconditional())
       return First;
     return formatv("if ({0}) {1}\n  else {2}", valueOf(*Branch->getCondition()),

@@ -143,8 +143,8 @@ Expected<Probed> probe(const Record &R, const Function &F) {
   insertProbes(*A.Owner, Ends);
   removeMarkers(*A.Owner);
   addStart(*A.Result, R.Violation->Replay);
-  return Probed{std::move(A.Owner),
-                formatv(DriverText.data(), Ends[0].Size, Ends[1].Size, Met)};
+  return Probed{std::move(A.Owner), formatv(DriverText.str().c_str(),
+                                            Ends[0].Size, Ends[1].Size, Met)};
 }
 
 bool failsInSvf(const SubjectOptions &Options, const std::string &File) {

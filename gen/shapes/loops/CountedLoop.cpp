@@ -151,6 +151,25 @@ static void use(Builder &B, Value *Counter) {
   access(B, element(B, Base, resize(B, V, B.indexType())), !B.Rng.oneIn(3));
 }
 
+/// A second counter with the same numbers and other flags, or with a step that
+/// is checked for overflow. ScalarEvolution gives both one recurrence.
+static Value *twin(Builder &B, Value *Start, Value *Step) {
+  return carry(B, Start, "twin", [&](Value *Now) -> Value * {
+    if (B.Rng.oneIn(2)) {
+      const bool NUW = B.Rng.oneIn(2);
+      return B.CreateAdd(Now, Step, "twin.next", NUW, B.Rng.oneIn(2));
+    }
+    Value *Both =
+        B.CreateBinaryIntrinsic(B.Rng.oneIn(2) ? Intrinsic::sadd_with_overflow
+                                               : Intrinsic::uadd_with_overflow,
+                                Now, Step);
+    Value *Next = B.CreateExtractValue(Both, 0, "twin.next");
+    if (B.Rng.oneIn(2))
+      sideExit(B, B.CreateExtractValue(Both, 1, "overflow"), [] {});
+    return Next;
+  });
+}
+
 static void emitCount(Builder &B, StringRef Prefix, Value *Outer,
                       unsigned Depth) {
   Random &Rng = B.Rng;
@@ -193,7 +212,7 @@ static void emitCount(Builder &B, StringRef Prefix, Value *Outer,
       if (Depth > 1)
         emitCount(B, "inner.", Counter, Depth - 1);
       for (auto Left = Depth > 1 ? 0 : Rng.between(1, 2); Left > 0; --Left)
-        use(B, Counter);
+        use(B, Rng.oneIn(5) ? twin(B, Start, Step) : Counter);
       if (B.wants(Ingredient::DataExit))
         dataExit(B);
       if (Depth == 1 && B.wants(Ingredient::LoopHints))

@@ -27,6 +27,7 @@ struct Nest {
   APInt coefficient(size_t Dimension, size_t Level);
   Value *subscript(size_t Dimension, ArrayRef<Value *> Counters);
   Value *scaled(Value *Counter, Value *Factor);
+  Value *unknownStride();
 
   Builder &B;
   Scale Size;
@@ -37,6 +38,7 @@ struct Nest {
   /// Of each dimension but the first, from the outermost.
   SmallVector<Value *, 2> Extents;
   bool Flattened;
+  bool OwnCounters;
   /// By dimension and level, for later accesses to repeat or to negate.
   std::map<std::pair<size_t, size_t>, APInt> Earlier;
 };
@@ -57,13 +59,20 @@ APInt Nest::coefficient(size_t Dimension, size_t Level) {
   const auto [Old, New] = Earlier.try_emplace({Dimension, Level}, Fresh);
   if (New || Rng.oneIn(2))
     return Fresh;
-  return Rng.oneIn(4) ? -Old->second : Old->second;
+  return Rng.oneIn(3) ? -Old->second : Old->second;
 }
 
 Value *Nest::scaled(Value *Counter, Value *Factor) {
   Value *Product = B.CreateMul(Counter, Factor, "idx");
   return Size == Scale::Huge && !B.Rng.oneIn(4) ? Product
                                                 : withFlags(B, Product);
+}
+
+Value *Nest::unknownStride() {
+  Value *Stride = B.parameter(Ty, "stride");
+  if (!B.Rng.oneIn(3))
+    return Stride;
+  return B.beforeLoop([&] { return B.CreateNSWNeg(Stride, "minus"); });
 }
 
 Value *Nest::subscript(size_t Dimension, ArrayRef<Value *> Counters) {
@@ -76,15 +85,27 @@ Value *Nest::subscript(size_t Dimension, ArrayRef<Value *> Counters) {
   };
   // With this, the subscript is zero in some iteration.
   APInt Offset = APInt::getZero(Ty->getBitWidth());
+  // The innermost term may be a counter of its own. Its flags then say that the
+  // whole subscript does not wrap, which a product's flags do not.
+  Value *OwnStep = nullptr;
   for (const auto [Level, Counter] : enumerate(Counters)) {
     const APInt Factor = coefficient(Dimension, Level);
-    if (Symbolic && Rng.oneIn(3)) {
-      Add(scaled(Counter, B.parameter(Ty, "stride")));
-    } else if (!Factor.isZero()) {
-      Add(Factor.isOne() ? Counter : scaled(Counter, B.getInt(Factor)));
+    const bool Unknown = Symbolic && Rng.oneIn(2);
+    if (!Unknown && Factor.isZero())
+      continue;
+    Value *Step = Unknown ? unknownStride() : B.getInt(Factor);
+    if (!Unknown)
       Offset -= Factor * Rng.below(4);
-    }
+    if (Counters.size() == 1 && OwnCounters)
+      OwnStep = Step;
+    else
+      Add(!Unknown && Factor.isOne() ? Counter : scaled(Counter, Step));
   }
+  if (OwnStep)
+    return carry(B, B.getInt(Offset), "walk", [&](Value *Now) {
+      return B.CreateAdd(Now, OwnStep, "walk.next", /*HasNUW=*/false,
+                         /*HasNSW=*/!Rng.oneIn(8));
+    });
   if (Symbolic && Rng.oneIn(2)) {
     Value *Unknown = B.parameter(Ty, Rng.pick({"k", "n"}));
     Add(Rng.oneIn(3) ? scaled(Unknown, smallConstant(B, Ty)) : Unknown);
@@ -187,6 +208,7 @@ void buildLoopNest(Module &M, Random &Rng, const Favourites &Liked) {
   Made.Ty = Rng.oneIn(6) ? narrowType(B) : B.indexType();
   Made.Base = base(B);
   Made.Flattened = Rng.oneIn(2);
+  Made.OwnCounters = Rng.oneIn(3);
   for (auto Left = Size == Scale::Small ? Rng.below(Depth + 1) : 0;
        Left > 0 && Made.Extents.size() < 2; --Left)
     Made.Extents.push_back(

@@ -30,14 +30,7 @@ void Machine::compareBytes(bool Ordered) {
       Out.Bits.setAllBits();
     if (!Out.Marks)
       SureComparison = cast<CallBase>(where());
-    // Only the sign is fixed. A comparison with zero sees no more than that.
-    if (any_of(where()->users(), [&](const User *U) {
-          const auto *Compare = dyn_cast<ICmpInst>(U);
-          const auto *Zero =
-              Compare ? dyn_cast<Constant>(Compare->getOperand(1)) : nullptr;
-          return !Zero || !Zero->isNullValue() ||
-                 (!Ordered && !Compare->isEquality());
-        }))
+    if (!isOnlyTested(cast<CallBase>(*where()), Ordered))
       Out.Marks |= ChosenMark;
     return;
   }

@@ -142,6 +142,8 @@ Row Encoder::call(const CallBase &Call) {
       watcher()->onMarker(Call, Reached, In);
   } else if (Kind == CallKind::Intrinsic) {
     Result = intrinsic(cast<IntrinsicInst>(Call), In);
+  } else if (Kind == CallKind::Memcmp || Kind == CallKind::Bcmp) {
+    Result = compareBytes(Call, In, Kind == CallKind::Memcmp);
   } else if (Kind == CallKind::Opaque && Call.getCalledFunction()) {
     Result = opaque(Call, In);
     if (const auto *Math = dyn_cast<FPMathOperator>(&Call))

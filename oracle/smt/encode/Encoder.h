@@ -154,6 +154,10 @@ private:
   Row opaque(const llvm::CallBase &Call, llvm::ArrayRef<Row> In);
   Term eventOf(const CallEvent &E);
 
+  // Library.cpp
+  Row compareBytes(const llvm::CallBase &Call, llvm::ArrayRef<Row> In,
+                   bool Ordered);
+
   // Builtins.cpp
   Row intrinsic(const llvm::IntrinsicInst &I, llvm::ArrayRef<Row> In);
   Row arithmetic(const llvm::IntrinsicInst &I, llvm::ArrayRef<Row> In);

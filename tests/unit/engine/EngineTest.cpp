@@ -36,8 +36,8 @@ TEST_F(EngineTest, EachEntryPointGetsEachSubjectsVerdict) {
     Lines.push_back(functionName(*E.Entry) + " " + E.Under->name() + " " +
                     std::string(nameOf(E.Judged.Result)));
   EXPECT_THAT(Lines,
-              ElementsAre("forwards gvn proved", "forwards dse proved",
-                          "overwrites gvn proved", "overwrites dse proved"));
+              ElementsAre("forwards gvn proved", "forwards dse no-claim",
+                          "overwrites gvn no-claim", "overwrites dse proved"));
 }
 
 TEST_F(EngineTest, SubjectsShareTheRunsOfTheSource) {

@@ -26,8 +26,9 @@ static std::unique_ptr<Module> generateForHost(const Shape &S, Random &Rng,
 
 static void expectAgreement(unsigned Mutations) {
   for (const Shape &S : allShapes()) {
-    // tests/llc holds those against native runs.
-    if (S.HasCallees)
+    // tests/llc holds those with callees against native runs. No machine here
+    // runs AMDGPU's code.
+    if (S.HasCallees || S.Name == "flat-pointers")
       continue;
     SCOPED_TRACE(S.Name.str());
     NativeTally Counts = tallyInChild([&] {
@@ -45,7 +46,9 @@ static void expectAgreement(unsigned Mutations) {
       ADD_FAILURE() << Failure;
     EXPECT_GE(Counts.Programs, Programs * 3 / 4);
     EXPECT_GE(Counts.Runs, Programs * Tries / 2);
-    EXPECT_GE(Counts.Operations["store"], Programs * Tries / 8);
+    // It writes its locals with memset.
+    if (S.Name != "stack-slots")
+      EXPECT_GE(Counts.Operations["store"], Programs * Tries / 8);
     EXPECT_GE(Counts.Operations["load"] + Counts.Operations["store"],
               Programs * Tries / 4);
     testing::Test::RecordProperty(S.Name.str(), Counts.Runs);

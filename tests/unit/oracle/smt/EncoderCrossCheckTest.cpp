@@ -82,7 +82,7 @@ static void expectAgreement(const SubjectOptions &Which, unsigned Programs) {
       continue;
     if (verifyFunction(*TheAnswer.Result))
       continue;
-    Source Original(F);
+    ptrfuzz::Source Original(F);
     Expected<Judgement> J =
         Claims ? Judge.judgeClaims(Original, *TheAnswer.Result)
                : Judge.judgeRefinement(Original, *TheAnswer.Result);

@@ -1,0 +1,43 @@
+// The C library functions that the encoder follows.
+
+#include "ir/Names.h"
+#include "oracle/smt/encode/Encoder.h"
+
+using namespace llvm;
+
+namespace ptrfuzz::smt {
+
+static constexpr uint64_t MaxComparedBytes = 64;
+
+Row Encoder::compareBytes(const CallBase &Call, ArrayRef<Row> In,
+                          bool Ordered) {
+  const Term Size = require(In[2][0]);
+  if (!Size.isConstant() || Size->value().ugt(MaxComparedBytes) ||
+      !isOnlyTested(Call, Ordered)) {
+    refuse("a call to " + nameOf(*Call.getCalledFunction()));
+    return {};
+  }
+  W.Approximate = true;
+  const uint64_t Bytes = Size->value().getZExtValue();
+  const unsigned Width = Call.getType()->getIntegerBitWidth();
+  Scalar Result{T.constant(Width, 0), T.truth(false)};
+  Term Spoilt = T.truth(false);
+  for (const Row &Pointer : In.take_front(2)) {
+    require(Pointer[0]);
+    if (Bytes)
+      Spoilt = Spoilt || access(Pointer[0], W.exact(Bytes), Align(1), false);
+  }
+  for (const uint64_t I : reverse(seq(Bytes))) {
+    const Contents A = H.read(Now.Memory, Place::of(In[0][0]) + I, 1, nullptr);
+    const Contents B = H.read(Now.Memory, Place::of(In[1][0]) + I, 1, nullptr);
+    const Term Sign =
+        ite(ult(A.Bits, B.Bits), Result.Bits.like(-1), Result.Bits.like(1));
+    const Term Same = eq(A.Bits, B.Bits);
+    Result = {ite(Same, Result.Bits, Sign),
+              A.Poison || B.Poison || (Same && Result.Poison)};
+  }
+  Result.Poison = Result.Poison || Spoilt;
+  return {Result};
+}
+
+} // namespace ptrfuzz::smt
