@@ -1,8 +1,10 @@
 #include "cli/Command.h"
 #include "cli/CompilerFlags.h"
+#include "cli/views/CheckView.h"
 #include "engine/files/Checker.h"
 #include "ir/ProgramFolder.h"
 #include "store/Stats.h"
+#include "subject/source/Database.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/WithColor.h"
 
@@ -64,6 +66,7 @@ class CheckCommand : public Command, CheckListener {
   bool JSON = false;
   bool Strict = false;
 
+  CheckView View;
   VerdictCounts Verdicts;
   uint64_t BadInputs = 0;
   uint64_t OwnBugs = 0;
@@ -74,6 +77,9 @@ class CheckCommand : public Command, CheckListener {
         {"options",
          {Flag::text("after", "FILE", Request.After,
                      "judge whether FILE refines BEFORE"),
+          Flag::text("function", "REGEX", Request.Function,
+                     "judge only the functions whose name has a match"),
+          jobsFlag(Request.Jobs),
           Flag::toggle("json", JSON, "print a JSON object for each verdict"),
           Flag::toggle("verbose", Request.Chosen.Judging.Verbose,
                        "say why each function got its verdict"),
@@ -123,8 +129,17 @@ class CheckCommand : public Command, CheckListener {
     All.push_back(Request.After);
     if (Error E = readCompilerFlags(CompilerFlags, All).moveInto(Request.Clang))
       return E;
+    if (Request.After.empty())
+      Request.Files =
+          expandDatabases(Request.Files, Request.Clang, OnError, printWarning);
     if (Error E = checkFiles(Request, *this, errs()))
       return E;
+    View.clearProgress();
+    // Judging nothing must not look like success.
+    if (Verdicts.empty() && !Modules && !BadInputs)
+      return createStringError(Request.Function.empty()
+                                   ? "clang emits no function for those files"
+                                   : "--function matches no function");
     if (!JSON && !Request.EmitClaims && !Verdicts.empty())
       printSummary();
 
@@ -137,10 +152,18 @@ class CheckCommand : public Command, CheckListener {
 
   void onBadInput(Error E) override {
     ++BadInputs;
+    View.clearProgress();
     printError(std::move(E));
   }
 
+  void onProgress(uint64_t Done, uint64_t Items, uint64_t Read) override {
+    View.showProgress(formatv("judged {0} of the {1} in {2} of {3}", Done,
+                              counted(Items, "function"), Read,
+                              counted(Request.Files.size(), "file")));
+  }
+
   void onResult(const json::Object &Result) override {
+    View.clearProgress();
     if (std::optional<StringRef> Text = Result.getString("module")) {
       // Modules cannot be concatenated, so part them as split-file expects.
       outs() << ";--- " << ++Modules << ".ll\n; " << titleOf(Result) << '\n'
@@ -148,6 +171,9 @@ class CheckCommand : public Command, CheckListener {
       return;
     }
     ++Verdicts[textOf(Result, "verdict").str()];
+    if (isUndecided(textOf(Result, "verdict")))
+      View.noteUndecided(textOf(Result, "verdict"), textOf(Result, "detail"),
+                         titleOf(Result));
     if (JSON)
       outs() << json::Value(json::Object(Result)) << '\n';
     else
@@ -164,6 +190,7 @@ class CheckCommand : public Command, CheckListener {
   }
 
   void printSummary() const {
+    View.printReasons(outs());
     outs() << counted(sum_of(make_second_range(Verdicts)), "verdict") << ": "
            << describe(Verdicts);
     if (BadInputs)

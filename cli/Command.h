@@ -87,7 +87,7 @@ inline Flag withoutDefault(Flag F) {
   return F;
 }
 
-/// --jobs, for a campaign.
+/// --jobs, which also takes `all`.
 Flag jobsFlag(unsigned &Jobs);
 
 void printError(llvm::Error E);

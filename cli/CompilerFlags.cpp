@@ -1,5 +1,6 @@
 #include "cli/CompilerFlags.h"
 #include "cli/Command.h"
+#include "subject/source/Database.h"
 #include "support/Compilers.h"
 
 using namespace llvm;
@@ -11,7 +12,7 @@ readCompilerFlags(const std::optional<std::vector<std::string>> &Flags,
                   ArrayRef<std::string> Files) {
   const std::vector<std::string> Words =
       Flags.value_or(std::vector<std::string>());
-  if (any_of(Files, isSourceFile)) {
+  if (any_of(Files, isSourceFile) || any_of(Files, isDatabase)) {
     if (Error E = findClang().takeError())
       return E;
   } else if (!Words.empty()) {

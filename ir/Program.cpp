@@ -15,7 +15,9 @@ namespace {
 /// Declares each global in the new module when it is first mentioned.
 class Extractor : public ValueMaterializer {
 public:
-  explicit Extractor(Module &To) : To(To) {}
+  /// Functions other than the first are only declared once they have more than
+  /// \p Budget instructions between them.
+  Extractor(Module &To, unsigned Budget) : To(To), Budget(Budget) {}
 
   Function &extract(const Function &F, ArrayRef<const GlobalValue *> Also) {
     auto *Copy = cast<Function>(MapValue(&F, Copies, RF_None, nullptr, this));
@@ -26,7 +28,7 @@ public:
       define(*Needed[Done]);
 
     for (const GlobalValue *G : Needed)
-      if (G->hasLocalLinkage() && !usedOnlyHere(*G))
+      if (LeftOut.contains(G) || (G->hasLocalLinkage() && !usedOnlyHere(*G)))
         expose(*cast<GlobalValue>(Copies[G]));
     // Or a module pass would take it for dead.
     if (Copy->isDiscardableIfUnused())
@@ -81,6 +83,10 @@ private:
       return cast<GlobalIFunc>(Copy)->setResolver(map(Indirect->getResolver()));
 
     const auto &F = cast<Function>(G);
+    if (Budget != UINT_MAX && &F != Needed.front() && !spend(F)) {
+      LeftOut.insert(&F);
+      return;
+    }
     for (auto [Old, New] : zip(F.args(), cast<Function>(Copy)->args())) {
       New.setName(Old.getName());
       Copies[&Old] = &New;
@@ -91,10 +97,26 @@ private:
                       nullptr, nullptr, this);
   }
 
+  /// Whether \p F is to have its body. The interpreter could not pass it a
+  /// variable number of arguments, and an alias cannot name a declaration.
+  bool spend(const Function &F) {
+    const bool Must =
+        any_of(F.users(), IsaPred<GlobalAlias, GlobalIFunc, BlockAddress>);
+    unsigned Size = 0;
+    for (const BasicBlock &Block : F) {
+      Size += Block.size();
+      if (!Must && (Size > Budget || F.isVarArg()))
+        return false;
+    }
+    Budget -= std::min(Budget, Size);
+    return true;
+  }
+
   bool usedOnlyHere(const Value &V) const {
     return all_of(V.users(), [&](const User *U) {
       if (const auto *I = dyn_cast<Instruction>(U))
-        return Needed.contains(I->getFunction());
+        return Needed.contains(I->getFunction()) &&
+               !LeftOut.contains(I->getFunction());
       if (const auto *G = dyn_cast<GlobalValue>(U))
         return Needed.contains(G);
       return usedOnlyHere(*U);
@@ -109,13 +131,15 @@ private:
   }
 
   Module &To;
+  unsigned Budget;
+  SmallPtrSet<const GlobalValue *, 8> LeftOut;
   ValueToValueMapTy Copies;
   SetVector<const GlobalValue *> Needed;
 };
 } // namespace
 
 Function &extractProgram(const Function &F, std::unique_ptr<Module> &Owner,
-                         ArrayRef<const GlobalValue *> Also) {
+                         ArrayRef<const GlobalValue *> Also, unsigned Budget) {
   const Module &From = *F.getParent();
   Owner = std::make_unique<Module>(From.getModuleIdentifier(), F.getContext());
   Owner->setSourceFileName(From.getSourceFileName());
@@ -123,7 +147,7 @@ Function &extractProgram(const Function &F, std::unique_ptr<Module> &Owner,
   Owner->setTargetTriple(From.getTargetTriple());
   if (unsigned Version = getDebugMetadataVersionFromModule(From))
     Owner->addModuleFlag(Module::Warning, "Debug Info Version", Version);
-  Function &Copy = Extractor(*Owner).extract(F, Also);
+  Function &Copy = Extractor(*Owner, Budget).extract(F, Also);
   // Cloning makes this list whether or not there is debug information.
   if (NamedMDNode *Units = Owner->getNamedMetadata("llvm.dbg.cu");
       Units && !Units->getNumOperands())
@@ -214,13 +238,13 @@ Program Program::copy(const Function &Entry) {
   return Result;
 }
 
-Program Program::inContext(const Function &Entry) {
+Program Program::inContext(const Function &Entry, unsigned Budget) {
   constexpr unsigned MaxInstructions = 5000;
   unsigned Size = 0;
   for (const Function &F : *Entry.getParent()) {
     Size += 1 + F.getInstructionCount();
     if (Size > MaxInstructions)
-      return slice(Entry);
+      return slice(Entry, Budget);
   }
   Program Result = copy(Entry);
   // Or a module pass would take it for dead.
@@ -230,9 +254,9 @@ Program Program::inContext(const Function &Entry) {
   return Result;
 }
 
-Program Program::slice(const Function &Entry) {
+Program Program::slice(const Function &Entry, unsigned Budget) {
   Program Result;
-  Result.Entries = {&extractProgram(Entry, Result.Owner)};
+  Result.Entries = {&extractProgram(Entry, Result.Owner, {}, Budget)};
   return Result;
 }
 

@@ -19,15 +19,18 @@ struct Program {
   /// \p M, with its mainEntry() alone.
   static Program entered(std::unique_ptr<llvm::Module> M);
 
-  /// A copy of \p Entry and of what it needs, in a module of its own.
-  static Program slice(const llvm::Function &Entry);
+  /// A copy of \p Entry and of what it needs, in a module of its own. The
+  /// nearest other functions keep their bodies, up to \p Budget instructions in
+  /// all. The rest are declared.
+  static Program slice(const llvm::Function &Entry, unsigned Budget = UINT_MAX);
 
   /// A copy of all of \p Entry's module.
   static Program copy(const llvm::Function &Entry);
 
   /// The same for a subject that looks across functions. It is a slice if the
   /// module is too large to be copied for each of its functions.
-  static Program inContext(const llvm::Function &Entry);
+  static Program inContext(const llvm::Function &Entry,
+                           unsigned Budget = UINT_MAX);
 
   /// The module of \p Entry, which must outlive the result.
   static Program borrow(const llvm::Function &Entry) {
@@ -63,7 +66,8 @@ const llvm::Function *findFunction(const llvm::Module &M, llvm::StringRef Name);
 /// size of the result, not of F's module.
 llvm::Function &
 extractProgram(const llvm::Function &F, std::unique_ptr<llvm::Module> &Owner,
-               llvm::ArrayRef<const llvm::GlobalValue *> Also = {});
+               llvm::ArrayRef<const llvm::GlobalValue *> Also = {},
+               unsigned Budget = UINT_MAX);
 
 } // namespace ptrfuzz
 

@@ -6,6 +6,7 @@
 #include "ir/Markers.h"
 #include "ir/semantics/Scalable.h"
 #include "oracle/Meter.h"
+#include "oracle/Runs.h"
 #include "oracle/Source.h"
 #include "oracle/claims/ClaimExperiment.h"
 #include "oracle/pairs/PairExperiment.h"
@@ -29,94 +30,6 @@ static constexpr unsigned BudgetsForAllInputs = 5;
 /// How often Z3 is asked anew, without the claims that a reference breaks too.
 static constexpr unsigned MaxSharedRounds = 4;
 static constexpr size_t MaxVScales = 3;
-
-namespace {
-/// The concrete runs of one experiment.
-class Runs {
-public:
-  Runs(Source &Original, exec::Experiment &E, const OracleOptions &Options,
-       ArrayRef<Witness> Given)
-      : Usual(Options.within({AddressModel::Mappable, Options.TryPoison})),
-        Inputs(*Original.Code, Usual, &Original.Trials), E(E),
-        MaxSteps(Options.MaxSteps),
-        LastStep(Options.Frugal ? SaturatingAdd(meter().Steps, MaxSteps)
-                                : UINT64_MAX) {
-    for (const Witness &Input : Given)
-      if (exec::isPossible(*Original.Code, Input, Options.inputs()))
-        Suggested.push_back(&Input);
-    if (const exec::Bytecode *Output = E.versioned())
-      Inputs.aimAt(*Output);
-    if (E.raisesAlignment())
-      Inputs.aimAtAlignments();
-  }
-
-  void continueTo(unsigned Count) {
-    Replayed += Suggested.size();
-    for (const Witness *Input : std::exchange(Suggested, {}))
-      if (exec::Outcome Run = E.run(*Input, MaxSteps); Run.Conclusive)
-        count(Run);
-    for (; Tried < Count && !Inputs.exhausted() && meter().Steps < LastStep;
-         ++Tried) {
-      ++meter().Runs;
-      const Witness *Input = Inputs.next();
-      exec::Outcome Run =
-          Input ? E.runShared(*Input, Inputs.stepLimit(), Inputs.sourceRun())
-                : exec::Outcome{.Reason = Inputs.reason()};
-      if (!Run.Conclusive) {
-        Reason = Run.Reason;
-        continue;
-      }
-      Inputs.keepLast(Run.Path);
-      count(Run);
-    }
-  }
-
-  /// Makes \p Count more runs, in which pointers may lie outside their objects.
-  void tryOutside(unsigned Count) {
-    if (!Conclusive)
-      return;
-    Inputs.Tight = true;
-    continueTo(Tried + Count);
-  }
-
-  std::string describe() const {
-    std::string Text = formatv("the interpreter tried {0} inputs, and {1} ran "
-                               "without UB, of which {2} "
-                               "broke the claim",
-                               Tried + Replayed, Conclusive, Broken);
-    return Conclusive < Tried ? Text + "; the last other one ended " + Reason
-                              : Text;
-  }
-
-  unsigned Conclusive = 0;
-  /// Of the runs, and of those that broke the claim: the least iterations that
-  /// the longest loop made.
-  std::optional<uint64_t> Shortest;
-  uint64_t ShortestBroken = UINT64_MAX;
-  /// Why the latest run that told nothing did not.
-  std::string Reason = "--inputs is 0";
-
-private:
-  void count(const exec::Outcome &Run) {
-    ++Conclusive;
-    Broken += Run.Broken;
-    Shortest = std::min(Shortest.value_or(UINT64_MAX), Run.LongestLoop);
-    if (Run.Broken)
-      ShortestBroken = std::min(ShortestBroken, Run.LongestLoop);
-  }
-
-  OracleOptions Usual;
-  exec::Search Inputs;
-  exec::Experiment &E;
-  SmallVector<const Witness *> Suggested;
-  uint64_t MaxSteps;
-  /// If the options are frugal, all runs share --max-steps.
-  uint64_t LastStep;
-  unsigned Tried = 0;
-  unsigned Replayed = 0;
-  unsigned Broken = 0;
-};
-} // namespace
 
 Oracle::Oracle(const OracleOptions &Options)
     : Options(Options), Z3(std::make_unique<smt::Solver>()) {}
@@ -200,6 +113,36 @@ static Judgement prove(smt::Solver &Z3, const OracleOptions &Options,
   return Widest;
 }
 
+/// Says what the runs amount to, where Z3 has not decided.
+static void conclude(Judgement &J, Runs &Concrete, bool RanEveryVersion) {
+  std::tie(J.BlocksRun, J.Blocks) = Concrete.coverage();
+  const StringRef Construct =
+      StringRef(Concrete.Reason).split(exec::NotModelled).second;
+  const bool Reached = J.Runs && (J.BlocksRun || !J.Blocks);
+  if (!Reached && !Construct.empty()) {
+    J.Result = Verdict::Unsupported;
+    J.Detail = Construct;
+    return;
+  }
+  std::string Tried =
+      !J.Runs ? "no run ended well: " + Concrete.Reason
+      : !Reached
+          ? formatv("{0} runs, of which none reached what is to be judged",
+                    J.Runs)
+                .str()
+          : formatv("{0} runs", J.Runs).str();
+  if (Reached && J.BlocksRun < J.Blocks)
+    Tried += formatv(", through {0} of the {1} blocks that are to be judged",
+                     J.BlocksRun, J.Blocks);
+  if (!Construct.empty())
+    Tried += "; they leave out " + Construct.str();
+  J.Detail = J.Detail.empty() ? Tried : Tried + "; " + J.Detail;
+  if (!Reached)
+    J.Result = Verdict::Unknown;
+  else if (RanEveryVersion)
+    J.Result = Verdict::Tested;
+}
+
 /// \p Probe is a last try to make a finding.
 static Judgement decide(smt::Solver &Z3, const OracleOptions &Options,
                         ArrayRef<Witness> Suggested, Source &Original,
@@ -213,6 +156,11 @@ static Judgement decide(smt::Solver &Z3, const OracleOptions &Options,
   // To be checked by the runs, Z3 must not know what they find.
   if (!Options.CrossCheck)
     Concrete.continueTo(std::min(EarlyRuns, Options.Inputs));
+  // A fuzzer repairs the programs that it makes, but its seeds are real code.
+  const bool Explores =
+      !Options.Frugal || (!Concrete.Conclusive && !Options.CrossCheck);
+  if (!Options.CrossCheck && !Concrete.Conclusive && Explores)
+    Concrete.explore(0);
 
   Judgement J = Judgement::of(Verdict::Tested);
   bool GaveUp = false;
@@ -231,6 +179,9 @@ static Judgement decide(smt::Solver &Z3, const OracleOptions &Options,
   bool Cleared = E.Findings.empty();
   if (J.Result != Verdict::Proved || Options.CrossCheck)
     Concrete.continueTo(Options.Inputs);
+  if (J.Result != Verdict::Proved && E.Findings.empty() && Explores)
+    if (const auto [Run, All] = Concrete.coverage(); Run < All)
+      Concrete.explore(Options.Inputs);
   if (J.Result != Verdict::Proved && E.Findings.empty() &&
       (E.versioned() || GaveUp))
     Concrete.continueTo(SaturatingMultiply(Options.Inputs, Options.HardFactor));
@@ -260,13 +211,7 @@ static Judgement decide(smt::Solver &Z3, const OracleOptions &Options,
     J.Detail.clear();
     J.Bound = 0;
   } else if (J.Result == Verdict::Tested || J.Result == Verdict::Unknown) {
-    std::string Tried = J.Runs ? formatv("{0} runs", J.Runs)
-                               : "no run ended well: " + Concrete.Reason;
-    J.Detail = J.Detail.empty() ? Tried : Tried + "; " + J.Detail;
-    if (!J.Runs)
-      J.Result = Verdict::Unknown;
-    else if (GaveUp && E.ranEveryVersion())
-      J.Result = Verdict::Tested;
+    conclude(J, Concrete, GaveUp && E.ranEveryVersion());
   }
   return J;
 }

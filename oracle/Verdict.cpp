@@ -26,6 +26,8 @@ void Judgement::merge(Judgement Other) {
     Result = Other.Result;
     Detail = std::move(Other.Detail);
     Bound = Other.Bound;
+    Blocks = Other.Blocks;
+    BlocksRun = Other.BlocksRun;
   }
   Runs += Other.Runs;
   SolverSeconds += Other.SolverSeconds;
@@ -96,6 +98,10 @@ json::Object toJSON(const Judgement &J) {
     O["bound"] = J.Bound;
   if (J.Runs)
     O["runs"] = J.Runs;
+  if (J.Blocks) {
+    O["blocks"] = J.Blocks;
+    O["blocks_run"] = J.BlocksRun;
+  }
   if (!J.Findings.empty())
     O["findings"] = J.Findings;
   if (!J.Disagreement.empty())

@@ -68,6 +68,10 @@ struct Judgement {
   uint64_t Bound = 0;
   /// The concrete runs that were made and had no UB.
   unsigned Runs = 0;
+  /// Unless it is decided: the blocks that the subject has changed or has made
+  /// claims about, and how many of them those runs went through.
+  unsigned Blocks = 0;
+  unsigned BlocksRun = 0;
   /// For `unsound`: one for each cause.
   std::vector<Finding> Findings;
   /// Not empty if the encoder and the interpreter disagreed, which is a bug in
@@ -89,7 +93,7 @@ llvm::json::Value toJSON(const Finding &F);
 bool fromJSON(const llvm::json::Value &V, Finding &F, llvm::json::Path P);
 
 /// The keys `verdict` and, where they apply, `detail`, `bound`, `runs`,
-/// `findings`, `disagreement` and `steps`.
+/// `blocks`, `blocks_run`, `findings`, `disagreement` and `steps`.
 llvm::json::Object toJSON(const Judgement &J);
 
 /// Prints the claim, the witness and the evidence, each line indented.

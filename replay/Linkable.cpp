@@ -34,8 +34,10 @@ StringRef libraryNameOf(const Function &F) {
     return "memcmp";
   case CallKind::Bcmp:
     return "bcmp";
-  case CallKind::Strlen:
-    return "strlen";
+  case CallKind::String:
+    return is_contained({"memcpy", "memmove", "memset", "strlen"}, F.getName())
+               ? F.getName()
+               : "";
   default:
     return "";
   }

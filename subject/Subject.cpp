@@ -1,5 +1,6 @@
 #include "subject/Subject.h"
 #include "ir/Markers.h"
+#include "ir/semantics/Calls.h"
 #include "subject/Adapters.h"
 #include "subject/Analysis.h"
 #include "subject/Catalog.h"
@@ -104,6 +105,7 @@ void removeOptNone(Module &M) {
 Dropped Subject::adapt(Module &M) const {
   removeMarkers(M);
   removeOptNone(M);
+  hideUnmodelledBuiltins(M);
   return {};
 }
 
@@ -153,9 +155,12 @@ std::vector<const Function *> entriesFor(const Module &M,
   return Under.isInterprocedural() ? entryPoints(M) : definedFunctions(M);
 }
 
-Program programFor(const Function &Entry, const SubjectOptions &Under) {
-  return Under.isInterprocedural() ? Program::inContext(Entry)
-                                   : Program::slice(Entry);
+Program programFor(const Function &Entry, const SubjectOptions &Under,
+                   unsigned Budget) {
+  if (Under.isPointsTo())
+    return Program::inContext(Entry);
+  return Under.isInterprocedural() ? Program::inContext(Entry, Budget)
+                                   : Program::slice(Entry, Budget);
 }
 
 std::vector<Answer> Subject::runAll(ArrayRef<const Function *> Programs) {

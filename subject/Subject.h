@@ -79,7 +79,9 @@ struct SubjectOptions {
 std::vector<const llvm::Function *> entriesFor(const llvm::Module &M,
                                                const SubjectOptions &Under);
 /// A copy of \p Entry, with as much of its module as that subject should see.
-Program programFor(const llvm::Function &Entry, const SubjectOptions &Under);
+/// \p Budget is as for Program::slice().
+Program programFor(const llvm::Function &Entry, const SubjectOptions &Under,
+                   unsigned Budget = 2000);
 
 /// How an answer compares with that of another build.
 enum class Agreement : uint8_t { Unknown, Same, Different };

@@ -98,11 +98,11 @@ compilerArguments(ArrayRef<std::string> Flags) {
       Arguments.assign(Words.begin(), Words.end());
     } else if (StringRef Problem = Line.split("error: ").second;
                !Problem.empty()) {
-      return createStringError("clang refuses the words after --: " + Problem);
+      return createStringError("clang refuses its flags: " + Problem);
     }
   }
   if (Arguments.empty())
-    return createStringError("clang compiles nothing with the words after --");
+    return createStringError("clang compiles nothing with those flags");
   return Arguments;
 }
 

@@ -5,6 +5,7 @@
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 
@@ -69,11 +70,8 @@ static bool usesUndef(const Function &F) {
 static json::Object labelOf(StringRef Path, const Function &F) {
   std::string Name = functionName(F);
   json::Object Label{{"file", json::fixUTF8(Path)}, {"function", Name}};
-  if (usesUndef(F))
-    Label["undef"] = true;
-  if (!isSourceFile(Path))
-    return Label;
-  if (const DISubprogram *Source = F.getSubprogram())
+  if (const DISubprogram *Source = F.getSubprogram();
+      Source && isSourceFile(Path))
     Label["location"] = json::fixUTF8(
         formatv("{0}:{1}", Source->getFilename(), Source->getLine()).str());
   if (std::string Plain = demangle(Name); Plain != Name)
@@ -152,19 +150,31 @@ static void addFunctions(const Module &M,
 
 Error Checker::load(uint64_t Input, LLVMContext &Context, Contents &Out) {
   const std::string &Path = Request.Files[Input];
-  if (Error E = read(Path, Context, Out))
+  Expected<ClangOptions> Clang = Request.Clang.forFile(Path);
+  if (!Clang)
+    return Clang.takeError();
+  const bool IsListed = Request.Clang.OwnFlags.contains(Path);
+  if (IsListed) {
+    SubjectOptions Wanted = Request.Chosen.subjects();
+    if (Error E = Clang->applyTo(Wanted))
+      return createFileError(Path, std::move(E));
+    if (Wanted.runsTools())
+      if (Error E = createSubjects(Wanted).moveInto(Subjects))
+        return E;
+  }
+  if (Error E = read(Path, *Clang, Context, Out))
     return E;
   Module &M = *Out.Modules[0];
   if (!Request.After.empty()) {
-    if (Error E = read(Request.After, Context, Out))
+    if (Error E = read(Request.After, *Clang, Context, Out))
       return E;
     addPairs(M, *Out.Modules[1], Request.After, Out);
   } else if (isSourceFile(Path) && !Request.Chosen.Subjects.isPointsTo()) {
-    for (StagedProgram &Each : stagePrograms(M, Request.Clang, Subjects)) {
+    for (StagedProgram &Each : stagePrograms(M, *Clang, Subjects)) {
       Out.Items.push_back({&Each.Code.entry(), {Each.Under}});
       Out.Modules.push_back(std::move(Each.Code.Owner));
     }
-    if (Out.Items.empty())
+    if (Out.Items.empty() && !IsListed)
       return createStringError(Path + ": clang emits no function for it");
   } else {
     if (Request.Chosen.Subjects.arguments().empty() && !Request.EmitClaims)
@@ -174,6 +184,13 @@ Error Checker::load(uint64_t Input, LLVMContext &Context, Contents &Out) {
   }
   for (Item &Each : Out.Items)
     Each.Label = labelOf(Path, *Each.Entry);
+  if (const Regex Wanted(Request.Function); !Request.Function.empty())
+    erase_if(Out.Items, [&](const Item &Each) {
+      return none_of(std::array{"function", "demangled"}, [&](StringRef Key) {
+        const std::optional<StringRef> Name = Each.Label.getString(Key);
+        return Name && Wanted.match(*Name);
+      });
+    });
   return Error::success();
 }
 
@@ -198,6 +215,8 @@ Checker::report(const Item &Work, MutableArrayRef<Evaluation> Results) {
   std::vector<Row> Rows;
   for (const Evaluation &E : Results) {
     Row &R = Rows.emplace_back(resultOf(E));
+    if (usesUndef(*E.Entry))
+      R.Keys["undef"] = true;
     R.Keys["subject"] = json::fixUTF8(E.Under->name());
     const std::string Problem =
         E.Malformed && Work.InPlace ? E.Judged.Detail : E.Breakdown;
@@ -210,6 +229,9 @@ Checker::report(const Item &Work, MutableArrayRef<Evaluation> Results) {
 }
 
 Error Checker::check(CheckListener &Listener, raw_ostream &Log) {
+  if (std::string Why;
+      !Request.Function.empty() && !Regex(Request.Function).isValid(Why))
+    return createStringError("--function: " + Why);
   SubjectOptions Wanted = Request.Chosen.subjects();
   if (Error E = Request.After.empty() ? Request.Clang.applyTo(Wanted)
                                       : Request.Clang.checkWithoutPasses())

@@ -11,6 +11,8 @@ namespace ptrfuzz {
 struct CheckRequest : FileRequest {
   /// If not empty, the one file is judged against this one.
   std::string After;
+  /// If not empty, only the functions whose name has a match of it are judged.
+  std::string Function;
   /// Do not judge, but give what the subject said under the key `module`.
   bool EmitClaims = false;
 };

@@ -50,7 +50,7 @@ Error Differ::load(uint64_t Input, LLVMContext &Context, Contents &Out) {
     Out.Modules.push_back(generate(*Kind, Rng, Context));
   } else if (isSourceFile(Name)) {
     return createStringError(Name + ": diff reads IR, not C or C++");
-  } else if (Error E = read(Name, Context, Out)) {
+  } else if (Error E = read(Name, Request.Clang, Context, Out)) {
     return E;
   }
   const std::vector<const Function *> Roots = entryPoints(*Out.Modules[0]);

@@ -1,9 +1,10 @@
 // Evaluates what a list of inputs holds, for `check` and `diff`, and survives
 // whatever happens.
 //
-// One worker at a time reads the inputs, evaluates, and streams its results. If
-// it dies, the next takes up the same item, with that death for the answer of
-// the subject that was at hand. So the others are still judged. The calling
+// Each worker reads the inputs of its share, evaluates, and streams its
+// results. If it dies, the next takes up the same item, with that death for the
+// answer of the subject that was at hand. So the others are still judged. The
+// results are handed on in order, however many workers there are. The calling
 // process never parses IR and never starts Z3.
 
 #ifndef PTRFUZZ_ENGINE_FILES_FILERUNNER_H
@@ -21,6 +22,7 @@ struct FileRequest {
   ClangOptions Clang;
   Settings Chosen;
   unsigned MaxFileMegabytes = DefaultMaxFileMegabytes;
+  unsigned Jobs = 1;
 };
 
 struct CheckListener {
@@ -28,6 +30,9 @@ struct CheckListener {
   /// An object as `--json` prints it.
   virtual void onResult(const llvm::json::Object &Result) = 0;
   virtual void onBadInput(llvm::Error E) = 0;
+  /// \p Items is how many have been found in the inputs that were read so far.
+  virtual void onProgress(uint64_t /*Done*/, uint64_t /*Items*/,
+                          uint64_t /*InputsRead*/) {}
 };
 
 class FileRunner {
@@ -82,8 +87,8 @@ protected:
   report(const Item &Work, llvm::MutableArrayRef<Evaluation> Results) = 0;
 
   /// Adds the file's module to \p Out.
-  llvm::Error read(const std::string &Path, llvm::LLVMContext &Context,
-                   Contents &Out) const;
+  llvm::Error read(const std::string &Path, const ClangOptions &Clang,
+                   llvm::LLVMContext &Context, Contents &Out) const;
 
   Engine TheEngine{Settings()};
 
@@ -97,23 +102,31 @@ private:
     auto fields() { return std::tie(Input, Item); }
   };
 
+  /// What one worker does, and those that follow it if it dies.
+  struct Share {
+    /// The first item that has no results yet.
+    Position Next;
+    uint64_t EndInput;
+    /// It takes one of so many parts of the items of its input.
+    uint64_t Part = 0;
+    uint64_t Parts = 1;
+    /// What earlier workers have learnt.
+    std::set<uint64_t> Unreadable;
+    std::map<std::pair<Position, size_t>, Ending> Deaths;
+    std::optional<Position> UnbatchedUpTo;
+  };
+
   struct Progress;
   using Window = llvm::ArrayRef<std::pair<Position, const Item *>>;
 
-  void work(uint64_t Inputs, size_t BatchSize);
-  void evaluateAll(Window Items);
+  std::vector<Share> divide(uint64_t Inputs, size_t BatchSize) const;
+  void work(const Share &Own, size_t BatchSize);
+  void evaluateAll(const Share &Own, Window Items);
   /// Returns what the user is to be told of it, if anything.
-  std::string recover(const Progress &Last, const Ending &End);
+  std::string recover(Share &Own, const Progress &Last, const Ending &End);
 
   const FileRequest &Files;
   std::map<std::string, std::string> Streams;
-
-  /// The first item that has no results yet.
-  Position Next;
-  /// What earlier workers have learnt.
-  std::set<uint64_t> Unreadable;
-  std::map<std::pair<Position, size_t>, Ending> Deaths;
-  std::optional<Position> UnbatchedUpTo;
 };
 
 } // namespace ptrfuzz

@@ -1,6 +1,7 @@
 #include "ir/semantics/Calls.h"
 #include "ir/Layout.h"
 #include "ir/semantics/LibraryNames.h"
+#include "ir/semantics/Math.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Intrinsics.h"
 
@@ -58,6 +59,10 @@ static std::optional<CallKind> classifyLibrary(const Function &Callee) {
   case LibFunc_Znam:
   case LibFunc_Znwj:
   case LibFunc_Znaj:
+  case LibFunc_ZnwmRKSt9nothrow_t:
+  case LibFunc_ZnamRKSt9nothrow_t:
+  case LibFunc_ZnwmSt11align_val_t:
+  case LibFunc_ZnamSt11align_val_t:
     return CallKind::Malloc;
   case LibFunc_calloc:
     return CallKind::Calloc;
@@ -70,24 +75,99 @@ static std::optional<CallKind> classifyLibrary(const Function &Callee) {
   case LibFunc_ZdaPv:
   case LibFunc_ZdlPvm:
   case LibFunc_ZdaPvm:
+  case LibFunc_ZdlPvSt11align_val_t:
+  case LibFunc_ZdaPvSt11align_val_t:
+  case LibFunc_ZdlPvmSt11align_val_t:
+  case LibFunc_ZdaPvmSt11align_val_t:
     return CallKind::Free;
   case LibFunc_memcmp:
     return CallKind::Memcmp;
   case LibFunc_bcmp:
     return CallKind::Bcmp;
+  case LibFunc_memchr:
+  case LibFunc_memcpy:
+  case LibFunc_memmove:
+  case LibFunc_mempcpy:
+  case LibFunc_memset:
+  case LibFunc_stpcpy:
+  case LibFunc_strcat:
+  case LibFunc_strchr:
+  case LibFunc_strcmp:
+  case LibFunc_strcpy:
+  case LibFunc_strcspn:
+  case LibFunc_strdup:
   case LibFunc_strlen:
-    return CallKind::Strlen;
+  case LibFunc_strncat:
+  case LibFunc_strncmp:
+  case LibFunc_strncpy:
+  case LibFunc_strnlen:
+  case LibFunc_strpbrk:
+  case LibFunc_strrchr:
+  case LibFunc_strspn:
+  case LibFunc_strstr:
+    return CallKind::String;
   case LibFunc_printf:
   case LibFunc_puts:
     return CallKind::Harmless;
   default:
     if (intrinsicFor(Callee) != Intrinsic::not_intrinsic)
       return CallKind::Arithmetic;
+    if (mathFunction(Callee))
+      return CallKind::Math;
     return any_of(Callee.getFunctionType()->subtypes(),
                   [](const Type *T) { return T->isPointerTy(); })
                ? CallKind::Unmodelled
                : CallKind::Harmless;
   }
+}
+
+/// For a function that its attributes alone declare to be an allocator.
+static CallKind classifyAllocator(const CallBase &Call) {
+  const AllocFnKind Kind = Call.getFnAttr(Attribute::AllocKind).getAllocKind();
+  auto Is = [&](AllocFnKind Part) {
+    return (Kind & Part) != AllocFnKind::Unknown;
+  };
+  const bool HasPointer =
+      Call.getArgOperandWithAttribute(Attribute::AllocatedPointer);
+  if (Is(AllocFnKind::Free))
+    return HasPointer ? CallKind::Free : CallKind::Unmodelled;
+  if (!Call.hasFnAttr(Attribute::AllocSize) || !Call.getType()->isPointerTy())
+    return CallKind::Unmodelled;
+  if (Is(AllocFnKind::Realloc))
+    return HasPointer && !Is(AllocFnKind::Zeroed) ? CallKind::Realloc
+                                                  : CallKind::Unmodelled;
+  return Is(AllocFnKind::Zeroed)          ? CallKind::Calloc
+         : Is(AllocFnKind::Uninitialized) ? CallKind::Malloc
+                                          : CallKind::Unmodelled;
+}
+
+AllocatorArguments::AllocatorArguments(const CallBase &Call,
+                                       const Function &Callee, CallKind Kind) {
+  if (!classifyLibrary(Callee)) {
+    for (const unsigned I : seq(Call.arg_size())) {
+      if (Call.paramHasAttr(I, Attribute::AllocatedPointer))
+        Pointer = I;
+      if (Call.paramHasAttr(I, Attribute::AllocAlign))
+        Alignment = I;
+    }
+    if (Kind != CallKind::Free)
+      std::tie(Size, Count) =
+          Call.getFnAttr(Attribute::AllocSize).getAllocSizeArgs();
+    return;
+  }
+  Size = Kind != CallKind::Malloc;
+  if (Kind == CallKind::Calloc)
+    Count = 0;
+  if (Kind == CallKind::AlignedAlloc)
+    Alignment = 0;
+  else if (Callee.getName().contains("align_val_t"))
+    Alignment = 1;
+}
+
+void hideUnmodelledBuiltins(Module &M) {
+  for (Function &F : M)
+    if (F.isDeclaration() && classifyLibrary(F) == CallKind::Unmodelled)
+      F.addFnAttr(Attribute::NoBuiltin);
 }
 
 CallKind classify(const CallBase &Call, const Function *Callee) {
@@ -104,9 +184,10 @@ CallKind classify(const CallBase &Call, const Function *Callee) {
   if (std::optional<CallKind> Kind = classifyLibrary(*Callee);
       Kind && !isNoBuiltin(Call, *Callee))
     return Fits ? *Kind : CallKind::Unmodelled;
-  if (Call.hasFnAttr(Attribute::AllocKind) ||
-      Call.hasFnAttr(Attribute::ReturnsTwice))
+  if (Call.hasFnAttr(Attribute::ReturnsTwice))
     return CallKind::Unmodelled;
+  if (Call.hasFnAttr(Attribute::AllocKind))
+    return classifyAllocator(Call);
   return CallKind::Opaque;
 }
 

@@ -23,9 +23,12 @@ enum class CallKind : uint8_t {
   Free,
   Memcmp,
   Bcmp,
-  Strlen,
+  /// Another function of <string.h>.
+  String,
   /// It computes what intrinsicFor() does.
   Arithmetic,
+  /// A function of <math.h> that mathFunction() computes.
+  Math,
   /// It leaves the program's memory alone, and its result is not modelled.
   Harmless,
   Unmodelled,
@@ -37,6 +40,22 @@ CallKind classify(const llvm::CallBase &Call, const llvm::Function *Callee);
 inline bool isAllocation(CallKind Kind) {
   return Kind >= CallKind::Malloc && Kind <= CallKind::AlignedAlloc;
 }
+
+/// The arguments of a call that allocates or frees, by their positions.
+struct AllocatorArguments {
+  explicit AllocatorArguments(const llvm::CallBase &Call,
+                              const llvm::Function &Callee, CallKind Kind);
+
+  /// The object that is freed or resized.
+  unsigned Pointer = 0;
+  unsigned Size = 0;
+  std::optional<unsigned> Count;
+  std::optional<unsigned> Alignment;
+};
+
+/// Marks the library functions that are not modelled `nobuiltin`. Passes then
+/// know no more of them than their attributes say, and nor need the oracle.
+void hideUnmodelledBuiltins(llvm::Module &M);
 
 /// The intrinsic that has the values of a library function, if there is one.
 llvm::Intrinsic::ID intrinsicFor(const llvm::Function &Callee);

@@ -41,6 +41,7 @@ public:
   }
 
   void onCalleeBlock(const BasicBlock &Block) override {
+    LoopCounter::onCalleeBlock(Block);
     Aliases.onBlock(Block);
   }
 
@@ -165,6 +166,8 @@ Outcome ClaimExperiment::run(const Witness &Input, uint64_t MaxSteps) {
   M.run();
   if (!M.defined())
     return Outcome::failure(M);
+  Ran.insert(&P.entry().front());
+  Ran.insert_range(Watcher->Ran);
   const bool Broken = !Watcher->Log.Broken.empty();
   if (Broken && Reference) {
     std::set<BrokenClaim> Both =
@@ -183,6 +186,23 @@ Outcome ClaimExperiment::run(const Witness &Input, uint64_t MaxSteps) {
   }
   return {
       .Conclusive = true, .Broken = Broken, .LongestLoop = Watcher->Longest};
+}
+
+// The markers of a loop stand ahead of it, and speak of its accesses.
+Blocks ClaimExperiment::targets() const {
+  Blocks Marked;
+  for (const LoopClaim &Claim : All.Loops)
+    for (const LoopAccess &Site : Claim.Accesses)
+      Marked.insert(Site.Inst->getParent());
+  for (const Instruction *Site : make_first_range(All.Dependences.Sites))
+    Marked.insert(Site->getParent());
+  if (!Marked.empty())
+    return Marked;
+  for (const Function *F : P.functions())
+    for (const Instruction &I : instructions(F))
+      if (isMarkerCall(I))
+        Marked.insert(I.getParent());
+  return Marked;
 }
 
 Claims ClaimExperiment::unsharedClaims() const {

@@ -24,6 +24,8 @@ public:
                           Steps, 8 + All.Values.size()));
   }
 
+  Blocks targets() const override;
+
   /// Whether the runs are those of a whole program, from its start.
   bool startsProgram() const {
     return All.Closed || (All.OfProgram && P.entry().getName() == "main");

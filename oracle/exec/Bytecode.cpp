@@ -145,9 +145,7 @@ private:
       Initializers.push_back(V->getInitializer());
   }
 
-  void scan(const Constant &C) {
-    if (!Scanned.insert(&C).second)
-      return;
+  void scanNew(const Constant &C) {
     check(C.getType());
     if (const auto *G = dyn_cast<GlobalObject>(&C))
       return addGlobal(*G);
@@ -165,6 +163,14 @@ private:
       scan(*cast<Constant>(Operand));
   }
 
+  void scan(const Constant &C) {
+    if (Scanned.contains(&C))
+      return;
+    scanNew(C);
+    if (Refused.empty())
+      Scanned.insert(&C);
+  }
+
   Slot reserve(const Value &V, uint32_t &Used) {
     check(V.getType());
     uint64_t Count = leafCount(V.getType());
@@ -180,9 +186,11 @@ private:
     const auto *C = dyn_cast<Constant>(&V);
     if (!C)
       return Slots.lookup(&V);
+    scan(*C);
+    if (!Refused.empty())
+      return {};
     auto [Entry, New] = P.Constants.try_emplace(C);
     if (New) {
-      scan(*C);
       uint32_t Used = P.Pool.size();
       Entry->second = reserve(V, Used);
       P.Pool.resize(Used);
@@ -274,8 +282,11 @@ private:
       bool DirectCallee = Call && Call->isCallee(&U) && isa<Function>(U);
       O.In.push_back(DirectCallee ? Slot() : slotOf(*U));
     }
-    if (!Refused.empty())
+    if (!Refused.empty()) {
+      P.Unmodelled[&I] = std::exchange(Refused, "");
+      O.Code = Opcode::Unmodelled;
       return O;
+    }
 
     if (isa<LoadInst, StoreInst>(I)) {
       O.Fields = fieldsOf(getLoadStoreType(&I), DL);
@@ -289,6 +300,12 @@ private:
     O.Tags = P.Tags->intern(I);
     P.MakesPromises |= O.Tags != nullptr;
     chooseShortcut(O);
+    if (I.getOpcode() == Instruction::Sub && I.getType()->isIntegerTy() &&
+        all_of(I.operand_values(), IsaPred<PtrToIntInst, PtrToAddrInst>)) {
+      O.Code = Opcode::Distance;
+      for (const Value *Address : I.operand_values())
+        O.In.push_back(slotOf(*cast<Instruction>(Address)->getOperand(0)));
+    }
     if (const auto *Load = dyn_cast<LoadInst>(&I))
       O.Notes.push_back(Annotations::of(*Load));
     if (all_of(O.Notes, [](const Annotations &A) { return A.empty(); }))

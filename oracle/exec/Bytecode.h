@@ -1,5 +1,6 @@
 // A function and all that it reaches, decoded once for many runs. Decoding is
-// also where a construct that is not modelled is refused by name.
+// also where a construct that is not modelled is refused by name. If that is an
+// instruction, only the runs that come to it are lost.
 
 #ifndef PTRFUZZ_ORACLE_EXEC_BYTECODE_H
 #define PTRFUZZ_ORACLE_EXEC_BYTECODE_H
@@ -16,6 +17,9 @@
 #include <map>
 
 namespace ptrfuzz::exec {
+
+/// In the reason why a run has stopped, this comes ahead of a construct.
+inline constexpr llvm::StringLiteral NotModelled = "this is not modelled: ";
 
 /// Where a value's scalars are: in the frame, or in the pool of constants.
 struct Slot {
@@ -68,6 +72,10 @@ enum class Opcode : uint8_t {
   Store,
   Jump,
   Branch,
+  /// The difference of two addresses. The pointers follow its operands.
+  Distance,
+  /// A run that comes to it does not count.
+  Unmodelled,
   Other,
 };
 
@@ -160,6 +168,8 @@ public:
   std::vector<std::pair<const llvm::Constant *, Slot>> Late;
   /// The variables that it uses, and the functions whose address it takes.
   llvm::MapVector<const llvm::GlobalObject *, GlobalFacts> Globals;
+  /// With the construct that each has.
+  llvm::MapVector<const llvm::Instruction *, std::string> Unmodelled;
   /// Whether an overlap of two accesses can be UB.
   bool MakesPromises = false;
   /// Whether a loop promises that its iterations are independent.

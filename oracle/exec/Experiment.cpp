@@ -17,7 +17,7 @@ void LoopCounter::onBlock(const BasicBlock &Block) {
     Count = Previous && L->contains(Previous) ? Count + 1 : 0;
     Longest = std::max(Longest, Count + 1);
   }
-  Previous = &Block;
+  Ran.insert(Previous = &Block);
 }
 
 } // namespace ptrfuzz::exec

@@ -30,17 +30,30 @@ struct Outcome {
   static Outcome failure(const Machine &M);
 };
 
-/// Counts the iterations of the entry function's loops.
+using Blocks = llvm::SmallPtrSet<const llvm::BasicBlock *, 16>;
+
+/// Counts the iterations of the entry function's loops, and notes the blocks
+/// that run.
 class LoopCounter : public Observer {
 public:
   explicit LoopCounter(const llvm::LoopInfo &LI) : LI(LI) {}
 
   void onBlock(const llvm::BasicBlock &Block) override;
+  void onCalleeBlock(const llvm::BasicBlock &Block) override {
+    Ran.insert(&Block);
+  }
+  void onCall(const Machine &M, const llvm::CallBase &,
+              CallKind Kind) override {
+    if (Kind == CallKind::Defined)
+      Ran.insert(&M.callee()->front());
+  }
 
   /// The iteration that \p L is in, from 0.
   uint64_t iteration(const llvm::Loop *L) const { return Iterations.lookup(L); }
   unsigned loopsEntered() const { return Iterations.size(); }
   uint64_t Longest = 0;
+  /// But for the entry function's first.
+  Blocks Ran;
 
 private:
   const llvm::LoopInfo &LI;
@@ -77,6 +90,11 @@ public:
   virtual bool raisesAlignment() const { return false; }
   /// Whether each loop of such an output has had a conclusive run.
   virtual bool ranEveryVersion() const { return false; }
+
+  /// The blocks that the subject has changed, or has made claims about.
+  virtual Blocks targets() const = 0;
+  /// Those of any kind that conclusive runs have gone through.
+  Blocks Ran;
 
   bool knows(llvm::StringRef Cause) const {
     return llvm::any_of(Findings,

@@ -11,7 +11,7 @@ Machine::Machine(const Bytecode &P, const Witness &Input,
                  const RunOptions &Options)
     : P(P), Input(Input), Mem(Input, Options.Part == Role::After ? 0 : Loose),
       Promises(Options.Part == Role::After), DL(P.layout()), Options(Options),
-      ChosenMark(Options.Part == Role::Before ? Chosen : 0),
+      ChosenMark(Options.Part == Role::Before && !Options.Guesses ? Chosen : 0),
       LooseMark(Options.Part == Role::After ? 0 : Loose) {
   start();
 }
@@ -185,8 +185,9 @@ void Machine::compute(const Operator &O, ArrayRef<Row> In, MutableRow Out) {
 }
 
 void Machine::step(const Op &O) {
-
   const Instruction &I = *O.Inst;
+  if (O.Code == Opcode::Unmodelled)
+    return stop(Status::Doubtful, NotModelled + P.Unmodelled.lookup(&I));
   switch (I.getOpcode()) {
   case Instruction::Call:
   case Instruction::Invoke:
@@ -211,7 +212,12 @@ void Machine::step(const Op &O) {
     SmallVector<Row, 4> In;
     for (Slot S : O.In)
       In.push_back(in(S));
-    compute(cast<Operator>(I), In, out());
+    compute(cast<Operator>(I), ArrayRef(In).take_front(I.getNumOperands()),
+            out());
+    // Where an object lies makes no difference to a distance within it.
+    if (O.Code == Opcode::Distance && !In[2][0].Marks && !In[3][0].Marks &&
+        In[2][0].Object == In[3][0].Object && !I.hasPoisonGeneratingFlags())
+      out()[0].Marks = 0;
   }
   // The x87 has encodings that are no value. LLVM may make them one.
   if (I.getType()->isX86_FP80Ty() && running())

@@ -70,6 +70,15 @@ public:
   virtual void onOpaqueCall(const llvm::CallBase &, const Witness::Call &) {}
 };
 
+/// Where an input lies.
+struct Origin {
+  ObjectId Object = NoObject;
+  uint64_t Address = 0;
+  /// Unless it is there from the start: the ordinal of the call that writes it,
+  /// plus one.
+  uint64_t Writer = 0;
+};
+
 /// Lets a run make up its witness as it goes. The bounds of input objects are
 /// then recorded, not enforced.
 class Grower {
@@ -82,8 +91,19 @@ public:
   /// Returns false if no object can.
   virtual bool cover(ObjectId Id, uint64_t Address, uint64_t Size,
                      bool Wanted) = 0;
-  virtual void addCell(const Witness::Cell &) = 0;
+  /// \p Writer is as in an Origin.
+  virtual void addCell(const Witness::Cell &, uint64_t Writer) = 0;
   virtual void addCall(const Witness::Call &) = 0;
+
+  // These are only for a lazy run.
+  /// The \p Width bits that \p Use finds at \p At. For the result of a call,
+  /// there is no object, and the address tells one call from another.
+  virtual uint64_t choose(const Origin &At, const llvm::Instruction &Use,
+                          unsigned Width) = 0;
+  virtual bool choosesMore() const = 0;
+  /// \p I is about to compare the two, branch on \p A, or subtract pointers.
+  virtual void onOperands(const llvm::Instruction &I, const Scalar &A,
+                          const Scalar &B) = 0;
 };
 
 struct RunOptions {
@@ -91,6 +111,11 @@ struct RunOptions {
   uint64_t MaxSteps = 0;
   Observer *Watcher = nullptr;
   Grower *Growing = nullptr;
+  /// Whether that also chooses numbers, each when it is first used.
+  bool Lazy = false;
+  /// Whether the run goes on with what it has where the program is free to
+  /// choose. If the two sides of a pair then differ, that shows nothing.
+  bool Guesses = false;
   /// Whether every pointer parameter of the entry function gets a tag.
   bool TagsAll = false;
   /// A parameter whose address is taken for another wherever it is looked at,
@@ -252,6 +277,16 @@ private:
 
   // Shortcuts.cpp
   bool shortcut(const Op &O);
+  void showOperands(const Op &O);
+
+  // LazyInput.cpp
+  std::optional<Origin> originOf(ObjectId Id, uint64_t Address) const;
+  /// The byte at \p From, as it is to be put at \p To.
+  Byte copied(ObjectId Id, uint64_t From, uint64_t To);
+  void choose(const Origin &At, unsigned Bytes, llvm::Type *Leaf);
+  /// Chooses what is open of the bytes, which are about to be read as \p Leaf.
+  void settle(ObjectId Id, uint64_t Address, unsigned Bytes, llvm::Type *Leaf);
+  void offerLocals(const Witness::Call &Call);
 
   // Setup.cpp
   void start();
@@ -277,6 +312,8 @@ private:
   Scalar floatCast(const llvm::Operator &O, const Scalar &A) const;
   std::optional<Scalar> floatIntrinsic(llvm::Intrinsic::ID ID, llvm::Type *T,
                                        llvm::ArrayRef<Scalar> In) const;
+  Scalar approximate(const llvm::CallBase &Call,
+                     llvm::ArrayRef<Scalar> In) const;
   void applyFastMath(const llvm::FPMathOperator &O, llvm::ArrayRef<Row> In,
                      MutableRow Out) const;
   /// For the call in progress.
@@ -347,11 +384,21 @@ private:
   void memoryIntrinsic(const llvm::IntrinsicInst &I);
   void masked(const llvm::IntrinsicInst &I);
   void copy(const Scalar &To, const Scalar &From, uint64_t Size);
+  void fill(const Scalar &To, const Scalar &Value, uint64_t Size);
+  void loadRelative();
   void library(const llvm::CallBase &Call, CallKind Kind);
-  void allocateHeap(CallKind Kind);
+  void allocateHeap(CallKind Kind, const AllocatorArguments &Given);
   void release(const Scalar &Pointer);
   void compareBytes(bool Ordered);
-  std::string readString(Scalar Pointer);
+
+  // Strings.cpp
+  /// The characters ahead of the first \p End, or the first \p Most.
+  std::string readString(const Scalar &Pointer, uint64_t Most = UINT64_MAX,
+                         char End = 0);
+  void compareStrings(uint64_t Most);
+  void copyString(const Scalar &To, const Scalar &From, uint64_t Length,
+                  uint64_t Zeros);
+  void stringFunction();
 
   // OpaqueCalls.cpp
   void opaque(const llvm::CallBase &Call);
@@ -404,6 +451,12 @@ private:
   /// Bytes under llvm.invariant.start.
   llvm::SmallVector<Access, 0> InvariantRanges;
   llvm::DenseMap<uint64_t, OwnedRow> InvariantGroups;
+
+  /// For a lazy run: the origins of open copies by address, the bytes that have
+  /// been chosen by origin, and the Writer of each local that a call may fill.
+  llvm::DenseMap<uint64_t, Origin> OpenCopies;
+  llvm::DenseMap<std::pair<uint64_t, uint64_t>, Byte> Settled;
+  llvm::DenseMap<ObjectId, uint64_t> Fillers;
 };
 
 } // namespace ptrfuzz::exec

@@ -27,6 +27,9 @@ enum Mark : uint8_t {
   Loose = 4,
   /// The machine does not know the bits, in the original or after a pass.
   Unknown = 8,
+  /// Only of a byte in a run that chooses its input lazily: it is a copy of one
+  /// that has not been chosen yet.
+  Open = 16,
 };
 
 struct Scalar {

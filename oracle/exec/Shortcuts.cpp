@@ -147,6 +147,8 @@ static bool computeWord(const Op &O, const Scalar &Left, const Scalar &Right,
 
 inline bool Machine::shortcut(const Op &O) {
   switch (O.Code) {
+  case Opcode::Distance:
+  case Opcode::Unmodelled:
   case Opcode::Other:
     return false;
   case Opcode::Jump:
@@ -188,9 +190,24 @@ inline bool Machine::shortcut(const Op &O) {
   return true;
 }
 
+void Machine::showOperands(const Op &O) {
+  const Instruction &I = *O.Inst;
+  const bool Branches = O.Code == Opcode::Branch
+                            ? !isa<ICmpInst>(I.getOperand(0))
+                            : isa<SwitchInst>(I);
+  if (O.Code == Opcode::Unmodelled)
+    return;
+  if (Branches)
+    Options.Growing->onOperands(I, *at(O.In[0]), *at(O.In[0]));
+  else if (O.Code == Opcode::Distance || (isa<ICmpInst>(I) && O.Out.Count == 1))
+    Options.Growing->onOperands(I, *at(O.In[0]), *at(O.In[1]));
+}
+
 Status Machine::advance() {
   while (running() && charge(1)) {
     Now = Next++;
+    if (Options.Lazy)
+      showOperands(*Now);
     if (!shortcut(*Now))
       step(*Now);
   }

@@ -353,9 +353,8 @@ bool PairExperiment::raisesAlignment() const {
 
 bool PairExperiment::ranEveryVersion() const {
   return versioned() &&
-         all_of(AfterLoops.getLoopsInPreorder(), [&](const Loop *L) {
-           return Visited.contains(L->getHeader());
-         });
+         all_of(AfterLoops.getLoopsInPreorder(),
+                [&](const Loop *L) { return Ran.contains(L->getHeader()); });
 }
 
 Differences PairExperiment::differencesOf(const Bytecode &Output,
@@ -417,6 +416,25 @@ bool PairExperiment::checkAddedPromises(const Witness &Given,
   return true;
 }
 
+// If both sides agree with the choices that the machine makes, the output has
+// done what the original could. If not, the original might have chosen better.
+std::optional<Outcome> PairExperiment::runGuessing(const Witness &Input,
+                                                   uint64_t MaxSteps) {
+  LoopCounter OldLoops(BeforeLoops);
+  PathTracer NewLoops(AfterLoops);
+  Lockstep Both(Before, After, Input,
+                {.MaxSteps = MaxSteps, .Watcher = &OldLoops, .Guesses = true},
+                {.MaxSteps = MaxSteps, .Watcher = &NewLoops, .Guesses = true});
+  if (Both.run() || !Both.Old.defined() || !Both.New.defined() ||
+      !Both.New.BadReads.empty())
+    return std::nullopt;
+  Ran.insert(&After.entry().front());
+  Ran.insert_range(NewLoops.Ran);
+  return Outcome{.Conclusive = true,
+                 .LongestLoop = std::max(OldLoops.Longest, NewLoops.Longest),
+                 .Path = NewLoops.Path};
+}
+
 Outcome PairExperiment::run(const Witness &Input, uint64_t MaxSteps) {
   std::unique_ptr<SourceRun> Own;
   return runShared(Input, MaxSteps, Own);
@@ -439,6 +457,10 @@ Outcome PairExperiment::runShared(const Witness &Input, uint64_t MaxSteps,
   Lockstep Both(Shared->Run, After,
                 {.MaxSteps = MaxSteps, .Watcher = &NewLoops});
   std::optional<Mismatch> Found = compare(Both);
+  if (Both.Old.status() == Status::Doubtful ||
+      (Both.Old.defined() && !Found && Both.New.status() == Status::Doubtful))
+    if (const std::optional<Outcome> Agreed = runGuessing(Input, MaxSteps))
+      return *Agreed;
   if (!Both.Old.defined())
     return Outcome::failure(Both.Old);
   // Z3 then goes on to other kinds of difference.
@@ -483,7 +505,8 @@ Outcome PairExperiment::runShared(const Witness &Input, uint64_t MaxSteps,
     explain(*Found, BadRead, Input, MaxSteps);
   const bool FalsePromise =
       !Found && AddsPromises && checkAddedPromises(Input, MaxSteps);
-  Visited.insert_range(NewLoops.Blocks);
+  Ran.insert(&After.entry().front());
+  Ran.insert_range(NewLoops.Ran);
   int64_t Loops = count_if(NewLoops.Blocks, [&](const BasicBlock *Block) {
     return AfterLoops.isLoopHeader(Block);
   });

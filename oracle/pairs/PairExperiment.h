@@ -5,6 +5,7 @@
 
 #include "oracle/exec/Experiment.h"
 #include "oracle/pairs/AddedPromises.h"
+#include "oracle/pairs/ChangedBlocks.h"
 #include "oracle/pairs/Lockstep.h"
 
 namespace ptrfuzz::exec {
@@ -25,6 +26,7 @@ public:
   const Bytecode *versioned() const override;
   bool raisesAlignment() const override;
   bool ranEveryVersion() const override;
+  Blocks targets() const override { return changedBlocks(Before, After); }
   std::vector<Finding> takeFindings() override {
     Explained.clear();
     return Experiment::takeFindings();
@@ -37,6 +39,8 @@ public:
 private:
   Differences differencesOf(const Bytecode &Output, const Witness &Input,
                             uint64_t MaxSteps) const;
+  /// For an input on which the course of a run depends on a free choice.
+  std::optional<Outcome> runGuessing(const Witness &Input, uint64_t MaxSteps);
   /// The first mismatch on \p Input that the reference does not have.
   std::optional<Mismatch> compare(Lockstep &Both) const;
   /// Looks for a removed load whose value explains \p M.
@@ -58,8 +62,6 @@ private:
   Differences Excused;
   /// The kinds of mismatch that have been explained.
   llvm::SmallVector<std::pair<Shows, llvm::StringRef>> Explained;
-  /// The blocks of the output that were part of a Path.
-  llvm::DenseSet<const llvm::BasicBlock *> Visited;
 };
 
 } // namespace ptrfuzz::exec

@@ -1,5 +1,6 @@
 #include "oracle/search/Plan.h"
 #include "ir/InputModel.h"
+#include "oracle/search/Numbers.h"
 #include "support/Random.h"
 
 using namespace llvm;
@@ -10,6 +11,11 @@ namespace ptrfuzz::exec {
 static constexpr size_t KeptAccesses = 96;
 /// Later pointers from memory are null, so that a list ends.
 static constexpr size_t MaxPointers = 64;
+
+/// A lazy run has room for this many, and makes this many other choices.
+static constexpr size_t MaxLazyPointers = 116;
+static constexpr size_t MaxChoices = 400;
+static constexpr unsigned KeptTurns = 4;
 
 static constexpr uint64_t OpenEndedBytes = 4096;
 
@@ -88,11 +94,38 @@ bool isStartOfProgram(const Bytecode &P, const Witness &W) {
          });
 }
 
+void Plan::shift(unsigned Pointer, uint64_t By) {
+  SmallSetVector<unsigned, 4> Together;
+  Together.insert(Pointer);
+  for (size_t Done = 0; Done < Together.size(); ++Done)
+    for (const Tie &Each : Ties)
+      if (is_contained({Each.Mover, Each.Anchor}, Together[Done]))
+        Together.insert_range(std::array{Each.Mover, Each.Anchor});
+  for (const unsigned Each : Together)
+    Pointers[Each] += By;
+}
+
+std::optional<unsigned> Plan::pointerNear(uint64_t Address,
+                                          size_t Count) const {
+  std::optional<unsigned> Nearest;
+  uint64_t Least = MaxTiedDistance;
+  for (const unsigned I : seq(std::min(Count, Pointers.size())))
+    if (Pointers[I] && AbsoluteDifference(Pointers[I], Address) <= Least) {
+      Least = AbsoluteDifference(Pointers[I], Address);
+      Nearest = I;
+    }
+  return Nearest;
+}
+
 namespace {
 class Planner : public Grower, public Observer {
 public:
   Planner(const Bytecode &P, Plan &Draft)
       : P(P), Draft(Draft), Input(Draft.Draft) {
+    if (Draft.Lazy) {
+      Result.Taken = std::make_unique<Course>();
+      Result.Taken->Blocks.insert(&P.entry().front());
+    }
     placeGlobals(P, Input);
     Globals = Input.Objects.size();
     Input.Objects.reserve(Globals + Input.Arguments.size());
@@ -123,8 +156,10 @@ public:
       uint64_t Spacing = std::min<uint64_t>(Limit / 256, 1 << 23);
       uint64_t Offset = Spacing * (2 + Index % 120);
       bool Null =
-          Started && (Index >= MaxPointers ||
-                      mix(Input.Seed, Index) % (Index < 8 ? 16 : 4) == 0);
+          Draft.Lazy
+              ? Index >= MaxLazyPointers
+              : Started && (Index >= MaxPointers ||
+                            mix(Input.Seed, Index) % (Index < 8 ? 16 : 4) == 0);
       Draft.Pointers.push_back(Null         ? 0
                                : Draft.High ? Limit - 4 * Spacing - Offset
                                             : Offset);
@@ -153,7 +188,47 @@ public:
     return true;
   }
 
-  void addCell(const Witness::Cell &C) override { Cells.push_back(C); }
+  void addCell(const Witness::Cell &C, uint64_t Writer) override {
+    (Writer ? Written[Writer - 1] : Cells).push_back(C);
+  }
+
+  // A number stays with its pointer, wherever that is moved.
+  uint64_t choose(const Origin &At, const Instruction &Use,
+                  unsigned Width) override {
+    const bool IsInput =
+        At.Object < Extents.size() && Extents[At.Object].Id != NoObject;
+    const unsigned Pointer = IsInput ? Extents[At.Object].Pointer : 0;
+    const uint64_t Key =
+        IsInput ? mix(Pointer, At.Address - Draft.Pointers[Pointer])
+                : mix(~At.Writer, At.Address);
+    const auto Given = Draft.Numbers.find(Key);
+    const uint64_t Value = (Given != Draft.Numbers.end()
+                                ? Given->second
+                                : likelyNumber(Use, Width, Input.Seed, Key)) &
+                           maxUIntN(Width);
+    Result.Taken->Choices.push_back({Key, Value, Width});
+    return Value;
+  }
+
+  bool choosesMore() const override {
+    return Result.Taken->Choices.size() < MaxChoices;
+  }
+
+  void onOperands(const Instruction &I, const Scalar &A,
+                  const Scalar &B) override {
+    if (const unsigned Turn = Turns[&I]++;
+        Turn < KeptTurns && A.Bits.getBitWidth() <= 64)
+      Result.Taken->Decisions.push_back({&I, A.Bits, B.Bits, unsigned(Placed),
+                                         unsigned(Result.Taken->Choices.size()),
+                                         Turn});
+  }
+
+  void onBlock(const BasicBlock &Block) override {
+    if (Draft.Lazy)
+      Result.Taken->Blocks.insert(&Block);
+  }
+
+  void onCalleeBlock(const BasicBlock &Block) override { onBlock(Block); }
 
   void addCall(const Witness::Call &C) override {
     Input.Calls.insert(Input.Calls.begin(), C);
@@ -177,11 +252,23 @@ public:
   void onOpaqueCall(const CallBase &Call, const Witness::Call &Id) override {
     if (Result.Calls.size() < KeptAccesses)
       Result.Calls.push_back({&Call, Id});
+    if (!Draft.Lazy)
+      return;
+    if (Id.Ordinal)
+      Callees.push_back(Id.Callee);
+    if (Course &Taken = *Result.Taken;
+        Id.Ordinal && CallRights(Call).mayHalt() &&
+        (Taken.Stops.empty() ||
+         Taken.Stops.back().Blocks < Taken.Blocks.size()))
+      Taken.Stops.push_back({Id, Taken.Blocks.size()});
   }
 
   DryRun run(uint64_t MaxSteps) {
     Machine M(P, Input,
-              {.MaxSteps = MaxSteps, .Watcher = this, .Growing = this});
+              {.MaxSteps = MaxSteps,
+               .Watcher = this,
+               .Growing = this,
+               .Lazy = Draft.Lazy});
     M.run();
     Result.Steps = std::min(M.steps(), MaxSteps);
     if (M.defined()) {
@@ -204,12 +291,45 @@ private:
     bool Used = false;
   };
 
+  /// Makes the extents of tied pointers overlap.
+  void joinTies() {
+    for (const Plan::Tie &Each : Draft.Ties) {
+      auto ExtentOf = [&](unsigned Pointer) {
+        return find_if(Extents,
+                       [&](const Extent &E) { return E.Pointer == Pointer; });
+      };
+      Extent *A = ExtentOf(Each.Mover);
+      Extent *B = ExtentOf(Each.Anchor);
+      if (A == Extents.end() || B == Extents.end() ||
+          AbsoluteDifference(A->Low, B->Low) > MaxTiedDistance)
+        continue;
+      A->Low = B->Low = std::min(A->Low, B->Low);
+      A->High = B->High = std::max({A->High, B->High, A->Low + 1});
+    }
+  }
+
+  /// Has each call write what the run has found in the locals that it was
+  /// given.
+  void addWrites() {
+    for (const auto &[Ordinal, Writes] : Written) {
+      const Witness::Call Id{Callees[Ordinal], Ordinal};
+      auto Listed = find_if(Input.Calls, [&](const Witness::Call &C) {
+        return isSameCall(C, Id);
+      });
+      if (Listed == Input.Calls.end())
+        Listed = Input.Calls.insert(Listed, Id);
+      append_range(Listed->Writes, Writes);
+    }
+  }
+
   /// Makes one object of extents that overlap. One that overlaps a global is
   /// that global.
   void fit() {
     Input.Objects.resize(Globals);
     SmallVector<ObjectId, 16> Renamed(Extents.size() + 1, NoObject);
     erase_if(Extents, [](const Extent &E) { return E.Id == NoObject; });
+    joinTies();
+    addWrites();
     sort(Extents, [](const Extent &A, const Extent &B) {
       return std::tie(A.Low, A.Id) < std::tie(B.Low, B.Id);
     });
@@ -245,8 +365,11 @@ private:
     };
     for (Witness::Data &Data : Input.Arguments)
       for_each(Data, Rename);
-    for (Witness::Call &C : Input.Calls)
+    for (Witness::Call &C : Input.Calls) {
       for_each(C.Result, Rename);
+      for (Witness::Cell &Write : C.Writes)
+        Rename(Write.Content);
+    }
     for (Witness::Cell &C : Cells) {
       Rename(C.Content);
       Input.Memory.push_back(C);
@@ -264,6 +387,10 @@ private:
   /// By the object of each input pointer. The others have no Id.
   SmallVector<Extent, 12> Extents;
   std::vector<Witness::Cell> Cells;
+  /// For a lazy run. The first two are by the ordinals of calls.
+  std::vector<std::string> Callees;
+  std::map<uint64_t, std::vector<Witness::Cell>> Written;
+  DenseMap<const Instruction *, unsigned> Turns;
   DryRun Result;
 };
 } // namespace

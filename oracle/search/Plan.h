@@ -9,6 +9,9 @@
 
 namespace ptrfuzz::exec {
 
+/// Input pointers are first placed further apart than this.
+inline constexpr uint64_t MaxTiedDistance = 1 << 20;
+
 struct Plan {
   /// Without Objects. Pointers among the Arguments are placeholders.
   Witness Draft;
@@ -21,6 +24,56 @@ struct Plan {
   bool Tight = false;
   /// Whether objects lie near the top of the address range.
   bool High = false;
+
+  /// Whether the run chooses numbers as it meets them, and no null pointers.
+  bool Lazy = false;
+  /// Those that are not left to the seed, by the Key of their Choice.
+  std::map<uint64_t, uint64_t> Numbers;
+  /// Two input pointers into one object, such as the ends of a container.
+  struct Tie {
+    unsigned Mover;
+    unsigned Anchor;
+    /// The distance of the Mover from its Anchor is a multiple of it.
+    int64_t Stride;
+  };
+  std::vector<Tie> Ties;
+
+  /// Moves a pointer, and those that are tied to it.
+  void shift(unsigned Pointer, uint64_t By);
+  /// Of the first \p Count pointers, the nearest to \p Address, if any is near.
+  std::optional<unsigned> pointerNear(uint64_t Address, size_t Count) const;
+};
+
+/// What a lazy run did, for the search to turn it another way.
+struct Course {
+  struct Choice {
+    uint64_t Key;
+    uint64_t Value;
+    unsigned Width;
+  };
+  /// A comparison, a branch on some other value, or a distance of two pointers.
+  struct Decision {
+    const llvm::Instruction *Inst;
+    llvm::APInt Left;
+    llvm::APInt Right;
+    /// The pointers that had been placed by then, and the choices made.
+    unsigned Pointers;
+    unsigned Choices;
+    /// How often the instruction had run before.
+    unsigned Turn;
+  };
+  /// A call in which the run might have ended.
+  struct Stop {
+    Witness::Call Identity;
+    /// The blocks that had run by then.
+    size_t Blocks;
+  };
+
+  std::vector<Choice> Choices;
+  /// The first few of each instruction.
+  std::vector<Decision> Decisions;
+  llvm::SmallSetVector<const llvm::BasicBlock *, 1> Blocks;
+  std::vector<Stop> Stops;
 };
 
 struct DryRun {
@@ -45,6 +98,8 @@ struct DryRun {
   /// The first accesses of the run, and the last.
   std::vector<Step> Accesses;
   std::vector<Call> Calls;
+  /// Only of a lazy run.
+  std::unique_ptr<Course> Taken;
 };
 
 /// Runs \p Draft, and records in it the pointers that the run asked for.

@@ -250,7 +250,7 @@ bool Search::collide(Trial &Child, const DryRun &Seen) {
   Shift = Rng.oneIn(2)
               ? alignDown(Shift, Alignment.value())
               : alignDown(Shift + Alignment.value() - 1, Alignment.value());
-  Child.Draft.Pointers[*Chosen->Mover->Pointer] += Shift;
+  Child.Draft.shift(*Chosen->Mover->Pointer, Shift);
   ++Child.Collisions;
   return true;
 }
@@ -274,8 +274,9 @@ bool Search::straddle(Trial &Child, const DryRun &Seen) {
   Gap += Size * Rng.pick<int64_t>({-1, 0, 0, 1});
   // Mostly, it is a write ahead of a read that a check must catch.
   bool Ahead = Chosen->Mover->What.Write != Rng.oneIn(4);
-  Child.Draft.Pointers[*Chosen->Mover->Pointer] +=
-      Start(*Chosen->Target) - Start(*Chosen->Mover) + (Ahead ? Gap : -Gap);
+  Child.Draft.shift(*Chosen->Mover->Pointer, Start(*Chosen->Target) -
+                                                 Start(*Chosen->Mover) +
+                                                 (Ahead ? Gap : -Gap));
   ++Child.Collisions;
   return true;
 }
@@ -391,6 +392,16 @@ bool Search::equate(Plan &Draft) {
   return true;
 }
 
+/// Gives a container another length.
+bool Search::stretchTie(Plan &Draft) {
+  const Plan::Tie &Ends = Rng.pick(Draft.Ties);
+  const uint64_t Length =
+      Versioned ? pickTripCount(64).getZExtValue() : Rng.below(12);
+  Draft.Pointers[Ends.Mover] =
+      Draft.Pointers[Ends.Anchor] + (Ends.Stride * Length);
+  return Ends.Stride;
+}
+
 void Search::vary(Trial &Child) {
   const Trial &Parent = pickParent();
   Child.Draft = Parent.Draft;
@@ -400,7 +411,9 @@ void Search::vary(Trial &Child) {
   // A run that halts never gets to the end of a loop, however far that is.
   const bool Halts = any_of(Parent.Draft.Draft.Calls,
                             [](const auto &C) { return !C.Returns; });
-  if (!Halts && haltEarly(Child.Draft, Parent.Seen))
+  if (!Child.Draft.Ties.empty() && Rng.oneIn(2))
+    Wanted -= stretchTie(Child.Draft);
+  else if (!Halts && haltEarly(Child.Draft, Parent.Seen))
     Wanted = 0;
   else if ((Halts || (Versioned && Parent.Collisions)) && Rng.oneIn(2))
     Wanted -= stretchArgument(Child.Draft);
@@ -455,6 +468,14 @@ const Witness *Search::next() {
     Patience =
         std::min(Options.MaxSteps, SaturatingMultiply<uint64_t>(StepLimit, 12));
   return Last->Seen.Input ? &*Last->Seen.Input : nullptr;
+}
+
+void Search::adopt(Trial &Found) {
+  Last = &Found;
+  // What follows from it is this search's alone.
+  History = mix(History, Rng.next());
+  StepLimit = Patience = std::max(
+      Patience, std::min(Options.MaxSteps, 2 * (Found.Seen.Steps + BriefRun)));
 }
 
 void Search::keepLast(uint64_t Path) {

@@ -47,6 +47,8 @@ public:
   /// Says that the last input ran well, and is worth varying. \p Path tells the
   /// ways through a versioned output apart.
   void keepLast(uint64_t Path = 0);
+  /// Makes \p Found, which has come from elsewhere, the last input.
+  void adopt(Trial &Found);
   /// Says that \p Output, a pass's, has several versions of a loop.
   void aimAt(const Bytecode &Output);
   /// Says that a pass has raised an alignment. Some pointers then get less.
@@ -85,6 +87,7 @@ private:
   bool changeArgument(Plan &Draft);
   bool stretchArgument(Plan &Draft);
   bool equate(Plan &Draft);
+  bool stretchTie(Plan &Draft);
 
   const Bytecode &P;
   const OracleOptions &Options;

@@ -92,6 +92,8 @@ Expected<std::unique_ptr<Unit>> BackEnd::prepare(const Function &F,
   Expected<exec::Bytecode> P = exec::Bytecode::decode(Copy);
   if (!P)
     return P.takeError();
+  if (!P->Unmodelled.empty())
+    return createStringError(P->Unmodelled.front().second);
   auto Linked = replay::Linkable::of(Copy, "ir" + std::to_string(Index) + "_");
   if (!Linked)
     return Linked.takeError();

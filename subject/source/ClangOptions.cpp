@@ -94,7 +94,7 @@ Expected<ClangOptions> ClangOptions::read(ArrayRef<std::string> Flags) {
   ClangOptions Options;
   if (Flags.empty())
     return Options;
-  Options.Flags = Flags;
+  Options.Given = Options.Flags = Flags;
   std::vector<std::string> Arguments;
   if (Error E = compilerArguments(Flags).moveInto(Arguments))
     return E;
@@ -115,6 +115,21 @@ Expected<ClangOptions> ClangOptions::read(ArrayRef<std::string> Flags) {
       return E;
   }
   readArguments(Arguments, Options);
+  return Options;
+}
+
+Expected<ClangOptions> ClangOptions::forFile(const std::string &Path) const {
+  const auto Own = OwnFlags.find(Path);
+  std::vector<std::string> All =
+      Own == OwnFlags.end() ? std::vector<std::string>() : Own->second;
+  if (All.empty())
+    return *this;
+  append_range(All, Given);
+  Expected<ClangOptions> Options = read(All);
+  if (!Options)
+    return createFileError(Path, Options.takeError());
+  // The files of a project differ in their levels. A subject keeps its own.
+  Options->LevelIsGiven = LevelIsGiven;
   return Options;
 }
 

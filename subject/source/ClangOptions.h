@@ -14,6 +14,10 @@ namespace ptrfuzz {
 struct ClangOptions {
   static llvm::Expected<ClangOptions> read(llvm::ArrayRef<std::string> Flags);
 
+  /// These, but for a file that has flags of its own. Errors start with \p
+  /// Path.
+  llvm::Expected<ClangOptions> forFile(const std::string &Path) const;
+
   /// Sets the flags in the linked LLVM, which prepares the programs, and adds
   /// them to \p Subjects if those are other programs. Fails if a subject cannot
   /// follow one of them.
@@ -22,6 +26,10 @@ struct ClangOptions {
   /// Fails if a flag is meant for passes, of which none will run.
   llvm::Error checkWithoutPasses() const;
 
+  /// As they were given.
+  std::vector<std::string> Given;
+  /// For the files of a compilation database. They go ahead of those.
+  std::map<std::string, std::vector<std::string>> OwnFlags;
   /// For the front end. They have a level above -O0.
   std::vector<std::string> Flags = {"-O2"};
   /// "O1" to "O3", "Os" or "Oz".

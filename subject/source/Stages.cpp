@@ -24,14 +24,18 @@ struct StandIn {
 };
 } // namespace
 
+/// Every pipeline starts with it.
+static constexpr StringLiteral FirstPass = "annotation2metadata";
+/// A copy of each function is held at once, so most get few of their callees.
+static constexpr unsigned CalleeInstructions = 300;
+
 /// Where the passes that are off by default would run.
 static constexpr StandIn StandIns[] = {
     {"early-cse<memssa>", "early-cse", 2},
     {"gvn-hoist", "speculative-execution"},
     {"gvn-sink", "speculative-execution"},
     {"newgvn", "gvn"},
-    // Every pipeline starts with this pass.
-    {"default", "annotation2metadata"},
+    {"default", FirstPass},
 };
 
 static StringRef withoutParameters(StringRef Pass) {
@@ -140,6 +144,16 @@ std::vector<StagedProgram>
 stagePrograms(Module &M, const ClangOptions &Options,
               ArrayRef<std::unique_ptr<Subject>> Subjects) {
   removeOptNone(M);
+  std::vector<StagedProgram> Result;
+  if (all_of(Subjects, [](const std::unique_ptr<Subject> &S) {
+        return stageOf(*S, "").Pass == FirstPass;
+      })) {
+    for (const Function &F : M)
+      for (const std::unique_ptr<Subject> &S : Subjects)
+        if (!F.isDeclarationForLinker())
+          Result.push_back({S.get(), Program::borrow(F)});
+    return Result;
+  }
   struct Slot {
     unsigned Turns = 0;
     StagedProgram Copy;
@@ -161,7 +175,10 @@ stagePrograms(Module &M, const ClangOptions &Options,
     Slot &S = Slots[{NumberOf(F), Index}];
     if (!S.Copy.Under && ++S.Turns >= Turn) {
       S.Copy.Under = Subjects[Index].get();
-      S.Copy.Code = programFor(F, Subjects[Index]->options());
+      const SubjectOptions Under = Subjects[Index]->options();
+      S.Copy.Code = Under.ownsGlobals()
+                        ? programFor(F, Under)
+                        : programFor(F, Under, CalleeInstructions);
     }
   };
   optimize(
@@ -180,7 +197,6 @@ stagePrograms(Module &M, const ClangOptions &Options,
     for (size_t Index = 0; Index < Subjects.size(); ++Index)
       Visit(F, Index, 0);
 
-  std::vector<StagedProgram> Result;
   for (Slot &S : make_second_range(Slots))
     if (S.Copy.Under)
       Result.push_back(std::move(S.Copy));

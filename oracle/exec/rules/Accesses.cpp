@@ -228,12 +228,14 @@ void Machine::load(const Scalar &Pointer, uint64_t Size, ArrayRef<Field> Fields,
   MutableRow Rest = Out;
   for (const Field &F : Fields) {
     uint64_t Address = Pointer.address() + F.Offset;
-    if (Options.Growing && F.Leaf->isPointerTy() &&
-        Mem[Id].Initially == Object::Fill::Background &&
-        all_of(seq(F.bytes()),
-               [&](unsigned I) { return Mem.untouched(Address + I); })) {
+    if (Options.Lazy) {
+      settle(Id, Address, F.bytes(), F.Leaf);
+    } else if (Options.Growing && F.Leaf->isPointerTy() &&
+               Mem[Id].Initially == Object::Fill::Background &&
+               all_of(seq(F.bytes()),
+                      [&](unsigned I) { return Mem.untouched(Address + I); })) {
       Witness::Cell C{Address, newPointer(F.Leaf).datum()};
-      Options.Growing->addCell(C);
+      Options.Growing->addCell(C, 0);
       poke(C);
     }
     readField(Id, Address, F, Rest.take_front(F.Lanes));

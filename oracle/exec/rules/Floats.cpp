@@ -4,6 +4,7 @@
 #include "oracle/exec/Machine.h"
 #include "llvm/ADT/APSInt.h"
 
+#include "ir/semantics/Math.h"
 #include <cmath>
 
 using namespace llvm;
@@ -98,6 +99,10 @@ std::optional<Scalar> Machine::floatIntrinsic(Intrinsic::ID ID, Type *T,
     if ((A.isZero() && B.isZero()) || A.isSignaling() || B.isSignaling())
       Marks |= ChosenMark;
     return Is(ID == Intrinsic::minnum ? minnum(A, B) : maxnum(A, B));
+  case Intrinsic::minimumnum:
+    return Is(minimumnum(A, B));
+  case Intrinsic::maximumnum:
+    return Is(maximumnum(A, B));
   case Intrinsic::minimum:
     return Is(minimum(A, B));
   case Intrinsic::maximum:
@@ -134,6 +139,27 @@ std::optional<Scalar> Machine::floatIntrinsic(Intrinsic::ID ID, Type *T,
   default:
     return std::nullopt;
   }
+}
+
+// Another library may round otherwise, so no finding rests on the result.
+Scalar Machine::approximate(const CallBase &Call, ArrayRef<Scalar> In) const {
+  std::array<double, 2> Operands{};
+  uint8_t Marks = Options.Guesses ? 0 : LooseMark ? Chosen | Loose : Unknown;
+  bool Ignored = false;
+  for (auto [Operand, S, Argument] : zip(Operands, In, Call.args())) {
+    Marks |= S.Marks;
+    if (Argument->getType()->isIntOrIntVectorTy()) {
+      Operand = S.Bits.signedRoundToDouble();
+      continue;
+    }
+    APFloat Wide = asFloat(Argument->getType(), S);
+    Wide.convert(APFloat::IEEEdouble(), Nearest, &Ignored);
+    Operand = Wide.convertToDouble();
+  }
+  APFloat Result(mathFunction(*Callee)(Operands[0], Operands[1]));
+  Result.convert(Call.getType()->getScalarType()->getFltSemantics(), Nearest,
+                 &Ignored);
+  return {.Bits = Result.bitcastToAPInt(), .Marks = Marks};
 }
 
 void Machine::applyFastMath(const FPMathOperator &O, ArrayRef<Row> In,

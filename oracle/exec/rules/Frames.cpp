@@ -62,7 +62,8 @@ void Machine::bindPointer(const Parameter &Formal, Scalar &Pointer) {
         A.getParamAlign().value_or(DL.getABITypeAlign(A.getParamByValType())),
         A.getType());
     for (uint64_t I = 0; I < Size && charge(1); ++I)
-      put(Copy.address() + I, Mem.get(From, Pointer.address() + I));
+      put(Copy.address() + I,
+          copied(From, Pointer.address() + I, Copy.address() + I));
     Frames.back().Allocas.push_back(Copy.Object);
     Pointer = Copy;
   }

@@ -1,7 +1,9 @@
 // Intrinsics that compute a value or make an assumption.
 
+#include "ir/semantics/Math.h"
 #include "ir/semantics/Promises.h"
 #include "oracle/exec/Machine.h"
+#include "llvm/ADT/APSInt.h"
 
 using namespace llvm;
 
@@ -13,7 +15,9 @@ enum class Family : uint8_t {
   Integer,
   Float,
   /// The language reference leaves its accuracy open.
-  Approximate,
+  Math,
+  /// It asks what the compiler knows.
+  Query,
   Identity,
   Overflow,
   Reduction,
@@ -30,22 +34,45 @@ static Family familyOf(Intrinsic::ID ID) {
   if (Among({smax, smin, umax, umin, sadd_sat, uadd_sat, ssub_sat, usub_sat,
              bswap, bitreverse, ctpop, fshl, fshr, Intrinsic::abs, ctlz, cttz}))
     return Family::Integer;
-  if (Among({Intrinsic::memcpy, memcpy_inline, Intrinsic::memmove,
-             Intrinsic::memset, memset_inline, lifetime_start, lifetime_end,
-             invariant_start, invariant_end, masked_load, masked_store,
-             masked_gather, masked_scatter, masked_expandload,
-             masked_compressstore, stacksave, stackrestore, frameaddress}))
+  if (Among({Intrinsic::memcpy,
+             memcpy_inline,
+             Intrinsic::memmove,
+             Intrinsic::memset,
+             memset_inline,
+             lifetime_start,
+             lifetime_end,
+             invariant_start,
+             invariant_end,
+             masked_load,
+             masked_store,
+             masked_gather,
+             masked_scatter,
+             masked_expandload,
+             masked_compressstore,
+             stacksave,
+             stackrestore,
+             frameaddress,
+             vastart,
+             vacopy,
+             vaend,
+             load_relative}))
     return Family::Memory;
   if (Among({Intrinsic::fabs, Intrinsic::copysign, Intrinsic::minnum,
              Intrinsic::maxnum, Intrinsic::minimum, Intrinsic::maximum,
              Intrinsic::fma, fmuladd, Intrinsic::sqrt, Intrinsic::floor,
              Intrinsic::ceil, Intrinsic::trunc, Intrinsic::round,
-             Intrinsic::rint, Intrinsic::nearbyint, Intrinsic::roundeven}))
+             Intrinsic::rint, Intrinsic::nearbyint, Intrinsic::roundeven,
+             Intrinsic::minimumnum, Intrinsic::maximumnum}))
     return Family::Float;
   if (Among({Intrinsic::sin, Intrinsic::cos, Intrinsic::tan, Intrinsic::exp,
              Intrinsic::exp2, Intrinsic::log, Intrinsic::log2, Intrinsic::log10,
-             Intrinsic::pow, powi, objectsize, is_constant}))
-    return Family::Approximate;
+             Intrinsic::pow, powi, Intrinsic::acos, Intrinsic::asin,
+             Intrinsic::atan, Intrinsic::atan2, Intrinsic::cosh,
+             Intrinsic::sinh, Intrinsic::tanh, Intrinsic::exp10,
+             Intrinsic::ldexp}))
+    return Family::Math;
+  if (Among({objectsize, is_constant}))
+    return Family::Query;
   if (Among({expect, expect_with_probability, launder_invariant_group,
              strip_invariant_group, threadlocal_address, annotation,
              ptr_annotation}))
@@ -63,7 +90,8 @@ static Family familyOf(Intrinsic::ID ID) {
   if (isInert(ID) ||
       Among({Intrinsic::assume, experimental_noalias_scope_decl, ptrmask, trap,
              ubsantrap, ucmp, scmp, vector_reverse, stepvector,
-             get_active_lane_mask, experimental_cttz_elts}))
+             get_active_lane_mask, experimental_cttz_elts, is_fpclass,
+             fptosi_sat, fptoui_sat}))
     return Family::Special;
   return Family::None;
 }
@@ -206,6 +234,17 @@ static Scalar specialLane(const IntrinsicInst &I, ArrayRef<OwnedRow> In,
     return In[0][In[0].size() - 1 - Lane];
 
   Scalar Out = lane(In[0], Lane);
+  if (const Type *T = I.getArgOperand(0)->getType()->getScalarType();
+      T->isFloatingPointTy()) {
+    const APFloat Number(T->getFltSemantics(), Out.Bits);
+    APSInt Saturated(Width, I.getIntrinsicID() == Intrinsic::fptoui_sat);
+    bool Exact = false;
+    if (I.getIntrinsicID() == Intrinsic::is_fpclass)
+      Saturated = (Number.classify() & In[1][0].Bits.getZExtValue()) != 0;
+    else
+      Number.convertToInteger(Saturated, RoundingMode::TowardZero, &Exact);
+    return {.Bits = APInt(Saturated), .Marks = Out.Marks};
+  }
   const APInt A = Out.Bits;
   const APInt &B = lane(In[1], Lane).Bits;
   Out.Marks |= lane(In[1], Lane).Marks;
@@ -267,10 +306,14 @@ void Machine::intrinsic(const IntrinsicInst &I) {
       S = floatIntrinsic(ID, I.getType(), In).value_or(S);
     } else if (Kind == Family::Identity) {
       S = In[0];
-    } else if (Kind == Family::Approximate) {
+    } else if (Kind == Family::Math) {
+      S = approximate(I, In);
+    } else if (Kind == Family::Query) {
       // The result is marked, so no finding rests on these bits.
       S = {.Bits = APInt(widthOf(I.getType(), DL), 0),
-           .Marks = uint8_t(LooseMark ? Chosen | Loose : Unknown)};
+           .Marks = uint8_t(Options.Guesses ? 0
+                            : LooseMark     ? Chosen | Loose
+                                            : Unknown)};
       if (ID == Intrinsic::objectsize && In[1].Bits.isZero())
         S.Bits.setAllBits();
     } else if (Kind == Family::Overflow) {

@@ -18,6 +18,8 @@ void Machine::compareBytes(bool Ordered) {
   ObjectId Left = access(A, Size, Align(1), /*Write=*/false);
   ObjectId Right = access(B, Size, Align(1), /*Write=*/false);
   for (uint64_t I = 0; I < Size && running(); ++I) {
+    settle(Left, A.address() + I, 1, nullptr);
+    settle(Right, B.address() + I, 1, nullptr);
     Byte X = Mem.get(Left, A.address() + I);
     Byte Y = Mem.get(Right, B.address() + I);
     Out.Marks |= X.Marks | Y.Marks;
@@ -33,20 +35,6 @@ void Machine::compareBytes(bool Ordered) {
     if (!isOnlyTested(cast<CallBase>(*where()), Ordered))
       Out.Marks |= ChosenMark;
     return;
-  }
-}
-
-std::string Machine::readString(Scalar Pointer) {
-  std::string Text;
-  for (;; ++Pointer.Bits) {
-    ObjectId Id = access(Pointer, 1, Align(1), /*Write=*/false);
-    if (Id == NoObject || !charge(1))
-      return Text;
-    Scalar Letter =
-        peek(Id, Pointer.address(), Type::getInt8Ty(where()->getContext()), 8);
-    if (!require(Letter, "a character") || Letter.Bits.isZero())
-      return Text;
-    Text += static_cast<char>(Letter.Bits.getZExtValue());
   }
 }
 
@@ -70,38 +58,47 @@ void Machine::release(const Scalar &Pointer) {
   undigest(O);
 }
 
-void Machine::allocateHeap(CallKind Kind) {
-  const Scalar &First = Arguments[0][0];
-  APInt Size = Arguments.back()[0].Bits;
+/// What an input's object is taken to hold at least when it is resized.
+static constexpr uint64_t ResizedBytes = 256;
+
+void Machine::allocateHeap(CallKind Kind, const AllocatorArguments &Given) {
+  APInt Size = Arguments[Given.Size][0].Bits;
   bool Fails = false;
-  if (Kind == CallKind::Calloc)
-    Size = Size.umul_ov(First.Bits, Fails);
+  if (Given.Count)
+    Size = Size.umul_ov(
+        Arguments[*Given.Count][0].Bits.zextOrTrunc(Size.getBitWidth()), Fails);
   uint64_t Alignment = 16;
-  if (Kind == CallKind::AlignedAlloc) {
-    Fails = !First.Bits.isPowerOf2() || First.Bits.ugt(4096) ||
-            !Size.urem(First.Bits).isZero();
-    Alignment = std::max(Alignment, First.Bits.getLimitedValue());
+  if (Given.Alignment) {
+    const APInt &Wanted = Arguments[*Given.Alignment][0].Bits;
+    Fails |= !Wanted.isPowerOf2() || Wanted.ugt(4096) ||
+             (Kind == CallKind::AlignedAlloc && !Size.urem(Wanted).isZero());
+    Alignment = std::max(Alignment, Wanted.getLimitedValue());
   }
   // A pass may remove the call, and take it to have succeeded.
   if (Fails || (Kind == CallKind::Realloc && Size.isZero()))
     return stop(Status::Doubtful, "there is no room for an allocation");
+  const uint64_t Bytes = Size.getLimitedValue();
   const Scalar New = out()[0] = allocate(
-      {.Size = Size.getLimitedValue(),
+      {.Size = Bytes,
        .What = Object::Kind::Heap,
        .Initially = Kind == CallKind::Calloc ? Object::Fill::Zeros
                                              : Object::Fill::Uninitialized},
       Align(Alignment), where()->getType());
-  if (Kind != CallKind::Realloc || !running() || First.Bits.isZero())
+  if (Kind != CallKind::Realloc || !running())
     return;
-  const ObjectId Old = resolve(First, 0);
-  // What an input's object holds is known only once the run is over.
-  if (Old != NoObject && !Mem[Old].Local)
-    return stop(Status::Doubtful, "it resizes what the run has not allocated");
-  for (uint64_t I = 0;
-       I < std::min(Mem[Old].Size, Size.getLimitedValue()) && charge(1); ++I)
-    put(New.address() + I, Mem.get(Old, Mem[Old].Base + I));
+  const Scalar &From = Arguments[Given.Pointer][0];
+  if (From.Bits.isZero())
+    return;
+  const ObjectId Old = resolve(From, 0);
+  uint64_t Kept = std::min(Mem[Old].Size, Bytes);
+  if (Options.Growing && Mem[Old].What == Object::Kind::Input) {
+    Kept = std::min(ResizedBytes, Bytes);
+    resolve(From, Kept);
+  }
+  for (uint64_t I = 0; I < Kept && charge(1); ++I)
+    put(New.address() + I, copied(Old, From.address() + I, New.address() + I));
   if (running())
-    release(First);
+    release(From);
 }
 
 void Machine::library(const CallBase &Call, CallKind Kind) {
@@ -118,6 +115,10 @@ void Machine::library(const CallBase &Call, CallKind Kind) {
                                       : floatIntrinsic(ID, T, In));
     return applyFastMath(Call);
   }
+  if (Kind == CallKind::Math) {
+    out()[0] = approximate(Call, {Arguments.front()[0], Arguments.back()[0]});
+    return applyFastMath(Call);
+  }
   if (Kind == CallKind::Harmless) {
     if (Call.doesNotReturn() || Callee->getName() == "exit" ||
         Callee->getName() == "abort")
@@ -129,29 +130,23 @@ void Machine::library(const CallBase &Call, CallKind Kind) {
         IsString = StringRef(readString(Operand[0])).contains("%s") || I > 0;
     for (auto [S, Leaf] : zip(out(), leafTypes(T)))
       S = {.Bits = APInt(widthOf(Leaf, DL), 0),
-           .Marks = Options.Part == Role::After ? uint8_t(Unknown)
-                                                : uint8_t(Chosen | Loose)};
+           .Marks = uint8_t(Options.Guesses ? 0
+                            : LooseMark     ? Chosen | Loose
+                                            : Unknown)};
     return applyFastMath(Call);
   }
 
   for (Row Operand : Arguments)
     if (!require(Operand[0], "an argument"))
       return;
-  const Scalar &First = Arguments[0][0];
-  switch (Kind) {
-  case CallKind::Malloc:
-  case CallKind::Calloc:
-  case CallKind::Realloc:
-  case CallKind::AlignedAlloc:
-    return allocateHeap(Kind);
-  case CallKind::Free:
-    return release(First);
-  case CallKind::Strlen:
-    out()[0] = {APInt(widthOf(T, DL), readString(First).size())};
-    return;
-  default:
+  if (Kind == CallKind::String)
+    return stringFunction();
+  if (Kind == CallKind::Memcmp || Kind == CallKind::Bcmp)
     return compareBytes(Kind == CallKind::Memcmp);
-  }
+  const AllocatorArguments Given(Call, *Callee, Kind);
+  if (Kind == CallKind::Free)
+    return release(Arguments[Given.Pointer][0]);
+  allocateHeap(Kind, Given);
 }
 
 } // namespace ptrfuzz::exec

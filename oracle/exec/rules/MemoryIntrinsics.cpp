@@ -15,13 +15,22 @@ void Machine::copy(const Scalar &To, const Scalar &From, uint64_t Size) {
   bool Backwards = To.address() > From.address();
   for (uint64_t Done = 0; Done < Size && running(); ++Done) {
     uint64_t I = Backwards ? Size - 1 - Done : Done;
-    Byte B = Mem.get(Source, From.address() + I);
+    Byte B = copied(Source, From.address() + I, To.address() + I);
     B.Written = true;
     B.Writer = To.Basis;
     if (Spoilt)
       B.Marks |= Poison;
     put(To.address() + I, B);
   }
+}
+
+void Machine::fill(const Scalar &To, const Scalar &Value, uint64_t Size) {
+  access(To, Size, Align(1), /*Write=*/true);
+  for (uint64_t K = 0; K < Size && running(); ++K)
+    put(To.address() + K, {.Bits = uint8_t(Value.Bits.getZExtValue()),
+                           .Marks = Value.Marks,
+                           .Written = true,
+                           .Writer = To.Basis});
 }
 
 // Only the lanes whose mask bit is set touch memory, from the first to the
@@ -68,6 +77,20 @@ void Machine::masked(const IntrinsicInst &I) {
   }
 }
 
+void Machine::loadRelative() {
+  const Scalar &Table = Arguments[0][0];
+  Scalar Entry = Table;
+  Entry.Bits += Arguments[1][0].Bits.sextOrTrunc(Entry.Bits.getBitWidth());
+  Entry.Marks |= Arguments[1][0].Marks;
+  Scalar Offset;
+  load(Entry, 4, fieldsOf(Type::getInt32Ty(where()->getContext()), DL),
+       Align(4), Offset);
+  if (running())
+    out()[0] = fromInteger(
+        {.Bits = Table.Bits + Offset.Bits.sextOrTrunc(Table.Bits.getBitWidth()),
+         .Marks = Offset.Marks});
+}
+
 void Machine::memoryIntrinsic(const IntrinsicInst &I) {
   if (isa<MemIntrinsic>(I)) {
     const Scalar &To = Arguments[0][0];
@@ -91,13 +114,7 @@ void Machine::memoryIntrinsic(const IntrinsicInst &I) {
         return undefined("its source and destination overlap");
       return copy(To, From, Size);
     }
-    access(To, Size, Align(1), /*Write=*/true);
-    for (uint64_t K = 0; K < Size && running(); ++K)
-      put(To.address() + K, {.Bits = uint8_t(From.Bits.getZExtValue()),
-                             .Marks = From.Marks,
-                             .Written = true,
-                             .Writer = To.Basis});
-    return;
+    return fill(To, From, Size);
   }
 
   switch (I.getIntrinsicID()) {
@@ -108,6 +125,7 @@ void Machine::memoryIntrinsic(const IntrinsicInst &I) {
       Mem[Pointer.Object].Dormant =
           I.getIntrinsicID() == Intrinsic::lifetime_end;
       Mem.reset(Pointer.Object);
+      Fillers.erase(Pointer.Object);
       Promises.forget(Pointer.Object, Steps);
     }
     return;
@@ -144,6 +162,14 @@ void Machine::memoryIntrinsic(const IntrinsicInst &I) {
     }
     out()[0] = Frames.back().Address;
     return;
+  case Intrinsic::vastart:
+  case Intrinsic::vacopy:
+    // A list may be handed on, but what it holds is the target's business.
+    return loosen(Arguments[0][0], 0, Mem[resolve(Arguments[0][0], 1)].Size);
+  case Intrinsic::vaend:
+    return;
+  case Intrinsic::load_relative:
+    return loadRelative();
   case Intrinsic::stacksave:
     out()[0] = {
         .Bits = APInt(widthOf(I.getType(), DL), Frames.back().Allocas.size()),

@@ -190,6 +190,7 @@ Witness::Call Machine::identify(const CallBase &Call, uint64_t &Key,
       Marks |= ChosenMark;
       continue;
     }
+    settle(Target, Pointer.address(), 1, nullptr);
     Byte B = Mem.get(Target, Pointer.address());
     Key = mix(Key, B.Bits);
     if (B.Marks || Mem.isMovable(B.Object) || Mem[Target].Dormant)
@@ -274,6 +275,7 @@ CallEffect Machine::effect() {
                  {.Bits = uint8_t(mix(Input.Seed, Key)), .Marks = Marks},
                  Effect);
 
+  offerLocals(Id);
   bool Invented = false;
   for (auto [I, Leaf] : enumerate(leafTypes(Call.getType()))) {
     unsigned Width = widthOf(Leaf, DL);
@@ -282,6 +284,10 @@ CallEffect Machine::effect() {
       S = Scalar::of(Plan.Result[I]);
     } else if (Leaf->isPointerTy() && Options.Growing && !Granted.Allocates) {
       S = newPointer(Leaf);
+      Invented = true;
+    } else if (Options.Lazy && Width <= 64 && !Leaf->isPointerTy() &&
+               Options.Growing->choosesMore()) {
+      S.Bits = Options.Growing->choose({NoObject, mix(Key, I)}, Call, Width);
       Invented = true;
     }
     S.Marks |= Marks;

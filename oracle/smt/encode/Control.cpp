@@ -168,6 +168,8 @@ void Encoder::step(const Instruction &I) {
                   " instructions after --unroll");
   if (T.nextId() > MaxTerms)
     return refuse("more than " + Twine(MaxTerms) + " terms after --unroll");
+  if (P.Unmodelled.contains(&I))
+    return refuse(P.Unmodelled.lookup(&I));
   if (I.isVolatile() || I.hasMetadata(LLVMContext::MD_invariant_group) ||
       isa<AtomicRMWInst, AtomicCmpXchgInst, LandingPadInst>(I))
     return refuse(I.isVolatile() ? "a volatile access"
