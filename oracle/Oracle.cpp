@@ -10,6 +10,7 @@
 #include "oracle/Source.h"
 #include "oracle/claims/ClaimExperiment.h"
 #include "oracle/pairs/PairExperiment.h"
+#include "oracle/smt/Induction.h"
 #include "oracle/smt/Prover.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Dominators.h"
@@ -52,9 +53,9 @@ static bool isDecided(const Judgement &J) {
 /// finds something or fails is it asked about the more plausible ones.
 static Judgement prove(smt::Solver &Z3, const OracleOptions &Options,
                        exec::Experiment &E, Asker Ask, bool Summarize,
-                       std::optional<uint64_t> Shortest, bool &GaveUp,
-                       std::vector<std::string> &Steps) {
-  const auto Start = std::chrono::steady_clock::now();
+                       std::optional<uint64_t> Shortest,
+                       std::chrono::steady_clock::time_point Start,
+                       bool &GaveUp, std::vector<std::string> &Steps) {
   auto Attempt = [&](InputModel Model, unsigned Budgets = 1) {
     OracleOptions Within = Options.within(Model);
     Within.SolverBudget = SaturatingMultiply(Within.SolverBudget, Budgets);
@@ -143,10 +144,11 @@ static void conclude(Judgement &J, Runs &Concrete, bool RanEveryVersion) {
     J.Result = Verdict::Tested;
 }
 
-/// \p Probe is a last try to make a finding.
+/// \p Induce is a first try at a proof, and \p Probe a last to make a finding.
 static Judgement decide(smt::Solver &Z3, const OracleOptions &Options,
                         ArrayRef<Witness> Suggested, Source &Original,
                         exec::Experiment &E, Asker Ask, bool Summarize,
+                        function_ref<Error(ArrayRef<Witness>)> Induce = nullptr,
                         function_ref<void(Judgement &)> Probe = nullptr) {
   const uint64_t UnitsBefore = Z3.Work;
   Z3.MaxWork =
@@ -164,10 +166,23 @@ static Judgement decide(smt::Solver &Z3, const OracleOptions &Options,
 
   Judgement J = Judgement::of(Verdict::Tested);
   bool GaveUp = false;
-  if (Options.SolverBudget)
-    J = prove(Z3, Options, E, Ask, Summarize, Concrete.Shortest, GaveUp, Steps);
-  else if (Options.Verbose)
+  const auto Start = std::chrono::steady_clock::now();
+  // A fuzzer has little use for a proof.
+  if (Induce && Options.SolverBudget && !Options.Frugal && E.Findings.empty()) {
+    const std::string Obstacle = toString(Induce(Concrete.Examples));
+    if (Obstacle.empty())
+      J.Result = Verdict::Proved;
+    if (Options.Verbose)
+      Steps.push_back(formatv(
+          "Z3 spent {0} units on an induction over the loops: {1}",
+          Z3.Work - UnitsBefore, Obstacle.empty() ? "proved" : Obstacle));
+    J.SolverSeconds = secondsSince(Start);
+  }
+  if (!Options.SolverBudget && Options.Verbose)
     Steps.emplace_back("Z3 was not asked, since it has no budget");
+  if (Options.SolverBudget && J.Result != Verdict::Proved)
+    J = prove(Z3, Options, E, Ask, Summarize, Concrete.Shortest, Start, GaveUp,
+              Steps);
   // A usual input may yet show what Z3 has found with an unusual one.
   std::vector<Finding> Unusual;
   if (!E.Findings.empty() && all_of(E.Findings, [&](const Finding &F) {
@@ -423,13 +438,19 @@ Expected<Judgement> Oracle::judgeRefinement(Source &Shared,
     smt::Prover(*Z3, Rest, E, Ask, Rest.Unroll, Start).run(/*Summarize=*/false);
     J.SolverSeconds += secondsSince(Start);
   };
+  auto Induce = [&](ArrayRef<Witness> Inputs) {
+    return smt::proveByInduction(*Z3, Options, {*Old, OldLoops},
+                                 {*New, NewLoops}, Inputs);
+  };
   Judgement J = decide(
       *Z3, Options, Suggested, Original, E,
       [&](const OracleOptions &Within, unsigned Unroll) {
         return smt::askRefinement(*Old, OldLoops, *New, NewLoops, Within,
                                   Unroll);
       },
-      /*Summarize=*/false, Probe);
+      /*Summarize=*/false,
+      OldLoops.empty() ? function_ref<Error(ArrayRef<Witness>)>() : Induce,
+      Probe);
   if (FirstCallOnly)
     demote(J, "Z3 covers only the first call into a module that keeps state");
   return J;

@@ -5,6 +5,8 @@ using namespace llvm;
 
 namespace ptrfuzz {
 
+static constexpr size_t MaxExamples = 8;
+
 Runs::Runs(Source &Original, exec::Experiment &E, const OracleOptions &Options,
            ArrayRef<Witness> Given)
     : Usual(Options.within({AddressModel::Mappable, Options.TryPoison})),
@@ -41,6 +43,8 @@ void Runs::runLast(const Witness *Input) {
   if (!Run.Conclusive)
     return noteReason(Run.Reason);
   Inputs.keepLast(Run.Path);
+  if (!Usual.Frugal && Examples.size() < MaxExamples)
+    Examples.push_back(*Input);
   count(Run);
 }
 

@@ -28,6 +28,8 @@ public:
   std::string describe() const;
 
   unsigned Conclusive = 0;
+  /// The inputs of the first few of those, unless the options are frugal.
+  std::vector<Witness> Examples;
   /// Of the runs, and of those that broke the claim: the least iterations that
   /// the longest loop made.
   std::optional<uint64_t> Shortest;

@@ -87,10 +87,14 @@ void Machine::take(const Edge &E) {
   for (const auto &[Phi, At] : E.FastPhis)
     applyFastMath(*Phi, {}, {Registers + At.Offset, At.Count});
   Next = &Frames.back().Body->Ops[E.FirstOp];
-  if (Observer *Watcher = entryWatcher())
+  if (Observer *Watcher = entryWatcher()) {
     Watcher->onBlock(*E.To);
-  else if (Options.Watcher && running())
+    if (Options.ShowsPhis)
+      for (const auto [Phi, Move] : zip(E.To->phis(), E.Moves))
+        Watcher->onValue(Phi, in(Move.second));
+  } else if (Options.Watcher && running()) {
     Options.Watcher->onCalleeBlock(*E.To);
+  }
 }
 
 void Machine::terminator(const Op &O) {

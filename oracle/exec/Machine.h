@@ -116,6 +116,8 @@ struct RunOptions {
   /// Whether the run goes on with what it has where the program is free to
   /// choose. If the two sides of a pair then differ, that shows nothing.
   bool Guesses = false;
+  /// Whether the watcher sees the values of phis.
+  bool ShowsPhis = false;
   /// Whether every pointer parameter of the entry function gets a tag.
   bool TagsAll = false;
   /// A parameter whose address is taken for another wherever it is looked at,

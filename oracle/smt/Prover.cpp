@@ -15,19 +15,12 @@ static constexpr uint64_t StepsPerIteration = 500;
 /// About what replaying one costs, in Z3's units.
 static constexpr uint64_t UnitsPerIteration = 20;
 
-/// Z3 takes a timeout in 32 bits of milliseconds.
-static constexpr std::chrono::seconds NoLimit(UINT32_MAX / 1000);
-
 Prover::Prover(Solver &Z3, const OracleOptions &Options,
                exec::Experiment &Replay, Asker Ask,
                std::optional<uint64_t> ShortestRun,
                std::chrono::steady_clock::time_point Start)
     : Z3(Z3), Options(Options), Replay(Replay), Ask(Ask),
-      ShortestRun(ShortestRun),
-      Limits{Options.SolverBudget,
-             Start + (Options.SolverSeconds
-                          ? std::chrono::seconds(Options.SolverSeconds)
-                          : NoLimit)} {}
+      ShortestRun(ShortestRun), Limits(budgetOf(Options, Start)) {}
 
 static Judgement bounded(uint64_t Bound) {
   return {.Result = Verdict::Bounded,

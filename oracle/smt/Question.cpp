@@ -4,6 +4,15 @@ using namespace llvm;
 
 namespace ptrfuzz::smt {
 
+Budget budgetOf(const OracleOptions &Options,
+                std::chrono::steady_clock::time_point Start, unsigned Shares) {
+  // Z3 takes a timeout in 32 bits of milliseconds.
+  const std::chrono::milliseconds Time(
+      Options.SolverSeconds ? 1000ULL * Options.SolverSeconds / Shares
+                            : UINT32_MAX);
+  return {Options.SolverBudget, Start + Time};
+}
+
 void Question::assumeDefined() {
   Facts = W.facts();
   append_range(Facts, Run.Facts);

@@ -22,6 +22,12 @@ struct Goal {
   Term Premise;
 };
 
+/// For queries that begin at \p Start, and have one of \p Shares equal parts of
+/// --solver-timeout.
+Budget budgetOf(const OracleOptions &Options,
+                std::chrono::steady_clock::time_point Start,
+                unsigned Shares = 1);
+
 struct Question {
   Question(llvm::ArrayRef<const exec::Bytecode *> Sides,
            const OracleOptions &Options)
@@ -56,6 +62,10 @@ askRefinement(const exec::Bytecode &Before, const llvm::LoopInfo &BeforeLoops,
               const exec::Bytecode &After, const llvm::LoopInfo &AfterLoops,
               const OracleOptions &Options, unsigned Unroll,
               const Witness *Pinned = nullptr);
+
+/// Sets the facts and goals of \p Q, whose Run is that of \p Before, where both
+/// that and \p New have been encoded by an InStep.
+void compareInStep(Question &Q, const exec::Bytecode &Before, const Trace &New);
 
 struct Side {
   const exec::Bytecode &Code;

@@ -74,6 +74,8 @@ public:
   }
 
   bool HasBadReads = false;
+  /// Whether a path may stop at the end of an iteration.
+  bool InInduction = false;
 
 private:
   void add(Shows How, Term Broken) {
@@ -129,7 +131,7 @@ private:
   /// or a parameter says that it is not.
   void compareStores(const Trace &New) {
     for (const Touch &Store : New.Accesses) {
-      if (!Store.Write)
+      if (!Store.Write || Store.Of != Stretch::Current)
         continue;
       const Provenance &Object = Store.At.From;
       Term Writable = W.isIn(Store.At, [](const Source &) { return true; });
@@ -160,7 +162,7 @@ private:
     if (Before.doesNotFreeMemory())
       return;
     for (const CallEvent &Call : Old.Calls) {
-      if (!CallRights(*Call.Inst).ordered() ||
+      if (!CallRights(*Call.Inst).ordered() || Call.Of == Stretch::Ahead ||
           Call.Inst->hasFnAttr(Attribute::NoFree))
         continue;
       auto Follows = [&](const Touch &A) {
@@ -168,6 +170,8 @@ private:
                ult(Call.Event, A.Before.get(W.T, State::Kind::Calls));
       };
       for (const Touch &Late : New.Accesses) {
+        if (Late.Of != Stretch::Current)
+          continue;
         Term Alive = W.isIn(Late.At, [](const Source &) { return true; });
         for (auto [A, Value] : zip(Before.args(), W.Arguments))
           if (A.getType()->isPointerTy() && (A.getDereferenceableBytes() ||
@@ -247,13 +251,14 @@ private:
   }
 
   void compareCalls(const Trace &New) {
-    add(Shows::Value, !eq(Old.End.get(W.T, State::Kind::Calls),
-                          New.End.get(W.T, State::Kind::Calls)));
+    add(Shows::Value, (W.T.truth(!InInduction) || Old.Ends || New.Ends) &&
+                          !eq(Old.End.get(W.T, State::Kind::Calls),
+                              New.End.get(W.T, State::Kind::Calls)));
     auto IsOrdered = [](const CallEvent &E) {
-      return CallRights(*E.Inst).ordered();
+      return E.Of == Stretch::Current && CallRights(*E.Inst).ordered();
     };
     for (const CallEvent &B : New.Calls) {
-      if (!IsOrdered(B))
+      if (B.Of == Stretch::Current && !IsOrdered(B))
         requireInOriginal(B);
       compareExclusions(B, New);
     }
@@ -339,6 +344,16 @@ askRefinement(const exec::Bytecode &Before, const LoopInfo &BeforeLoops,
       consumeError(Again.takeError());
   };
   return Q;
+}
+
+void compareInStep(Question &Q, const exec::Bytecode &Before,
+                   const Trace &New) {
+  Q.assumeDefined();
+  Comparison Both(Q, Before, Q.Run);
+  Both.InInduction = true;
+  Both.run(New, /*Coarse=*/true);
+  // The comparison may have met more objects.
+  Q.assumeDefined();
 }
 
 Expected<std::unique_ptr<Question>>

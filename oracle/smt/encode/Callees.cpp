@@ -39,7 +39,7 @@ Term Encoder::eventOf(const CallEvent &E) {
 Row Encoder::opaque(const CallBase &Call, ArrayRef<Row> In) {
   W.Approximate = true;
   CallRights Rights(Call);
-  CallEvent E{.Inst = &Call, .Reached = Reached, .Arguments{In}};
+  CallEvent E{.Inst = &Call, .Reached = Reached, .Arguments{In}, .Of = Part};
   SmallVector<Term> Poisons;
   State Kept = Now;
   for (auto [Index, Argument] : enumerate(In)) {

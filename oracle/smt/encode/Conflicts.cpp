@@ -87,6 +87,15 @@ Term Encoder::excludes(const Touch &A, const Instruction &B, const State &At) {
   return Result;
 }
 
+/// Of any two events, the later is in the iteration at hand at some time. One
+/// that was looked ahead to may be the very same as one at hand.
+template <typename Event>
+static bool arePaired(const Touch &A, const Event &B) {
+  return (A.Of == Stretch::Current || B.Of == Stretch::Current) &&
+         (A.Inst != B.Inst ||
+          (A.Of != Stretch::Ahead && B.Of != Stretch::Ahead));
+}
+
 void Encoder::findConflicts() {
   if (!P.MakesPromises)
     return;
@@ -113,7 +122,7 @@ void Encoder::findConflicts() {
     if (A.Background)
       continue;
     for (const Touch &B : ArrayRef(Out.Accesses).take_front(Index)) {
-      if (B.Background || (!A.Write && !B.Write))
+      if (B.Background || (!A.Write && !B.Write) || !arePaired(A, B))
         continue;
       Term Promised = differInBasis(W, F, A.At.From, B.At.From);
       // Metadata sets instructions apart, not the read and the write of one.
@@ -128,7 +137,7 @@ void Encoder::findConflicts() {
     if (!A.Size.isConstant() || A.Size->value().ugt(MaxGuardedBytes))
       continue;
     for (const CallEvent &Call : Out.Calls) {
-      if (Call.Writes.empty())
+      if (Call.Writes.empty() || !arePaired(A, Call))
         continue;
       Term Promised = !mayUse(W, F, Call.Writes, A.At) ||
                       excludes(A, *Call.Inst, Call.Before);

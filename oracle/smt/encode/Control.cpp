@@ -1,6 +1,7 @@
 // The encoder's main loop: blocks, branches and unrolling.
 
 #include "oracle/smt/encode/Encoder.h"
+#include "oracle/smt/encode/InStep.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -60,13 +61,16 @@ Term Encoder::require(const Scalar &S) {
 
 std::string Encoder::labelOf(const Instruction &I) {
   std::string Name = (Twine(I.getOpcodeName()) + " %" + I.getName()).str();
+  // A choice in any other iteration has no counterpart on the other side.
+  if (Options.Induction && (Background || Part != Stretch::Current))
+    return Name + "@" + std::to_string(T.fresh(1)->Id);
   return Name + "#" + std::to_string(Labels[Name]++);
 }
 
 void Encoder::enter() {
   Reached = T.truth(true);
   Now.Memory = H.initial();
-  Out.Returns = Out.MemorySeen = T.truth(false);
+  Out.Ends = Out.Returns = Out.MemorySeen = T.truth(false);
   Out.Result = poison(F.getReturnType());
   for (const auto &[G, Facts] : P.Globals)
     if (Facts.Fixed)
@@ -123,6 +127,7 @@ void Encoder::leave(Term Condition, Term Returns, Term MemorySeen,
   Out.End = Now.orElse(H, Chosen, Out.End);
   if (Returns.isTrue())
     Out.Result = Out.Returns.isZero() ? Result : ite(Here, Result, Out.Result);
+  Out.Ends = Out.Ends || Here;
   Out.Returns = Out.Returns || (Here && Returns);
   Out.MemorySeen = Out.MemorySeen || (Here && MemorySeen);
 }
@@ -234,7 +239,9 @@ void Encoder::runRegion(const Loop *L) {
     Listener::Focus Focus;
     if (watcher())
       Focus = watcher()->onEntry(*Inner, Entry.Taken);
-    if (Options.Unroll)
+    if (Options.Induction && !Background)
+      Options.Induction->encode(*this, *Inner, std::move(Entry));
+    else if (Options.Unroll)
       unroll(*Inner, std::move(Entry));
     else
       summarize(*Inner, Entry, Focus);
@@ -250,20 +257,25 @@ Encoder::Edge Encoder::iterate(const Loop &L, Edge Start, Term Number) {
   return arrive(*L.getHeader());
 }
 
-void Encoder::unroll(const Loop &L, Edge Entry) {
-  SmallVector<const Instruction *> UsedOutside;
+void Encoder::keepLast(const Loop &L, Term Runs, ValueMap &Last) const {
   for (const BasicBlock *Block : L.blocks())
     for (const Instruction &I : *Block)
-      if (any_of(I.users(), [&](const User *U) {
+      if (const auto Latest = Values.find(&I);
+          Latest != Values.end() && any_of(I.users(), [&](const User *U) {
             return !L.contains(cast<Instruction>(U));
-          }))
-        UsedOutside.push_back(&I);
+          })) {
+        auto [Known, First] = Last.try_emplace(&I, Latest->second);
+        if (!First && Refused.empty())
+          Known->second = ite(Runs, Latest->second, Known->second);
+      }
+}
 
+void Encoder::unroll(const Loop &L, Edge Entry) {
   // A loop that tests at the top comes to its header once more than it works.
   const BasicBlock *Latch = L.getLoopLatch();
   unsigned Bound = Options.Unroll + (Latch && !L.isLoopExiting(Latch));
   Term Entered = Entry.Taken;
-  DenseMap<const Value *, Row> Last;
+  ValueMap Last;
   for (unsigned Count = 0; !Entry.Taken.isZero() && Refused.empty(); ++Count) {
     Term Runs = Entry.Taken;
     if (Options.Original && is_contained(Options.Original->Cuts, Runs))
@@ -276,12 +288,7 @@ void Encoder::unroll(const Loop &L, Edge Entry) {
       break;
     }
     Entry = iterate(L, std::move(Entry), W.exact(Count));
-    for (const Instruction *I : UsedOutside)
-      if (auto Latest = Values.find(I); Latest != Values.end()) {
-        auto [Known, First] = Last.try_emplace(I, Latest->second);
-        if (!First && Refused.empty())
-          Known->second = ite(Runs, Latest->second, Known->second);
-      }
+    keepLast(L, Runs, Last);
   }
   for (auto &[I, Value] : Last)
     Values[I] = std::move(Value);

@@ -3,7 +3,8 @@
 // Blocks are visited once each, in reverse post-order, and values are merged
 // where paths meet. A loop is either unrolled, which is exact up to a bound, or
 // summarized by a few iterations with symbolic numbers, which covers every trip
-// count and forgets what the loop carries in memory.
+// count and forgets what the loop carries in memory. The loops of a pair can
+// also be followed in step, which InStep.h describes.
 //
 // The rules are split by family: Control.cpp, Summary.cpp, Values.cpp,
 // Addresses.cpp, Loads.cpp, Callees.cpp, Builtins.cpp and Conflicts.cpp. They
@@ -43,9 +44,13 @@ public:
   virtual void finish() {}
 };
 
+class InStep;
+
 struct EncodeOptions {
   /// The iterations of each loop to unroll. With 0, loops are summarized.
   unsigned Unroll = 0;
+  /// If set, it encodes the loops.
+  InStep *Induction = nullptr;
   Listener *Watcher = nullptr;
   /// Set if the function is a pass's output.
   const Trace *Original = nullptr;
@@ -67,6 +72,8 @@ public:
                      const Place &At);
 
 private:
+  friend class InStep;
+
   Encoder(World &W, Heap &H, const exec::Bytecode &P, const llvm::LoopInfo &LI,
           const EncodeOptions &Options);
 
@@ -77,6 +84,7 @@ private:
     llvm::SmallVector<Row, 2> Phis;
   };
 
+  using ValueMap = llvm::DenseMap<const llvm::Value *, Row>;
   struct Recurrence;
   struct Summary;
 
@@ -94,6 +102,9 @@ private:
   /// Runs one iteration, and returns its way back to the header.
   Edge iterate(const llvm::Loop &L, Edge Start, Term Number);
   void unroll(const llvm::Loop &L, Edge Entry);
+  /// Takes the values of \p L's instructions, if \p Runs, for those that the
+  /// code after it sees.
+  void keepLast(const llvm::Loop &L, Term Runs, ValueMap &Last) const;
   void refuse(const llvm::Twine &What);
   void undefinedIf(Term Condition);
   /// The bits of \p S, which must not be poison.
@@ -144,6 +155,8 @@ private:
               bool Write);
   Term isPermitted(const Place &At, bool Write);
   Row load(const Scalar &Pointer, llvm::Type *T, llvm::Align Alignment);
+  /// What \p Memory holds there, without any check.
+  Row read(const Layer *Memory, const Scalar &Pointer, llvm::Type *T);
   void store(const Scalar &Pointer, llvm::Type *T, llvm::Align Alignment,
              const Row &Values);
   void write(const Place &At, llvm::Type *T, const Row &Values);
@@ -186,7 +199,7 @@ private:
 
   Trace Out;
   std::string Refused;
-  llvm::DenseMap<const llvm::Value *, Row> Values;
+  ValueMap Values;
   /// The blocks of each loop, and the headers of its children, in order.
   llvm::DenseMap<const llvm::Loop *, std::vector<const llvm::BasicBlock *>>
       Regions;
@@ -200,6 +213,7 @@ private:
   State Now;
   Term Iteration;
   bool Background = false;
+  Stretch Part = Stretch::Current;
   bool HasLeft = false;
 };
 

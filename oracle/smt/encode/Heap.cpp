@@ -99,6 +99,23 @@ const Layer *Heap::merge(Term Condition, const Layer *Then, const Layer *Else) {
               .Key = Condition});
 }
 
+// What a copy has read stays as it was.
+const Layer *Heap::rebase(const Layer *State, const Layer *Old,
+                          const Layer *New) {
+  DenseMap<const Layer *, const Layer *> Done = {{Old, New}};
+  auto Visit = [&](auto &Self, const Layer *L) -> const Layer * {
+    if (const Layer *Known = Done.lookup(L); Known || !L->Below)
+      return Known ? Known : L;
+    Layer Copy = *L;
+    Copy.Below = Self(Self, L->Below);
+    const Layer *Result = L->What == Layer::Kind::Merge
+                              ? merge(L->Key, Self(Self, L->Other), Copy.Below)
+                              : add(Copy);
+    return Done[L] = Result;
+  };
+  return Visit(Visit, State);
+}
+
 // Bytes that are not a whole pointer make one as inttoptr would.
 Contents Heap::plain(Term Bits, Term Poison, const Request &R) {
   Contents Result{Bits, Poison, {}, W.T.truth(false)};

@@ -67,6 +67,10 @@ public:
   const Layer *call(const Layer *Below, Term Event, const Footprint &Reach);
   const Layer *merge(Term Condition, const Layer *Then, const Layer *Else);
 
+  /// \p State, as it would be if it had been made from \p New instead of \p
+  /// Old.
+  const Layer *rebase(const Layer *State, const Layer *Old, const Layer *New);
+
   /// \p Pointer is the type if a pointer is read, and else null.
   Contents read(const Layer *State, const Place &At, unsigned Bytes,
                 llvm::Type *Pointer);

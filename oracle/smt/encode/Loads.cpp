@@ -1,6 +1,7 @@
 // Loads and stores: when they are UB, and how values become bytes.
 
 #include "oracle/smt/encode/Encoder.h"
+#include "oracle/smt/encode/InStep.h"
 
 using namespace llvm;
 
@@ -65,8 +66,8 @@ Term Encoder::access(const Scalar &Pointer, Term Size, Align Alignment,
     if (Slot.first == State::Kind::Dormant)
       Dormant = Dormant || (Is && W.isIn(At, W.Sources[Slot.second]));
   size_t Index = Out.Accesses.size();
-  Out.Accesses.push_back(
-      {Current, Reached, At, Size, Write, Now, Iteration, Steps, Background});
+  Out.Accesses.push_back({Current, Reached, At, Size, Write, Now, Iteration,
+                          Steps, Background, Part});
   if (Write)
     undefinedIf(Dormant || !isPermitted(At, true));
   else
@@ -78,38 +79,46 @@ Term Encoder::access(const Scalar &Pointer, Term Size, Align Alignment,
                                                  : Dormant || Poisoned->second;
 }
 
-Row Encoder::load(const Scalar &Pointer, Type *Ty, Align Alignment) {
-  Term Spoilt =
-      access(Pointer, W.exact(DL.getTypeStoreSize(Ty)), Alignment, false);
+Row Encoder::read(const Layer *Memory, const Scalar &Pointer, Type *Ty) {
   Row Result;
-  for (const Field &Part : fieldsOf(Ty, DL)) {
+  for (const Field &Each : fieldsOf(Ty, DL)) {
     // The interpreter also asks how such a value was written.
-    W.Approximate |= Part.Bits % 8 != 0;
-    Contents Read = H.readThrough(Now.Memory, Pointer, Part);
-    Scalar Whole = W.scalar(Part.Leaf, zext(Read.Bits, Part.Bits),
-                            Spoilt || !isZero(Read.Poison), Read.From);
+    W.Approximate |= Each.Bits % 8 != 0;
+    Contents Read = H.readThrough(Memory, Pointer, Each);
+    Scalar Whole = W.scalar(Each.Leaf, zext(Read.Bits, Each.Bits),
+                            !isZero(Read.Poison), Read.From);
     if (Read.From.exists() && !Options.Original)
       Out.Facts.push_back(
           implies(Reached && Read.Outside, W.isPlausible(Whole)));
-    Result.append(recast({Whole}, Part.Bits / Part.Lanes, Part.Lanes));
+    Result.append(recast({Whole}, Each.Bits / Each.Lanes, Each.Lanes));
   }
+  return Result;
+}
+
+Row Encoder::load(const Scalar &Pointer, Type *Ty, Align Alignment) {
+  Term Spoilt =
+      access(Pointer, W.exact(DL.getTypeStoreSize(Ty)), Alignment, false);
+  Row Result = Options.Induction ? Options.Induction->read(*this, Pointer, Ty)
+                                 : read(Now.Memory, Pointer, Ty);
+  for (Scalar &S : Result)
+    S.Poison = Spoilt || S.Poison;
   return Result;
 }
 
 void Encoder::write(const Place &At, Type *Ty, const Row &Values) {
   ArrayRef<Scalar> Rest = Values;
-  for (const Field &Part : fieldsOf(Ty, DL)) {
-    Scalar Whole = recast(Row(Rest.take_front(Part.Lanes)), Part.Bits, 1)[0];
-    Rest = Rest.drop_front(Part.Lanes);
-    if (Part.Leaf->isPointerTy())
-      H.StoredPointers.insert(Part.Leaf);
+  for (const Field &Each : fieldsOf(Ty, DL)) {
+    Scalar Whole = recast(Row(Rest.take_front(Each.Lanes)), Each.Bits, 1)[0];
+    Rest = Rest.drop_front(Each.Lanes);
+    if (Each.Leaf->isPointerTy())
+      H.StoredPointers.insert(Each.Leaf);
     Term Bits = Whole.allBits();
-    if (unsigned Padding = Part.bytes() * 8 - Part.Bits) {
+    if (unsigned Padding = Each.bytes() * 8 - Each.Bits) {
       W.Approximate = true;
       Bits = concat(T.apply("padding", Padding, Bits), Bits);
     }
     Now.Memory =
-        H.store(Now.Memory, At + Part.Offset, {Bits, Whole.Poison, Whole.From});
+        H.store(Now.Memory, At + Each.Offset, {Bits, Whole.Poison, Whole.From});
   }
 }
 
@@ -118,10 +127,10 @@ void Encoder::store(const Scalar &Pointer, Type *Ty, Align Alignment,
   uint64_t Size = DL.getTypeStoreSize(Ty);
   access(Pointer, W.exact(Size), Alignment, true);
   uint64_t Filled = 0;
-  for (const Field &Part : fieldsOf(Ty, DL)) {
-    Filled += Part.bytes();
+  for (const Field &Each : fieldsOf(Ty, DL)) {
+    Filled += Each.bytes();
     // A byte cannot say that only some of its lanes are poison.
-    if (Part.Lanes > 1 &&
+    if (Each.Lanes > 1 &&
         any_of(Values, [](const Scalar &S) { return !S.Poison.isZero(); }) &&
         !Options.Watcher)
       refuse("a store of lanes that are no whole bytes");

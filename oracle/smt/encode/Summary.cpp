@@ -9,44 +9,13 @@
 // iteration to the next. A phi that steps by an invariant gets its closed form.
 // Whatever else changes is an arbitrary function of the iteration's number.
 
-#include "oracle/smt/encode/Encoder.h"
+#include "oracle/smt/encode/Summary.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 
 namespace ptrfuzz::smt {
-
-/// How one scalar of a header phi goes on. A part that is null is unknown.
-struct Encoder::Recurrence {
-  Term Step;
-  /// The instruction that adds the step, if it takes the phi itself.
-  const Operator *Increment = nullptr;
-  SmallVector<Scalar, 2> Operands;
-  bool KeepsPoison = false;
-  bool KeepsObject = false;
-};
-
-struct Encoder::Summary {
-  const Loop &L;
-  const Edge &Entry;
-  /// Tells this visit to the loop from others. Later variables may vary in it.
-  unsigned Id;
-  SmallVector<SmallVector<Recurrence, 1>, 2> Phis;
-  SmallVector<std::pair<State::Slot, unsigned>> ChangingSlots;
-  bool Writes = false;
-
-  bool isInvariant(Term X) const {
-    return !X.exists() || X->NewestVariable < Id;
-  }
-  bool isInvariant(const Provenance &X) const {
-    return isInvariant(X.Low) && isInvariant(X.High) && isInvariant(X.Origin);
-  }
-  bool isInvariant(const Scalar &X) const {
-    return isInvariant(X.Bits) && isInvariant(X.Poison) &&
-           isInvariant(X.From) && isInvariant(X.Top);
-  }
-};
 
 Scalar Encoder::anything(Type *Leaf, const Twine &Name, ArrayRef<Term> Key) {
   Scalar S{T.apply(Name, widthOf(Leaf, DL), Key),

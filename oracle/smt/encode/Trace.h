@@ -34,6 +34,17 @@ struct State {
   std::map<Slot, Term> Slots;
 };
 
+/// Which iterations an event belongs to, in a proof by induction.
+enum class Stretch : uint8_t {
+  /// The one at hand, of every loop around it. All other encodings have only
+  /// this kind.
+  Current,
+  /// An earlier one, which has been shown to be right.
+  Earlier,
+  /// One of the original that is known to run, and may be the one at hand.
+  Ahead,
+};
+
 struct Touch {
   const llvm::Instruction *Inst;
   Term Reached;
@@ -47,6 +58,7 @@ struct Touch {
   unsigned Step;
   /// Whether it only serves to rule out UB in the summary of a loop.
   bool Background;
+  Stretch Of;
 };
 
 struct CallEvent {
@@ -60,6 +72,7 @@ struct CallEvent {
   State Before;
   Term Halts;
   Row Result;
+  Stretch Of;
 };
 
 struct Trace {
@@ -85,6 +98,8 @@ struct Trace {
   /// holds.
   std::vector<Term> Cuts;
 
+  /// Whether the function is left, in whichever way.
+  Term Ends;
   Term Returns;
   /// Whether the caller gets to see memory, by a return or by unwinding.
   Term MemorySeen;
