@@ -23,8 +23,7 @@ class CorpusCommand : public Command {
     return {
         {"options",
          {Flag::text("work", "DIR", Root, "the work folder"),
-          Flag::number("jobs", Options.Jobs, "processes that minimize", 1,
-                       1024),
+          Flag::number("jobs", Options.Jobs, "worker processes", 1, 1024),
           Flag::toggle("keep-unjudged", Options.KeepUnjudged,
                        "spare imported programs that no campaign has judged"),
           maxFileSizeFlag(MaxFileMegabytes)}},
@@ -56,7 +55,9 @@ class CorpusCommand : public Command {
     }
     auto Skip = [&](Error E) { skip(std::move(E)); };
     SeedRequest Request{.Files = listSeedFiles(Places, Skip, printWarning),
-                        .MaxFileMegabytes = MaxFileMegabytes};
+                        .MaxFileMegabytes = MaxFileMegabytes,
+                        .Jobs = Options.Jobs,
+                        .OnLeftOut = printWarning};
     if (Error E = readCompilerFlags(CompilerFlags, Request.Files)
                       .moveInto(Request.Clang))
       return E;

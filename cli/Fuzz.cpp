@@ -14,6 +14,7 @@
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Threading.h"
 
+#include "cli/CompilerFlags.h"
 #include <unistd.h>
 
 using namespace llvm;
@@ -112,7 +113,7 @@ class FuzzCommand : public Command {
           Flag::text("work", "DIR", Options.Work,
                      "the work folder to fill or resume"),
           Flag::list("seeds", "PATH", Seeds,
-                     "add the functions in a file or folder to the corpus"),
+                     "add the functions of a file, folder or project"),
           Flag::toggle("csmith", Options.Csmith,
                        "cut fresh programs from Csmith's; with --shape, half"),
           allFlag(Options.Chosen.Subjects.All), shapeFlag(Options.Shapes),
@@ -121,6 +122,8 @@ class FuzzCommand : public Command {
         {SubjectTitle, Options.Chosen.subjectFlags()},
         {"oracle and limits", Options.Chosen.oracleFlags()}};
   }
+
+  bool takesCompilerFlags() const override { return true; }
 
   Error checkUsage() const {
     if (!Slurm.Tasks && (DryRun || !Slurm.SbatchOptions.empty()))
@@ -145,13 +148,16 @@ class FuzzCommand : public Command {
       BadSeeds = true;
       printError(std::move(E));
     };
-    Expected<SeedCounts> Added =
-        addSeeds(Work,
-                 {.Files = listSeedFiles(Seeds, OnBadSeed, printWarning),
-                  .MaxFileMegabytes = MaxFileMegabytes,
-                  .Subjects = Subjects,
-                  .Again = true},
-                 OnBadSeed);
+    SeedRequest Request{.Files = listSeedFiles(Seeds, OnBadSeed, printWarning),
+                        .MaxFileMegabytes = MaxFileMegabytes,
+                        .Subjects = Subjects,
+                        .Again = true,
+                        .Jobs = Options.Jobs,
+                        .OnLeftOut = printWarning};
+    if (Error E = readCompilerFlags(CompilerFlags, Request.Files)
+                      .moveInto(Request.Clang))
+      return E;
+    Expected<SeedCounts> Added = addSeeds(Work, Request, OnBadSeed);
     if (Added && Added->Added + Added->Known == 0 && !Seeds.empty())
       return createStringError("--seeds gave no program");
     if (Added && (Slurm.Tasks || (Shared && !Seeds.empty())))

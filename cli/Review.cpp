@@ -3,6 +3,8 @@
 #include "triage/report/Text.h"
 #include "llvm/Support/Process.h"
 
+#include "cli/CompilerFlags.h"
+#include "fuzz/corpus/Seeds.h"
 #include <csignal>
 
 using namespace llvm;
@@ -42,7 +44,15 @@ private:
             {"oracle and limits", Campaign.Chosen.oracleFlags()}};
   }
 
+  bool takesCompilerFlags() const override { return true; }
+
   Expected<ExitStatus> run(ArrayRef<std::string> Tests) override {
+    // With no test before it, `--` only ends the options.
+    std::vector<std::string> AfterDashes;
+    if (CompilerFlags && Tests.empty()) {
+      AfterDashes.swap(*CompilerFlags);
+      Tests = AfterDashes;
+    }
     if (Campaign.Chosen.Subjects.Opt.empty() || Campaign.Known.Baseline.empty())
       return createStringError("review needs --opt NEW and --baseline OLD");
     if (!Campaign.Seconds)
@@ -51,6 +61,10 @@ private:
     if (Error E = findTarget().moveInto(Campaign.TargetPath))
       return E;
     Options.Tests = Tests;
+    if (Error E = readCompilerFlags(CompilerFlags,
+                                    listSeedFiles(Tests, consumeError, nullptr))
+                      .moveInto(Options.Clang))
+      return E;
     for (const int Signal : {SIGINT, SIGTERM})
       std::signal(Signal, [](int) { Interrupted = 1; });
     Expected<ReviewResult> Result = review(Options, showProgress);

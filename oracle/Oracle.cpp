@@ -115,7 +115,8 @@ static Judgement prove(smt::Solver &Z3, const OracleOptions &Options,
 }
 
 /// Says what the runs amount to, where Z3 has not decided.
-static void conclude(Judgement &J, Runs &Concrete, bool RanEveryVersion) {
+static void conclude(Judgement &J, Runs &Concrete, bool GaveUp,
+                     bool RanEveryVersion) {
   std::tie(J.BlocksRun, J.Blocks) = Concrete.coverage();
   const StringRef Construct =
       StringRef(Concrete.Reason).split(exec::NotModelled).second;
@@ -140,7 +141,7 @@ static void conclude(Judgement &J, Runs &Concrete, bool RanEveryVersion) {
   J.Detail = J.Detail.empty() ? Tried : Tried + "; " + J.Detail;
   if (!Reached)
     J.Result = Verdict::Unknown;
-  else if (RanEveryVersion)
+  else if (GaveUp && (RanEveryVersion || J.BlocksRun == J.Blocks))
     J.Result = Verdict::Tested;
 }
 
@@ -180,9 +181,16 @@ static Judgement decide(smt::Solver &Z3, const OracleOptions &Options,
   }
   if (!Options.SolverBudget && Options.Verbose)
     Steps.emplace_back("Z3 was not asked, since it has no budget");
-  if (Options.SolverBudget && J.Result != Verdict::Proved)
+  const bool Induced = J.Result == Verdict::Proved;
+  if (Options.SolverBudget && (!Induced || Options.CrossCheck))
     J = prove(Z3, Options, E, Ask, Summarize, Concrete.Shortest, Start, GaveUp,
               Steps);
+  if (Induced) {
+    J.Result = Verdict::Proved;
+    J.Detail.clear();
+    if (!E.Findings.empty())
+      J.Disagreement = "a witness of Z3 breaks what it has proved by induction";
+  }
   // A usual input may yet show what Z3 has found with an unusual one.
   std::vector<Finding> Unusual;
   if (!E.Findings.empty() && all_of(E.Findings, [&](const Finding &F) {
@@ -226,7 +234,7 @@ static Judgement decide(smt::Solver &Z3, const OracleOptions &Options,
     J.Detail.clear();
     J.Bound = 0;
   } else if (J.Result == Verdict::Tested || J.Result == Verdict::Unknown) {
-    conclude(J, Concrete, GaveUp && E.ranEveryVersion());
+    conclude(J, Concrete, GaveUp, E.ranEveryVersion());
   }
   return J;
 }

@@ -64,12 +64,14 @@ void Runs::explore(unsigned Count) {
   Further.emplace(Code, Usual);
   const unsigned Known = Conclusive;
   const unsigned Offered = Others;
+  Further->Insists = !coverage().first;
   while (exec::Trial *Found = E.Findings.empty() && meter().Steps < LastStep
                                   ? Further->next()
                                   : nullptr) {
     ++Others;
     Inputs.adopt(*Found);
     runLast(&*Found->Seen.Input);
+    Further->Insists = Further->Insists && !coverage().first;
   }
   if (Conclusive > Known || Others == Offered)
     noteReason(Further->Reason);

@@ -71,7 +71,7 @@ static constexpr KnownSubject Catalog[] = {
     {"mergeicmps", 1, nullptr, "mergeicmps", "field-compares"},
     {"slp-vectorizer", 2, nullptr, "slp-vectorizer", "lanes", "",
      "-slp-threshold=-10"},
-    {"vector-combine", 1, nullptr, "vector-combine", "narrowing pieces"},
+    {"vector-combine", 1, nullptr, "vector-combine", "narrowing"},
     // Each acts too seldom for a row of its own. Triage names the guilty one.
     {"small-passes", 3, nullptr,
      "vector-combine,aggressive-instcombine,mldst-motion,sink,jump-threading,"

@@ -16,15 +16,20 @@ namespace ptrfuzz {
 
 static constexpr StringLiteral Builtin[] = {
 #include "corpus.inc"
+#include "gen/Cut.h"
+#include "subject/source/Database.h"
 };
+
+/// A mutation may fall into any function, so few callees keep their bodies.
+static constexpr unsigned CalleeInstructions = 400;
 
 namespace {
 
 struct SeedFile {
   std::vector<std::string> Programs;
-  std::vector<std::string> Problems;
+  std::vector<std::string> TooLarge;
 
-  auto fields() { return std::tie(Programs, Problems); }
+  auto fields() { return std::tie(Programs, TooLarge); }
 };
 
 } // namespace
@@ -56,12 +61,15 @@ static Error retarget(Module &M, const TargetOverride &Target) {
 }
 
 static Expected<SeedFile> programsIn(const std::string &File,
-                                     const SeedRequest &Request) {
+                                     const SeedRequest &Request,
+                                     const ClangOptions &Common) {
+  Expected<ClangOptions> Clang = Common.forFile(File);
+  if (!Clang)
+    return Clang.takeError();
   LLVMContext Context;
   std::unique_ptr<Module> M;
-  if (Error E =
-          loadModule(File, Request.Clang, Request.MaxFileMegabytes, Context)
-              .moveInto(M))
+  if (Error E = loadModule(File, *Clang, Request.MaxFileMegabytes, Context)
+                    .moveInto(M))
     return E;
   if (Error E = retarget(*M, Request.Target))
     return createFileError(File, std::move(E));
@@ -77,24 +85,34 @@ static Expected<SeedFile> programsIn(const std::string &File,
   if (Whole) {
     Functions = entriesFor(*M, Request.Subjects[0]->options());
   } else if (isSourceFile(File)) {
-    Staged = stagePrograms(*M, Request.Clang, Request.Subjects);
+    Staged = stagePrograms(*M, *Clang, Request.Subjects);
     for (const StagedProgram &Each : Staged)
       Functions.push_back(&Each.Code.entry());
   } else {
     Functions = definedFunctions(*M);
   }
-  if (Functions.empty())
+  if (Functions.empty() && !Common.OwnFlags.contains(File))
     return createStringError(File + ": clang emits no function for it");
   SeedFile Items;
-  for (const Function *F : Functions) {
-    std::string Text = printProgram(
-        *(Whole ? Program::inContext(*F) : Program::slice(*F)).Owner);
-    if (Text.size() <= MaxProgramBytes)
+  auto Add = [&](const Program &Seed) {
+    std::string Text = printProgram(*Seed.Owner);
+    const bool Fits = Text.size() <= MaxProgramBytes;
+    if (Fits)
       Items.Programs.push_back(std::move(Text));
-    else
-      Items.Problems.push_back(
-          formatv("{0}: @{1} is larger than the {2} KiB that a seed may have",
-                  File, functionName(*F), MaxProgramBytes >> 10));
+    return Fits;
+  };
+  for (const Function *F : Functions) {
+    if (Add(Whole ? Program::inContext(*F)
+                  : Program::slice(*F, CalleeInstructions)))
+      continue;
+    const Program Alone = Program::slice(*F, 0);
+    if (Add(Alone))
+      continue;
+    forEachPiece(*Alone.Owner,
+                 [&](const Function &Loop) { Add(Program::slice(Loop, 0)); });
+    Items.TooLarge.push_back(
+        formatv("{0}: @{1} is larger than the {2} KiB that a seed may have",
+                File, functionName(*F), MaxProgramBytes >> 10));
   }
   return Items;
 }
@@ -113,7 +131,13 @@ listSeedFiles(ArrayRef<std::string> Paths, function_ref<void(Error)> OnBadInput,
 Expected<SeedCounts> addSeeds(const WorkFolder &Work,
                               const SeedRequest &Request,
                               function_ref<void(Error)> OnBadInput) {
-  std::vector<std::string> Files = Request.Files;
+  auto LeftOut = [&](StringRef What) {
+    if (Request.OnLeftOut)
+      Request.OnLeftOut(What);
+  };
+  ClangOptions Clang = Request.Clang;
+  std::vector<std::string> Files =
+      expandDatabases(Request.Files, Clang, OnBadInput, LeftOut);
   llvm::erase(Files, BuiltinSeeds);
 
   SeedCounts Counts;
@@ -133,12 +157,18 @@ Expected<SeedCounts> addSeeds(const WorkFolder &Work,
               ? Files[I] + ": cannot be read: LLVM " + describe(*Read.Death)
               : Read.Problem));
     for_each(Read.Value->Programs, Add);
-    for (const std::string &Problem : Read.Value->Problems)
-      OnBadInput(createStringError(Problem));
+    // Most real files have some large function.
+    for (const std::string &Problem : Read.Value->TooLarge)
+      if (Read.Value->Programs.empty() && !Clang.OwnFlags.contains(Files[I]))
+        OnBadInput(createStringError(Problem));
+      else
+        LeftOut(Problem + ", so only its small loops are taken");
   };
   Error Started = forEachTask<SeedFile>(
-      {.Tasks = Files.size(), .Allowed = Request.Allowed},
-      [&](size_t I) { return programsIn(Files[I], Request); }, OnResult);
+      {.Tasks = Files.size(),
+       .Workers = Request.Jobs,
+       .Allowed = Request.Allowed},
+      [&](size_t I) { return programsIn(Files[I], Request, Clang); }, OnResult);
   if (Error E = joinErrors(std::move(Started), std::move(Failure)))
     return E;
   return Counts;

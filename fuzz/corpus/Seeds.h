@@ -20,7 +20,7 @@ struct TargetOverride {
 };
 
 struct SeedRequest {
-  /// As listSeedFiles() gives them.
+  /// As listSeedFiles() gives them. Some may be compilation databases.
   std::vector<std::string> Files;
   unsigned MaxFileMegabytes = 0;
   ClangOptions Clang;
@@ -30,6 +30,8 @@ struct SeedRequest {
   /// Whether one that the corpus has already is to be judged again.
   bool Again = false;
   TargetOverride Target;
+  unsigned Jobs = 1;
+  std::function<void(llvm::StringRef)> OnLeftOut;
 };
 
 struct SeedCounts {

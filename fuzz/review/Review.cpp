@@ -74,7 +74,7 @@ class Review : CampaignListener {
 public:
   Review(const ReviewOptions &Options, function_ref<bool(StringRef)> OnProgress,
          std::string Scratch)
-      : Given(Options.Campaign), OnProgress(OnProgress),
+      : Given(Options.Campaign), Clang(Options.Clang), OnProgress(OnProgress),
         Scratch(std::move(Scratch)), Topics(topicsOf(Options.Tests, Result)) {}
 
   Expected<ReviewResult> run();
@@ -110,6 +110,7 @@ private:
   void noteProblem(std::string Problem);
 
   const CampaignOptions &Given;
+  const ClangOptions &Clang;
   function_ref<bool(StringRef)> OnProgress;
   const std::string Scratch;
   const std::chrono::steady_clock::time_point Start =
@@ -187,8 +188,15 @@ Error Review::seed(const WorkFolder &Work, const Topic &About,
             addSeeds(Work,
                      {.Files = {File},
                       .MaxFileMegabytes = DefaultMaxFileMegabytes,
+                      .Clang = Clang,
                       .Subjects = Subjects,
-                      .Target = Target},
+                      .Target = Target,
+                      .Jobs = Given.Jobs,
+                      .OnLeftOut =
+                          [&](StringRef What) {
+                            if (!is_contained(Result.LeftOut, What))
+                              Result.LeftOut.emplace_back(What);
+                          }},
                      [&](Error E) { noteProblem(toString(std::move(E))); })
                 .takeError())
       return E;

@@ -8,6 +8,7 @@
 #define PTRFUZZ_FUZZ_REVIEW_REVIEW_H
 
 #include "fuzz/campaign/Campaign.h"
+#include "subject/source/ClangOptions.h"
 #include "triage/Outcome.h"
 #include "triage/report/Entry.h"
 
@@ -18,6 +19,8 @@ struct ReviewOptions {
   CampaignOptions Campaign = {.Seconds = 300};
   /// Files and folders.
   std::vector<std::string> Tests;
+  /// For those that are C or C++.
+  ClangOptions Clang;
 };
 
 /// The failures that one build has, and the other has not.

@@ -43,4 +43,30 @@ bool isOnlyPassedOn(const AllocaInst &Local) {
   return true;
 }
 
+bool allUses(const Value &Pointer, function_ref<bool(const Use &)> Holds) {
+  SmallSetVector<const Value *, 8> Derived;
+  Derived.insert(&Pointer);
+  for (size_t I = 0; I < Derived.size(); ++I)
+    for (const Use &U : Derived[I]->uses()) {
+      const User *By = U.getUser();
+      if (isa<GetElementPtrInst, PHINode, SelectInst>(By))
+        Derived.insert(By);
+      else if (!Holds(U))
+        return false;
+    }
+  return true;
+}
+
+bool isStoredValue(const Use &U) {
+  return isa<StoreInst>(U.getUser()) &&
+         U.getOperandNo() != StoreInst::getPointerOperandIndex();
+}
+
+bool isOnlyAccessed(const Value &Pointer) {
+  return allUses(Pointer, [](const Use &U) {
+    return isa<LoadInst, StoreInst, MemIntrinsic>(U.getUser()) &&
+           !isStoredValue(U);
+  });
+}
+
 } // namespace ptrfuzz

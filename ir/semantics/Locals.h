@@ -1,4 +1,4 @@
-// Which locals may be read before they are set, at no cost to a proof.
+// What the uses of a local or of a pointer show, with no analysis.
 
 #ifndef PTRFUZZ_IR_SEMANTICS_LOCALS_H
 #define PTRFUZZ_IR_SEMANTICS_LOCALS_H
@@ -11,6 +11,16 @@ namespace ptrfuzz {
 /// passed on: to the result, a call or another such local. If it is unset, each
 /// of those then gets a value that is free in all its bits.
 bool isOnlyPassedOn(const llvm::AllocaInst &Local);
+
+/// Whether \p Holds is true of each use of \p Pointer and of what is based on
+/// it.
+bool allUses(const llvm::Value &Pointer,
+             llvm::function_ref<bool(const llvm::Use &)> Holds);
+
+bool isStoredValue(const llvm::Use &U);
+
+/// Whether \p Pointer serves only as the address of loads and stores.
+bool isOnlyAccessed(const llvm::Value &Pointer);
 
 } // namespace ptrfuzz
 

@@ -114,7 +114,8 @@ struct RunOptions {
   /// Whether that also chooses numbers, each when it is first used.
   bool Lazy = false;
   /// Whether the run goes on with what it has where the program is free to
-  /// choose. If the two sides of a pair then differ, that shows nothing.
+  /// choose, or where a capture may be one too many. If the two sides of a pair
+  /// then differ, that shows nothing.
   bool Guesses = false;
   /// Whether the watcher sees the values of phis.
   bool ShowsPhis = false;

@@ -10,7 +10,8 @@ static constexpr unsigned StalePerInput = 3;
 /// Short runs may take this part of --max-steps between them.
 static constexpr uint64_t ShareOfSteps = 8;
 static constexpr uint64_t SlowFactor = 32;
-static constexpr size_t MaxTies = 12;
+static constexpr size_t MaxTies = 24;
+static constexpr unsigned MaxSlowTries = 2;
 
 Explorer::Explorer(const Bytecode &P, const OracleOptions &Options)
     : P(P), Options(Options), Rng(Options.Seed),
@@ -33,6 +34,10 @@ static uint64_t outcomeOf(const Course::Decision &D, const APInt &Left,
   return (2 * std::min(D.Turn, 2U)) +
          (Compare ? ICmpInst::compare(Left, Right, Compare->getPredicate())
                   : Left.isOne());
+}
+
+static uint64_t featureOf(const Course::Decision &D) {
+  return D.Context + outcomeOf(D, D.Left, D.Right);
 }
 
 Plan Explorer::fresh() {
@@ -123,7 +128,7 @@ bool Explorer::movePointer(Plan &Draft, const Course &Taken, const Decision &D,
   // In a loop, one side walks towards the other.
   SmallVector<APInt, 4> Sums;
   for (const Decision &Each : Taken.Decisions)
-    if (Each.Inst == D.Inst)
+    if (Each.Inst == D.Inst && Each.Context == D.Context)
       Sums.push_back(Each.Left + Each.Right);
   const int64_t Stride =
       Sums.size() > 1 ? (Sums[1] - Sums[0]).getSExtValue() : 0;
@@ -185,7 +190,7 @@ bool Explorer::turn(Plan &Draft, const Course &Taken, const Decision &D) {
   if (const auto *Switch = dyn_cast<SwitchInst>(D.Inst)) {
     SmallVector<APInt> Cases;
     for (const auto &Case : Switch->cases())
-      if (!Covered.contains({Switch, Case.getSuccessorIndex()}))
+      if (!Covered.contains({Switch, D.Context + Case.getSuccessorIndex()}))
         Cases.push_back(Case.getCaseValue()->getValue());
     return changeNumber(Draft, Taken, D.Choices, D.Left,
                         Cases.empty() ? D.Left + Rng.between(1, 99)
@@ -229,9 +234,8 @@ std::optional<Plan> Explorer::varied() {
   // Of a few decisions, one that has gone only one way and was tried least.
   const Decision *Best = nullptr;
   auto Cost = [&](const Decision &D) {
-    const bool Open =
-        isa<SwitchInst>(D.Inst) ||
-        !Covered.contains({D.Inst, outcomeOf(D, D.Left, D.Right) ^ 1});
+    const bool Open = isa<SwitchInst>(D.Inst) ||
+                      !Covered.contains({D.Inst, featureOf(D) ^ 1});
     return (Turned.lookup(D.Inst) + 1) * (Open ? 1 + D.Turn : 32);
   };
   for (unsigned Try = 0; Try < 12 && !Taken.Decisions.empty(); ++Try)
@@ -270,8 +274,46 @@ void Explorer::repair(const Trial &Failed, uint64_t MaxSteps) {
     Slow.emplace_back(&Failed, MaxSteps);
 }
 
+// No program measures the distance between two objects, orders them, or walks
+// from one to the other.
+std::optional<Plan> Explorer::joined(const Trial &Made) {
+  const ArrayRef<Decision> All = Made.Seen.Taken->Decisions;
+  auto Earlier = [&](const Decision &D, unsigned Turn) {
+    return find_if(All, [&](const Decision &Each) {
+      return Each.Inst == D.Inst && Each.Context == D.Context &&
+             Each.Turn == Turn;
+    });
+  };
+  Plan Draft = Made.Draft;
+  for (const Decision &D :
+       Draft.Ties.size() < MaxTies ? All : ArrayRef<Decision>()) {
+    const auto *Compare = dyn_cast<ICmpInst>(D.Inst);
+    if (!(isDistance(D) ||
+          (Compare && Compare->getOperand(0)->getType()->isPointerTy())) ||
+        D.Left.isZero() || D.Right.isZero() ||
+        (D.Left - D.Right).abs().ule(MaxTiedDistance))
+      continue;
+    if (!Compare || Compare->isRelational()) {
+      if (tie(Draft, D))
+        return Draft;
+    } else if (!Made.Seen.Input && D.Turn + 1 == KeptTurns &&
+               (D.Left != Earlier(D, 0)->Left ||
+                D.Right != Earlier(D, 0)->Right)) {
+      const Decision &End = *Earlier(D, Rng.below(KeptTurns - 1));
+      const bool LeftWalks = D.Left != Earlier(D, 0)->Left;
+      if (movePointer(Draft, *Made.Seen.Taken, End,
+                      LeftWalks ? End.Right : End.Left,
+                      LeftWalks ? End.Left : End.Right) &&
+          Draft.Ties.size() > Made.Draft.Ties.size())
+        return Draft;
+      break;
+    }
+  }
+  return std::nullopt;
+}
+
 std::optional<Explorer::Attempt> Explorer::nextAttempt() {
-  if (!Waiting.empty()) {
+  if (!Waiting.empty() && Steps < Options.MaxSteps) {
     Attempt First = std::move(Waiting.front());
     Waiting.pop_front();
     return First;
@@ -287,7 +329,8 @@ std::optional<Explorer::Attempt> Explorer::nextAttempt() {
   // No input has shortened these loops, so their trip counts may be constants.
   while (!Slow.empty() && Steps < Options.MaxSteps) {
     const auto [Long, Had] = Slow.pop_back_val();
-    if (isNew(Long->Seen.Taken->Blocks.getArrayRef()))
+    if (isNew(Long->Seen.Taken->Blocks.getArrayRef()) &&
+        (Insists || (Had == ShortRun && ++SlowTries <= MaxSlowTries)))
       return Attempt{
           Long->Draft,
           std::min(Options.MaxSteps, SaturatingMultiply(Had, SlowFactor))};
@@ -301,18 +344,8 @@ Trial *Explorer::next() {
     Made.Seen = dryRun(P, Made.Draft, Next->MaxSteps);
     Steps += Made.Seen.Steps;
     const Course &Taken = *Made.Seen.Taken;
-    // No program measures the distance between two objects, or orders them.
-    const auto Apart = find_if(Taken.Decisions, [](const Decision &D) {
-      const auto *Compare = dyn_cast<ICmpInst>(D.Inst);
-      return (isDistance(D) ||
-              (Compare && Compare->isRelational() &&
-               Compare->getOperand(0)->getType()->isPointerTy())) &&
-             !D.Left.isZero() && !D.Right.isZero() &&
-             (D.Left - D.Right).abs().ugt(MaxTiedDistance);
-    });
-    if (Apart != Taken.Decisions.end() && Made.Draft.Ties.size() < MaxTies)
-      if (Plan Tied = Made.Draft; tie(Tied, *Apart))
-        Waiting.push_front({std::move(Tied), Next->MaxSteps});
+    if (std::optional<Plan> Tied = joined(Made))
+      Waiting.push_front({std::move(*Tied), Next->MaxSteps});
 
     bool Reaches = false;
     bool Covers = false;
@@ -323,7 +356,7 @@ Trial *Explorer::next() {
     for (const BasicBlock *Block : Taken.Blocks)
       Note({Block, 0});
     for (const Decision &D : Taken.Decisions)
-      Note({D.Inst, outcomeOf(D, D.Left, D.Right)});
+      Note({D.Inst, featureOf(D)});
     if (Covers || Reaches)
       Stale = 0;
     if (Covers)

@@ -24,6 +24,8 @@ public:
   /// once that has become rare, or the budget is spent.
   Trial *next();
 
+  /// Whether a run may get all of --max-steps.
+  bool Insists = true;
   /// Why the run that got furthest did not end well.
   std::string Reason;
 
@@ -40,6 +42,7 @@ private:
   std::optional<Attempt> nextAttempt();
   Plan fresh();
   std::optional<Plan> varied();
+  std::optional<Plan> joined(const Trial &Made);
   bool isNew(llvm::ArrayRef<const llvm::BasicBlock *> Blocks) const;
   void repair(const Trial &Failed, uint64_t MaxSteps);
   bool tie(Plan &Draft, const Decision &D);
@@ -57,6 +60,7 @@ private:
   unsigned Tries = 0;
   /// The tries since the last that reached something new.
   unsigned Stale = 0;
+  unsigned SlowTries = 0;
   size_t Furthest = 0;
   std::deque<Attempt> Waiting;
   /// Runs that may only have needed more than the steps that they had.

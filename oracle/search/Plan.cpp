@@ -15,7 +15,7 @@ static constexpr size_t MaxPointers = 64;
 /// A lazy run has room for this many, and makes this many other choices.
 static constexpr size_t MaxLazyPointers = 116;
 static constexpr size_t MaxChoices = 400;
-static constexpr unsigned KeptTurns = 4;
+static constexpr size_t MaxContextDepth = 8;
 
 static constexpr uint64_t OpenEndedBytes = 4096;
 
@@ -216,16 +216,30 @@ public:
 
   void onOperands(const Instruction &I, const Scalar &A,
                   const Scalar &B) override {
-    if (const unsigned Turn = Turns[&I]++;
+    if (const unsigned Turn = Turns[{&I, Contexts.back()}]++;
         Turn < KeptTurns && A.Bits.getBitWidth() <= 64)
       Result.Taken->Decisions.push_back({&I, A.Bits, B.Bits, unsigned(Placed),
                                          unsigned(Result.Taken->Choices.size()),
-                                         Turn});
+                                         Contexts.back(), Turn});
   }
 
   void onBlock(const BasicBlock &Block) override {
     if (Draft.Lazy)
       Result.Taken->Blocks.insert(&Block);
+  }
+
+  // Past a few calls, the context stays as it is, or a recursion had no end of
+  // new ones.
+  void onEnter(const CallBase &Call) override {
+    if (Draft.Lazy)
+      Contexts.push_back(Contexts.size() > MaxContextDepth
+                             ? Contexts.back()
+                             : hash_combine(Contexts.back(), &Call) / 4 * 2);
+  }
+
+  void onLeave() override {
+    if (Draft.Lazy)
+      Contexts.pop_back();
   }
 
   void onCalleeBlock(const BasicBlock &Block) override { onBlock(Block); }
@@ -268,7 +282,8 @@ public:
               {.MaxSteps = MaxSteps,
                .Watcher = this,
                .Growing = this,
-               .Lazy = Draft.Lazy});
+               .Lazy = Draft.Lazy,
+               .Guesses = Draft.Lazy});
     M.run();
     Result.Steps = std::min(M.steps(), MaxSteps);
     if (M.defined()) {
@@ -390,7 +405,8 @@ private:
   /// For a lazy run. The first two are by the ordinals of calls.
   std::vector<std::string> Callees;
   std::map<uint64_t, std::vector<Witness::Cell>> Written;
-  DenseMap<const Instruction *, unsigned> Turns;
+  DenseMap<std::pair<const Instruction *, uint64_t>, unsigned> Turns;
+  SmallVector<uint64_t> Contexts = {0};
   DryRun Result;
 };
 } // namespace

@@ -12,6 +12,9 @@ namespace ptrfuzz::exec {
 /// Input pointers are first placed further apart than this.
 inline constexpr uint64_t MaxTiedDistance = 1 << 20;
 
+/// The decisions that a Course keeps of one instruction in one context.
+inline constexpr unsigned KeptTurns = 4;
+
 struct Plan {
   /// Without Objects. Pointers among the Arguments are placeholders.
   Witness Draft;
@@ -59,7 +62,9 @@ struct Course {
     /// The pointers that had been placed by then, and the choices made.
     unsigned Pointers;
     unsigned Choices;
-    /// How often the instruction had run before.
+    /// A hash of the calls that led there. It is even.
+    uint64_t Context;
+    /// How often the instruction had run there before.
     unsigned Turn;
   };
   /// A call in which the run might have ended.
@@ -70,7 +75,7 @@ struct Course {
   };
 
   std::vector<Choice> Choices;
-  /// The first few of each instruction.
+  /// The first few of each instruction in each context.
   std::vector<Decision> Decisions;
   llvm::SmallSetVector<const llvm::BasicBlock *, 1> Blocks;
   std::vector<Stop> Stops;

@@ -2,6 +2,7 @@
 #include "ir/Names.h"
 #include "ir/semantics/Abi.h"
 #include "ir/semantics/Constructs.h"
+#include "ir/semantics/Locals.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/IR/InstIterator.h"
@@ -31,36 +32,6 @@ static bool isCheckedInLeaf(Attribute A) {
                        Attribute::ReadNone, Attribute::ReadOnly,
                        Attribute::WillReturn, Attribute::WriteOnly},
                       A.getKindAsEnum());
-}
-
-/// Whether \p Holds is true of each use of \p Pointer and of what is based on
-/// it.
-static bool allUses(const Value &Pointer,
-                    function_ref<bool(const Use &)> Holds) {
-  SmallSetVector<const Value *, 8> Derived;
-  Derived.insert(&Pointer);
-  for (size_t I = 0; I < Derived.size(); ++I)
-    for (const Use &U : Derived[I]->uses()) {
-      const User *By = U.getUser();
-      if (isa<GetElementPtrInst, PHINode, SelectInst>(By))
-        Derived.insert(By);
-      else if (!Holds(U))
-        return false;
-    }
-  return true;
-}
-
-static bool isStoredValue(const Use &U) {
-  return isa<StoreInst>(U.getUser()) &&
-         U.getOperandNo() != StoreInst::getPointerOperandIndex();
-}
-
-/// Whether \p Pointer serves only as the address of loads and stores.
-static bool isOnlyAccessed(const Value &Pointer) {
-  return allUses(Pointer, [](const Use &U) {
-    return isa<LoadInst, StoreInst, MemIntrinsic>(U.getUser()) &&
-           !isStoredValue(U);
-  });
 }
 
 /// Whether \p A may be stored or returned against its `captures`.

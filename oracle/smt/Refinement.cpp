@@ -43,12 +43,14 @@ public:
     compareStores(New);
     compareLifetimes(New);
     compareCalls(New);
+    compareVolatiles(New);
     add(Shows::Value, !eq(Old.Returns, New.Returns));
     for (auto [A, B] : zip(Old.Result, New.Result))
       compare(Old.Returns, A, B);
     compareMemory(Old.MemorySeen, Old.End, New.End, [&](const Place &At) {
-      return !W.isIn(
-          At, [](const Source &S) { return S.What == Source::Kind::Alloca; });
+      return !W.isIn(At, [&](const Source &S) {
+        return S.What == Source::Kind::Alloca && !mayOutlive(S);
+      });
     });
   }
 
@@ -81,6 +83,18 @@ private:
   void add(Shows How, Term Broken) {
     Goal &G = Q.Goals[static_cast<size_t>(How)];
     G.Broken = G.Broken || Broken;
+  }
+
+  bool mayOutlive(const Source &S) const {
+    const Term Origin = S.Pointer.From.Origin;
+    return S.OnHeap &&
+           (!Old.End
+                 .get(W.T, State::Kind::Escaped, Origin->value().getZExtValue())
+                 .isZero() ||
+            any_of(Old.Result, [&](const Scalar &Part) {
+              return Part.From.exists() &&
+                     !eq(Part.From.Origin, Origin).isZero();
+            }));
   }
 
   void compare(Term When, const Scalar &A, const Scalar &B) {
@@ -172,7 +186,9 @@ private:
       for (const Touch &Late : New.Accesses) {
         if (Late.Of != Stretch::Current)
           continue;
-        Term Alive = W.isIn(Late.At, [](const Source &) { return true; });
+        Term Alive = W.isIn(Late.At, [&](const Source &S) {
+          return !S.OnHeap || Call.Writes.Held.empty();
+        });
         for (auto [A, Value] : zip(Before.args(), W.Arguments))
           if (A.getType()->isPointerTy() && (A.getDereferenceableBytes() ||
                                              A.getDereferenceableOrNullBytes()))
@@ -250,10 +266,38 @@ private:
         Lost && W.reaches(B.Reads, {Address, Address, W.anyObject(0)}));
   }
 
+  void compareCounts(State::Kind Counter, const Trace &New) {
+    add(Shows::Value,
+        (W.T.truth(!InInduction) || Old.Ends || New.Ends) &&
+            !eq(Old.End.get(W.T, Counter), New.End.get(W.T, Counter)));
+  }
+
+  /// They keep their order, among themselves and with the ordered calls.
+  void compareVolatiles(const Trace &New) {
+    compareCounts(State::Kind::Volatiles, New);
+    for (const auto &[OldIndex, OldValue] : Old.Volatiles)
+      for (const auto &[NewIndex, NewValue] : New.Volatiles) {
+        const Touch &A = Old.Accesses[OldIndex];
+        const Touch &B = New.Accesses[NewIndex];
+        auto Same = [&](State::Kind Counter) {
+          return eq(A.Before.get(W.T, Counter), B.Before.get(W.T, Counter));
+        };
+        const Term Meet =
+            A.Reached && B.Reached && Same(State::Kind::Volatiles);
+        if (A.Write != B.Write ||
+            getLoadStoreType(A.Inst) != getLoadStoreType(B.Inst)) {
+          add(Shows::Value, Meet);
+          continue;
+        }
+        add(Shows::Value, Meet && !(Same(State::Kind::Calls) &&
+                                    eq(A.At.Address, B.At.Address)));
+        for (auto [X, Y] : zip(OldValue, NewValue))
+          compare(Meet, X, Y);
+      }
+  }
+
   void compareCalls(const Trace &New) {
-    add(Shows::Value, (W.T.truth(!InInduction) || Old.Ends || New.Ends) &&
-                          !eq(Old.End.get(W.T, State::Kind::Calls),
-                              New.End.get(W.T, State::Kind::Calls)));
+    compareCounts(State::Kind::Calls, New);
     auto IsOrdered = [](const CallEvent &E) {
       return E.Of == Stretch::Current && CallRights(*E.Inst).ordered();
     };

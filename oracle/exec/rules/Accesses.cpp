@@ -270,7 +270,7 @@ void Machine::store(const Scalar &Pointer, uint64_t Size,
           {.Marks = LooseMark, .Written = true, .Writer = Pointer.Basis});
   Row Rest = In;
   for (const Field &F : Fields) {
-    if (Options.Part != Role::After && Mem[Id].Escaped &&
+    if (Options.Part != Role::After && !Options.Guesses && Mem[Id].Escaped &&
         !Promises.mayCapture(Rest[0].Basis))
       stop(Status::Doubtful, "it stores a pointer that may not be captured");
     writeField(Pointer.address() + F.Offset, F, Rest.take_front(F.Lanes),

@@ -217,7 +217,7 @@ void Machine::leave(OwnedRow Returned) {
       loosen(Pointer, O.Base - Pointer.address(), O.Size);
     }
   }
-  if (F.Caller && Options.Part != Role::After)
+  if (F.Caller && Options.Part != Role::After && !Options.Guesses)
     checkReturned(F, Returned);
   if (!running())
     return;

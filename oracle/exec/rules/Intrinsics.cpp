@@ -316,6 +316,8 @@ void Machine::intrinsic(const IntrinsicInst &I) {
                                             : Unknown)};
       if (ID == Intrinsic::objectsize && In[1].Bits.isZero())
         S.Bits.setAllBits();
+      if (ID == Intrinsic::is_constant && Options.Guesses)
+        S.Bits = Input.Seed / 4 % 2;
     } else if (Kind == Family::Overflow) {
       bool Wraps = false;
       uint8_t Marks = In[0].Marks | In[1].Marks;

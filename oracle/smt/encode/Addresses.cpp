@@ -116,9 +116,14 @@ Scalar Encoder::allocate(const AllocaInst &Alloca) {
 }
 
 Term Encoder::isValid(const Place &At, Term Size) {
+  Term Freed = T.truth(false);
+  for (const auto &[Slot, Is] : Now.Slots)
+    if (Slot.first == State::Kind::Dormant && W.Sources[Slot.second].OnHeap)
+      Freed = Freed || (Is && W.isIn(At, W.Sources[Slot.second]));
   // A pointer from an integer needs some object there. It is enough that both
   // sides agree on where those are.
-  return sle(At.From.Low, At.Address) && sle(At.Address + Size, At.From.High) &&
+  return !Freed && sle(At.From.Low, At.Address) &&
+         sle(At.Address + Size, At.From.High) &&
          implies(W.isWild(At.From), T.apply("mapped", 1, {At.Address, Size}));
 }
 

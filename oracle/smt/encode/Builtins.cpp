@@ -1,6 +1,7 @@
 // Intrinsics.
 
 #include "ir/Names.h"
+#include "ir/semantics/Locals.h"
 #include "ir/semantics/Promises.h"
 #include "oracle/smt/encode/Encoder.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -47,6 +48,14 @@ void Encoder::assume(const AssumeInst &I, const Scalar &Condition) {
         Address = Address - zext(In[2].Bits, Address.width());
       undefinedIf(
           !isAligned(Address, Align(In[1].Bits->value().getZExtValue())));
+    } else if (Name == "separate_storage") {
+      const Provenance &A = In[0].From;
+      const Provenance &B = In[1].From;
+      // Which object a pointer from an integer is in, is not modelled.
+      W.Approximate = true;
+      undefinedIf(
+          ite(W.isWild(A) || W.isWild(B), T.truth(Options.Original),
+              eq(A.Low, B.Low) && eq(A.High, B.High) && !eq(A.Low, A.High)));
     } else if (Name != "noundef") {
       refuse("the assumption \"" + Name + "\"");
     }
@@ -101,7 +110,7 @@ void Encoder::lifetime(const IntrinsicInst &I, const Scalar &Pointer) {
 }
 
 // Only the lanes whose mask bit is set touch memory, from the first to the
-// last.
+// last. Those of an expanding load or a compressing store lie side by side.
 Row Encoder::masked(const IntrinsicInst &I, ArrayRef<Row> In) {
   bool Write = I.getType()->isVoidTy();
   Type *Element =
@@ -110,16 +119,24 @@ Row Encoder::masked(const IntrinsicInst &I, ArrayRef<Row> In) {
     refuse("masked lanes that are no whole bytes");
   bool Contiguous = I.getArgOperand(Write)->getType()->isPointerTy();
 
+  const bool Packed = is_contained(
+      {Intrinsic::masked_expandload, Intrinsic::masked_compressstore},
+      I.getIntrinsicID());
+  const uint64_t Stride = Contiguous ? widthOf(Element, DL) / 8 : 0;
+
   Row Result = Write ? Row() : In[2];
+  Term Offset = In[Write][0].Bits.like(0);
   for (auto [Lane, Mask] : enumerate(In[Write + 1])) {
     Term Enabled = require(Mask);
-    uint64_t Offset = Contiguous ? Lane * widthOf(Element, DL) / 8 : 0;
     Scalar Pointer = lane(In[Write], Lane);
-    Pointer.Bits = Pointer.Bits + static_cast<int64_t>(Offset);
-    Align Alignment =
-        commonAlignment(I.getParamAlign(Write).valueOrOne(), Offset);
+    Pointer.Bits = Pointer.Bits + Offset;
+    Offset =
+        ite(Enabled || T.truth(!Packed),
+            mapChoices(Offset, [&](Term Old) { return Old + Stride; }), Offset);
+    Align Alignment = commonAlignment(I.getParamAlign(Write).valueOrOne(),
+                                      Packed ? Stride : Lane * Stride);
     when(Enabled, [&] {
-      if (Contiguous && !Options.Original)
+      if (Contiguous && (Packed || !Options.Original))
         undefinedIf(
             !isAligned(In[Write][0].Bits, I.getParamAlign(Write).valueOrOne()));
       if (Write)
@@ -277,10 +294,19 @@ Row Encoder::intrinsic(const IntrinsicInst &I, ArrayRef<Row> In) {
   case Intrinsic::masked_store:
   case Intrinsic::masked_gather:
   case Intrinsic::masked_scatter:
+  case Intrinsic::masked_expandload:
+  case Intrinsic::masked_compressstore:
     return masked(I, In);
   case Intrinsic::expect:
   case Intrinsic::expect_with_probability:
   case Intrinsic::threadlocal_address:
+    return In[0];
+  case Intrinsic::launder_invariant_group:
+  case Intrinsic::strip_invariant_group:
+    // Code that has an invariant group could tell the result from the operand.
+    if (!Options.Original && !isOnlyAccessed(I))
+      refuse("a call to " + nameOf(*I.getCalledFunction()) +
+             " whose result is handed on");
     return In[0];
   case Intrinsic::vector_reverse:
     return Row(reverse(In[0]));

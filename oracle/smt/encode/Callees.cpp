@@ -76,7 +76,8 @@ Row Encoder::opaque(const CallBase &Call, ArrayRef<Row> In) {
   // A tail call promises to leave the caller's allocas alone.
   if (Call.isTailCall())
     erase_if(E.Reads.Escaped, [&](const auto &Entry) {
-      return W.Sources[Entry.first].What == Source::Kind::Alloca;
+      return W.Sources[Entry.first].What == Source::Kind::Alloca &&
+             !W.Sources[Entry.first].OnHeap;
     });
   E.Writes.Escaped = E.Reads.Escaped;
   E.Writes.Writes = true;
@@ -144,6 +145,11 @@ Row Encoder::call(const CallBase &Call) {
     Result = intrinsic(cast<IntrinsicInst>(Call), In);
   } else if (Kind == CallKind::Memcmp || Kind == CallKind::Bcmp) {
     Result = compareBytes(Call, In, Kind == CallKind::Memcmp);
+  } else if (W.Paired &&
+             (Kind == CallKind::Malloc || Kind == CallKind::Calloc)) {
+    Result = allocateHeap(Call, In, Kind);
+  } else if (W.Paired && Kind == CallKind::Free) {
+    release(In[AllocatorArguments(Call, *Callee, Kind).Pointer][0]);
   } else if (Kind == CallKind::Opaque && Call.getCalledFunction()) {
     Result = opaque(Call, In);
     if (const auto *Math = dyn_cast<FPMathOperator>(&Call))

@@ -175,9 +175,10 @@ void Encoder::step(const Instruction &I) {
     return refuse("more than " + Twine(MaxTerms) + " terms after --unroll");
   if (P.Unmodelled.contains(&I))
     return refuse(P.Unmodelled.lookup(&I));
-  if (I.isVolatile() || I.hasMetadata(LLVMContext::MD_invariant_group) ||
+  if ((I.isVolatile() && !isa<LoadInst, StoreInst>(I)) ||
+      I.hasMetadata(LLVMContext::MD_invariant_group) ||
       isa<AtomicRMWInst, AtomicCmpXchgInst, LandingPadInst>(I))
-    return refuse(I.isVolatile() ? "a volatile access"
+    return refuse(isa<CallBase>(I) ? "a volatile call"
                   : I.isAtomic() || I.isEHPad()
                       ? Twine("the instruction ") + I.getOpcodeName()
                       : "!invariant.group");
@@ -192,11 +193,13 @@ void Encoder::step(const Instruction &I) {
   } else if (const auto *Load = dyn_cast<LoadInst>(&I)) {
     Result = load(valueOf(*Load->getPointerOperand())[0], I.getType(),
                   Load->getAlign());
+    noteVolatile({});
     annotate(Annotations::of(*Load), Result);
   } else if (const auto *Store = dyn_cast<StoreInst>(&I)) {
     Row Stored = valueOf(*Store->getValueOperand());
     store(valueOf(*Store->getPointerOperand())[0], getLoadStoreType(&I),
           Store->getAlign(), Stored);
+    noteVolatile(Stored);
   } else if (const auto *Alloca = dyn_cast<AllocaInst>(&I)) {
     Result = {allocate(*Alloca)};
   } else if (!isa<FenceInst>(I)) {

@@ -160,6 +160,8 @@ private:
   void store(const Scalar &Pointer, llvm::Type *T, llvm::Align Alignment,
              const Row &Values);
   void write(const Place &At, llvm::Type *T, const Row &Values);
+  /// Notes the latest access, if that is volatile.
+  void noteVolatile(const Row &Stored);
   void annotate(const Annotations &Notes, Row &Values);
 
   // Callees.cpp
@@ -170,6 +172,9 @@ private:
   // Library.cpp
   Row compareBytes(const llvm::CallBase &Call, llvm::ArrayRef<Row> In,
                    bool Ordered);
+  Row allocateHeap(const llvm::CallBase &Call, llvm::ArrayRef<Row> In,
+                   CallKind Kind);
+  void release(const Scalar &Pointer);
 
   // Builtins.cpp
   Row intrinsic(const llvm::IntrinsicInst &I, llvm::ArrayRef<Row> In);

@@ -107,7 +107,7 @@ const Layer *InStep::memoryAt(Encoder &E, const Edge &Old) const {
 static SmallVector<State::Slot>
 sharedSlots(ArrayRef<std::pair<State::Slot, unsigned>> Changing) {
   SmallVector<State::Slot> Slots(make_first_range(Changing));
-  Slots.emplace_back(State::Kind::Calls, 0);
+  Slots.append({{State::Kind::Calls, 0}, {State::Kind::Volatiles, 0}});
   return Slots;
 }
 

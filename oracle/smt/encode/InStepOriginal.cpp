@@ -7,9 +7,9 @@ using namespace llvm;
 
 namespace ptrfuzz::smt {
 
-/// Ordinals only name calls and keep them in order, so a few will do for all
+/// Ordinals only name events and keep them in order, so a few will do for all
 /// those of the earlier iterations.
-static constexpr uint64_t MaxEarlierCalls = 1 << 20;
+static constexpr uint64_t MaxEarlierEvents = 1 << 20;
 
 static Term anyNumber(Terms &T) { return zext(T.fresh(64, UINT64_MAX), Exact); }
 
@@ -17,10 +17,12 @@ Encoder::Edge InStep::startOf(Encoder &E, const Summary &S, Term Number,
                               Term Taken) const {
   Edge Start = E.startOf(S, Number, E.T.truth(true));
   Start.Taken = Taken;
-  const Term Before = S.Entry.Then.get(E.T, State::Kind::Calls);
-  if (Start.Then.get(E.T, State::Kind::Calls) != Before)
-    Start.Then.Slots[{State::Kind::Calls, 0}] =
-        Before + E.T.apply("calls" + Twine(S.Id), 32, Number, MaxEarlierCalls);
+  for (const State::Kind Counter : {State::Kind::Calls, State::Kind::Volatiles})
+    if (const Term Before = S.Entry.Then.get(E.T, Counter);
+        Start.Then.get(E.T, Counter) != Before)
+      Start.Then.Slots[{Counter, 0}] =
+          Before + E.T.apply(formatv("earlier{0}.{1}", S.Id, unsigned(Counter)),
+                             32, Number, MaxEarlierEvents);
   return Start;
 }
 

@@ -40,4 +40,38 @@ Row Encoder::compareBytes(const CallBase &Call, ArrayRef<Row> In,
   return {Result};
 }
 
+Row Encoder::allocateHeap(const CallBase &Call, ArrayRef<Row> In,
+                          CallKind Kind) {
+  const AllocatorArguments Given(Call, *Call.getCalledFunction(), Kind);
+  Term Size = zext(require(In[Given.Size][0]), Exact);
+  if (Given.Count)
+    Size = Size * zext(require(In[*Given.Count][0]), Exact);
+  if (!Size.isConstant() || !Size->value().isIntN(16) || Given.Alignment ||
+      LI.getLoopFor(Call.getParent())) {
+    refuse("an allocation of variable size, or in a loop");
+    return poison(Call.getType());
+  }
+  const Scalar Pointer =
+      W.allocate(Call, Size->value().getZExtValue(), labelOf(Call));
+  if (Kind == CallKind::Calloc)
+    Now.Memory = H.fill(Now.Memory, Place::of(Pointer), Size,
+                        {T.constant(8, 0), T.truth(false)});
+  return {Pointer};
+}
+
+void Encoder::release(const Scalar &Pointer) {
+  const Term Origin = Pointer.From.Origin;
+  const unsigned Index =
+      Origin.isConstant() ? Origin->value().getZExtValue() : 0;
+  if (!W.Sources[Index].OnHeap)
+    return refuse("the release of what the function may not have allocated");
+  undefinedIf(!eq(require(Pointer), W.Sources[Index].Pointer.Bits) ||
+              Now.get(T, State::Kind::Dormant, Index));
+  Now.Slots[{State::Kind::Dormant, Index}] = T.truth(true);
+  increment(State::Kind::Births, 0, T.truth(true));
+  Now.Memory = H.fill(Now.Memory, Place::of(Pointer),
+                      Pointer.From.High - Pointer.From.Low,
+                      {T.constant(8, 0), T.truth(true)});
+}
+
 } // namespace ptrfuzz::smt

@@ -142,6 +142,16 @@ void Encoder::store(const Scalar &Pointer, Type *Ty, Align Alignment,
   write(Place::of(Pointer), Ty, Values);
 }
 
+void Encoder::noteVolatile(const Row &Stored) {
+  if (!Current->isVolatile())
+    return;
+  // The interpreter lets a pass add such accesses.
+  W.Approximate = true;
+  if (!Background && Part == Stretch::Current)
+    Out.Volatiles.emplace_back(Out.Accesses.size() - 1, Stored);
+  increment(State::Kind::Volatiles, 0, T.truth(true));
+}
+
 void Encoder::annotate(const Annotations &Notes, Row &Values) {
   if (Notes.empty())
     return;

@@ -7,7 +7,8 @@ namespace ptrfuzz::smt {
 Term State::get(Terms &T, Kind What, unsigned Index) const {
   if (auto Known = Slots.find({What, Index}); Known != Slots.end())
     return Known->second;
-  bool Counts = is_contained({Kind::Calls, Kind::Births, Kind::Epoch}, What);
+  bool Counts = is_contained(
+      {Kind::Calls, Kind::Volatiles, Kind::Births, Kind::Epoch}, What);
   return T.constant(Counts ? 32 : 1, 0);
 }
 

@@ -13,6 +13,8 @@ struct State {
   enum class Kind : uint8_t {
     /// How many ordered calls have been made.
     Calls,
+    /// How many volatile accesses.
+    Volatiles,
     /// How many lifetimes have begun.
     Births,
     // By source.
@@ -86,6 +88,8 @@ struct Trace {
   std::map<size_t, Term> BadReads;
 
   std::vector<Touch> Accesses;
+  /// The positions of the volatile ones, each with what it stores.
+  std::vector<std::pair<size_t, Row>> Volatiles;
   std::vector<CallEvent> Calls;
   /// Whether each `freeze` meets poison, and what it yields then.
   std::vector<std::pair<Term, Term>> Freezes;

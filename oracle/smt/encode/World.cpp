@@ -142,6 +142,17 @@ Scalar World::allocate(const AllocaInst &Alloca, uint64_t Size,
                   Size, Alloca.getAlign());
 }
 
+Scalar World::allocate(const CallBase &Call, uint64_t Size,
+                       const std::string &Name) {
+  Approximate = true;
+  return addNamed({.What = Source::Kind::Alloca,
+                   .Definition = &Call,
+                   .Private = true,
+                   .Tracked = true,
+                   .OnHeap = true},
+                  formatv("heap {0} {1}", Size, Name), Size, Align(16));
+}
+
 Provenance World::newObject(const Twine &Name, ArrayRef<Term> Key,
                             unsigned AddressSpace, Term Origin) {
   uint64_t Max = addressRange(Options.Addresses, DL, AddressSpace).High;

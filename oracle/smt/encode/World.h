@@ -40,6 +40,9 @@ struct Source {
   bool CalledBack = false;
   /// Whether it matters if calls get hold of a pointer that is based on it.
   bool Tracked = false;
+  /// An alloca that stands for a block of the heap, and so may outlive the
+  /// call.
+  bool OnHeap = false;
 };
 
 /// For some tracked sources, whether calls have got hold of them.
@@ -90,6 +93,8 @@ public:
   /// Allocas of the two sides get one address if they are alike and have the
   /// same name: the original is free to choose what the new code chose.
   Scalar allocate(const llvm::AllocaInst &Alloca, uint64_t Size,
+                  const std::string &Name);
+  Scalar allocate(const llvm::CallBase &Call, uint64_t Size,
                   const std::string &Name);
   /// The provenance of a pointer that the outside makes up from \p Key. It may
   /// be one that has escaped.

@@ -47,9 +47,10 @@ TEST(Catalog, EachSubjectActsOnAThirdOfItsPrograms) {
       LLVMContext Context;
       const std::unique_ptr<Module> M =
           generate(*Shapes[I % Shapes.size()], Rng, Context);
-      const Answer::Kind TheAnswer = S->run(*M->getFunction("f")).What;
-      Acted += TheAnswer == Answer::Kind::Claims ||
-               TheAnswer == Answer::Kind::Rewritten;
+      Acted += any_of(entriesFor(*M, S->options()), [&](const Function *F) {
+        return is_contained({Answer::Kind::Claims, Answer::Kind::Rewritten},
+                            S->run(*F).What);
+      });
     }
     EXPECT_GE(Acted, Count / 3) << S->name();
   }

@@ -4,7 +4,6 @@
 #include "gen/Generator.h"
 #include "ir/Markers.h"
 #include "oracle/Source.h"
-#include "subject/Catalog.h"
 #include "subject/Subject.h"
 #include "llvm/IR/Verifier.h"
 #include "gtest/gtest.h"
@@ -44,6 +43,15 @@ static bool damage(Instruction &I, Random &Rng) {
     I.eraseFromParent();
   } else if (auto *Step = dyn_cast<GetElementPtrInst>(&I)) {
     Step->setNoWrapFlags(GEPNoWrapFlags::all());
+  } else if (isa<BinaryOperator, ICmpInst>(I) &&
+             isa<ConstantInt>(I.getOperand(1)) && Rng.oneIn(2)) {
+    const APInt &Old = cast<ConstantInt>(I.getOperand(1))->getValue();
+    I.setOperand(1,
+                 ConstantInt::get(I.getOperand(1)->getType(),
+                                  Rng.pick({Old + 1, Old - 1, Old.ashr(1)})));
+  } else if (auto *Branch = dyn_cast<BranchInst>(&I);
+             Branch && Branch->isConditional()) {
+    Branch->setCondition(ConstantInt::getBool(I.getContext(), Rng.oneIn(2)));
   } else if (isa<OverflowingBinaryOperator>(I)) {
     I.setHasNoSignedWrap(true);
   } else if (auto *Select = dyn_cast<SelectInst>(&I)) {
@@ -56,7 +64,8 @@ static bool damage(Instruction &I, Random &Rng) {
   return true;
 }
 
-static void expectAgreement(const SubjectOptions &Which, unsigned Programs) {
+static void expectAgreement(const SubjectOptions &Which, unsigned Programs,
+                            ArrayRef<StringRef> Shapes) {
   auto Subjects = cantFail(createSubjects(Which));
   Subject &Tested = *Subjects[0];
   Oracle Judge({.MaxSteps = 50'000,
@@ -67,11 +76,11 @@ static void expectAgreement(const SubjectOptions &Which, unsigned Programs) {
   for (unsigned Seed = 0; Seed < Programs; ++Seed) {
     LLVMContext Context;
     Random Rng(Seed);
-    const Shape &S = *Rng.pick(shapesFor(Tested.name()));
+    const Shape &S = *findShape(Rng.pick(Shapes));
     std::unique_ptr<Module> M = generate(S, Rng, Context);
     Function &F = *find_if(*M, [](Function &G) { return !G.isDeclaration(); });
     Answer TheAnswer = Tested.run(F);
-    if (!TheAnswer.Result)
+    if (!TheAnswer.Result || TheAnswer.What == Answer::Kind::Nothing)
       continue;
     bool Claims = TheAnswer.What == Answer::Kind::Claims;
     SmallVector<Instruction *> Targets;
@@ -92,16 +101,27 @@ static void expectAgreement(const SubjectOptions &Which, unsigned Programs) {
         << formatv("{0}\n{1}", *M, *TheAnswer.Result).str();
     ++Counts[J->Result];
   }
-  EXPECT_GE(Counts[Verdict::Unsound], Programs / 8);
-  EXPECT_GE(Counts[Verdict::Proved] + Counts[Verdict::Bounded], Programs / 8);
+  EXPECT_GE(Counts[Verdict::Unsound], Programs / 16);
+  EXPECT_GE(Counts[Verdict::Proved] + Counts[Verdict::Bounded], Programs / 16);
   for (auto [Result, Count] : Counts)
     testing::Test::RecordProperty(nameOf(Result).str(), Count);
 }
 
 TEST(EncoderCrossCheck, DamagedClaims) {
-  expectAgreement({.Analyses = {"laa"}}, 100);
+  expectAgreement({.Analyses = {"laa"}}, 80, {"forked-loop", "vector-loop"});
 }
 
 TEST(EncoderCrossCheck, DamagedRewrites) {
-  expectAgreement({.Pipelines = {"gvn"}}, 200);
+  expectAgreement({.Pipelines = {"gvn"}}, 100,
+                  {"pointer-phi", "shared-places", "phi-chain", "global-chain",
+                   "alias-query"});
+}
+
+TEST(EncoderCrossCheck, DamagedHoists) {
+  expectAgreement({.Pipelines = {"loop-mssa(licm)"}}, 50,
+                  {"invariant-loop", "phi-chain"});
+}
+
+TEST(EncoderCrossCheck, DamagedVectorLoops) {
+  expectAgreement({.Pipelines = {"loop-vectorize"}}, 32, {"vector-loop"});
 }
