@@ -32,6 +32,12 @@ llvm::Error benchReach(const BenchOptions &Options);
 /// How well the oracle decides what the generator makes.
 llvm::Error benchVerdicts(const BenchOptions &Options);
 
+/// How many generated loops it proves for every trip count.
+llvm::Error benchProofs(const BenchOptions &Options);
+
+/// The time and memory of `ptrfuzz check` on a large project, and on a tenth.
+llvm::Error benchProject(const BenchOptions &Options);
+
 /// The programs and the bugs of a campaign, beside those of another ptrfuzz.
 llvm::Error benchRace(const BenchOptions &Options);
 

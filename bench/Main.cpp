@@ -26,9 +26,11 @@ static constexpr std::array Benchmarks = {
     Benchmark{"signatures", benchSignatures},
     Benchmark{"reach", benchReach},
     Benchmark{"scaling", benchScaling},
+    Benchmark{"project", benchProject},
     Benchmark{"checksums", benchChecksums},
     Benchmark{"csmith", benchCsmith},
     Benchmark{"verdicts", benchVerdicts},
+    Benchmark{"proofs", benchProofs},
 };
 
 static Error run(ArrayRef<std::string> Arguments) {
@@ -44,7 +46,7 @@ static Error run(ArrayRef<std::string> Arguments) {
                    "runs of `hunt` and `race`, with seeds in a row", 1),
       Flag::text("against", "PTRFUZZ", Options.Against,
                  "the other program of `race`"),
-      Flag::number("jobs", Options.Jobs, "in `hunt` and `soak`", 1),
+      Flag::number("jobs", Options.Jobs, "in `hunt`, `soak` and `project`", 1),
       Flag::list("variant", "NAME", Options.Variants,
                  "only these rows of `hunt`"),
       allFlag(Options.Chosen.Subjects.All),

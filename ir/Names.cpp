@@ -157,9 +157,15 @@ std::vector<std::string> describe(const Witness &W, const Function &F) {
     Memory += " from seed " + hex(W.Seed);
   Lines.push_back(Memory);
 
+  constexpr size_t ShownResults = 12;
+  size_t Results = 0;
   for (const Witness::Call &C : W.Calls)
-    if (!C.Returns || !C.Writes.empty() || !C.Result.empty())
+    if (!C.Returns || !C.Writes.empty() ||
+        (!C.Result.empty() && ++Results <= ShownResults))
       Lines.push_back(describe(C, W));
+  if (Results > ShownResults)
+    Lines.push_back(formatv("{0} more calls return what the witness lists",
+                            Results - ShownResults));
   if (!W.Frozen.empty())
     Lines.push_back("frozen poison becomes " + describe(W.Frozen, nullptr, W));
   return Lines;

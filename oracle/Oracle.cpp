@@ -203,7 +203,7 @@ static Judgement decide(smt::Solver &Z3, const OracleOptions &Options,
   if (J.Result != Verdict::Proved || Options.CrossCheck)
     Concrete.continueTo(Options.Inputs);
   if (J.Result != Verdict::Proved && E.Findings.empty() && Explores)
-    if (const auto [Run, All] = Concrete.coverage(); Run < All)
+    if (const auto [Run, All] = Concrete.coverage(); Run < All || !isDecided(J))
       Concrete.explore(Options.Inputs);
   if (J.Result != Verdict::Proved && E.Findings.empty() &&
       (E.versioned() || GaveUp))

@@ -106,6 +106,10 @@ Dropped Subject::adapt(Module &M) const {
   removeMarkers(M);
   removeOptNone(M);
   hideUnmodelledBuiltins(M);
+  // A pass may drop such a definition, and the output could then not be run.
+  for (GlobalValue &G : M.global_values())
+    if (G.hasAvailableExternallyLinkage())
+      G.setLinkage(GlobalValue::LinkOnceODRLinkage);
   return {};
 }
 

@@ -181,8 +181,9 @@ public:
   }
 
   /// Drops from a program what this subject's LLVM does not know, `optnone`,
-  /// and any markers, which would be taken for its own claims. It is called
-  /// ahead of run(), on the copy that is then judged.
+  /// and any markers, which would be taken for its own claims. It keeps passes
+  /// from relying on code that the oracle cannot run. It is called ahead of
+  /// run(), on the copy that is then judged.
   virtual Dropped adapt(llvm::Module &M) const;
 
   /// Fails if the subject's tool no longer answers on a trivial program.

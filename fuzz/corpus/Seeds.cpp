@@ -1,8 +1,10 @@
 #include "fuzz/corpus/Seeds.h"
 #include "engine/Phase.h"
 #include "fuzz/Harness.h"
+#include "gen/Cut.h"
 #include "ir/ProgramFile.h"
 #include "ir/ProgramFolder.h"
+#include "subject/source/Database.h"
 #include "subject/source/Sources.h"
 #include "subject/source/Stages.h"
 #include "support/Compilers.h"
@@ -16,8 +18,6 @@ namespace ptrfuzz {
 
 static constexpr StringLiteral Builtin[] = {
 #include "corpus.inc"
-#include "gen/Cut.h"
-#include "subject/source/Database.h"
 };
 
 /// A mutation may fall into any function, so few callees keep their bodies.

@@ -116,7 +116,7 @@ static std::optional<CallKind> classifyLibrary(const Function &Callee) {
       return CallKind::Math;
     return any_of(Callee.getFunctionType()->subtypes(),
                   [](const Type *T) { return T->isPointerTy(); })
-               ? CallKind::Unmodelled
+               ? CallKind::Builtin
                : CallKind::Harmless;
   }
 }
@@ -166,7 +166,7 @@ AllocatorArguments::AllocatorArguments(const CallBase &Call,
 
 void hideUnmodelledBuiltins(Module &M) {
   for (Function &F : M)
-    if (F.isDeclaration() && classifyLibrary(F) == CallKind::Unmodelled)
+    if (F.isDeclaration() && classifyLibrary(F) == CallKind::Builtin)
       F.addFnAttr(Attribute::NoBuiltin);
 }
 
@@ -181,11 +181,11 @@ CallKind classify(const CallBase &Call, const Function *Callee) {
   if (!Callee->isDeclaration() && !Callee->isInterposable())
     return Fits && !Callee->isVarArg() ? CallKind::Defined
                                        : CallKind::Unmodelled;
+  if (Call.hasFnAttr(Attribute::ReturnsTwice))
+    return CallKind::Unmodelled;
   if (std::optional<CallKind> Kind = classifyLibrary(*Callee);
       Kind && !isNoBuiltin(Call, *Callee))
     return Fits ? *Kind : CallKind::Unmodelled;
-  if (Call.hasFnAttr(Attribute::ReturnsTwice))
-    return CallKind::Unmodelled;
   if (Call.hasFnAttr(Attribute::AllocKind))
     return classifyAllocator(Call);
   return CallKind::Opaque;

@@ -31,6 +31,8 @@ enum class CallKind : uint8_t {
   Math,
   /// It leaves the program's memory alone, and its result is not modelled.
   Harmless,
+  /// Any other. It is opaque, but a pass may know more than its attributes say.
+  Builtin,
   Unmodelled,
 };
 

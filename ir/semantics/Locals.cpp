@@ -65,7 +65,7 @@ bool isStoredValue(const Use &U) {
 bool isOnlyAccessed(const Value &Pointer) {
   return allUses(Pointer, [](const Use &U) {
     return isa<LoadInst, StoreInst, MemIntrinsic>(U.getUser()) &&
-           !isStoredValue(U);
+           !isStoredValue(U) && !cast<Instruction>(U.getUser())->isVolatile();
   });
 }
 

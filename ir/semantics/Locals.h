@@ -19,7 +19,8 @@ bool allUses(const llvm::Value &Pointer,
 
 bool isStoredValue(const llvm::Use &U);
 
-/// Whether \p Pointer serves only as the address of loads and stores.
+/// Whether \p Pointer serves only as the address of loads and stores. A
+/// volatile one would show it to the outside.
 bool isOnlyAccessed(const llvm::Value &Pointer);
 
 } // namespace ptrfuzz

@@ -46,6 +46,13 @@ static bool isUsedAstray(const NoAliasScopeDeclInst &Declaration) {
   return false;
 }
 
+/// Whether \p GEP points into a constant, as C++'s pointers to virtual tables
+/// do. `inrange` then only tells a pass that it may split the table.
+static bool isIntoTable(const GEPOperator &GEP) {
+  const auto *Table = dyn_cast<GlobalVariable>(GEP.getPointerOperand());
+  return Table && Table->isConstant();
+}
+
 Gep::Gep(const GEPOperator &G, const DataLayout &DL)
     : Width(DL.getIndexTypeSizeInBits(G.getType())), Flags(G.getNoWrapFlags()) {
   for (auto Step = gep_type_begin(G); Step != gep_type_end(G); ++Step)
@@ -64,7 +71,7 @@ public:
   explicit Decoder(Bytecode &P) : P(P), DL(P.layout()) {}
 
   Error run(Bytecode *Original) {
-    IsOutput = Original;
+    Before = Original ? Original->Entry->getParent() : nullptr;
     reach(*P.Entry);
     if (Original)
       for (const GlobalVariable &G : P.Entry->getParent()->globals())
@@ -157,7 +164,8 @@ private:
     if (const auto *GEP = dyn_cast<GEPOperator>(&C);
         GEP && GEP->getSourceElementType()->isScalableTy())
       return refuse("scalable vectors");
-    if (const auto *GEP = dyn_cast<GEPOperator>(&C); GEP && GEP->getInRange())
+    if (const auto *GEP = dyn_cast<GEPOperator>(&C);
+        GEP && GEP->getInRange() && !isIntoTable(*GEP))
       return refuse("the flag inrange");
     for (const Value *Operand : C.operand_values())
       scan(*cast<Constant>(Operand));
@@ -202,6 +210,12 @@ private:
     return Entry->second;
   }
 
+  bool hasLostBody(const Function &Callee) const {
+    const Function *Was =
+        Before ? Before->getFunction(Callee.getName()) : nullptr;
+    return Was && Was->hasAvailableExternallyLinkage();
+  }
+
   void decodeCall(const CallBase &Call, Op &O) {
     const auto *Callee = dyn_cast<Function>(Call.getCalledOperand());
     O.Call = classify(Call, Callee);
@@ -212,6 +226,9 @@ private:
       refuse("a call to " + nameOf(*Callee));
     else if (Call.hasOperandBundles() && !isa<AssumeInst>(Call))
       refuse("the operand bundle " + Call.getOperandBundleAt(0).getTagName());
+    else if (O.Call != CallKind::Defined && Callee && hasLostBody(*Callee))
+      refuse("a call to " + nameOf(*Callee) +
+             ", which the output only declares");
     else if (O.Call == CallKind::Defined)
       reach(*Callee);
     if (!Refused.empty())
@@ -230,7 +247,7 @@ private:
     }
     // Nothing says that a callee's `noundef` covers what the call makes poison.
     O.Notes.push_back(
-        Annotations::ofResult(Call, !IsOutput || O.Call != CallKind::Defined));
+        Annotations::ofResult(Call, !Before || O.Call != CallKind::Defined));
   }
 
   void checkInstruction(const Instruction &I) {
@@ -261,7 +278,7 @@ private:
       refuse("a denormal mode other than IEEE");
 
     if (const auto *Declaration = dyn_cast<NoAliasScopeDeclInst>(&I);
-        Declaration && !IsOutput && isUsedAstray(*Declaration))
+        Declaration && !Before && isUsedAstray(*Declaration))
       refuse(
           "a scope that is declared in a loop, and used there ahead of that");
     MDNode *LoopId = I.getMetadata(LLVMContext::MD_loop);
@@ -377,7 +394,8 @@ private:
   const DataLayout &DL;
   std::string Refused;
   bool HasReadingCall = false;
-  bool IsOutput = false;
+  /// Set if this is the output of a pass.
+  const Module *Before = nullptr;
   SmallVector<const Function *> Bodies;
   SmallVector<const Constant *> Initializers;
   SmallPtrSet<const Constant *, 32> Scanned;

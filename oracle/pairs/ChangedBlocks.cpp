@@ -6,7 +6,7 @@ namespace ptrfuzz::exec {
 
 /// The two modules share a context, and so their types and plain constants.
 static hash_code hashOf(const BasicBlock &Block) {
-  hash_code Hash = hash_value(Block.getParent()->getName());
+  hash_code Hash = hash_value(Block.size());
   for (const Instruction &I : Block) {
     SmallVector<std::pair<unsigned, MDNode *>> Metadata;
     I.getAllMetadataOtherThanDebugLoc(Metadata);

@@ -7,7 +7,7 @@
 ; CHECK-NEXT: @futuristic: gvn: unsupported ({{.*}}ret twisted i32
 ; CHECK-NEXT: @structs: gvn: proved
 ; CHECK-NEXT: @hangs: gvn: crash (the subject ran for more than 1 s
-; CHECK-NEXT: @library: gvn: tested
+; CHECK-NEXT: @library: gvn: proved
 
 %pair = type { i32, i32 }
 

@@ -9,7 +9,7 @@
 @open = global [2 x i8] [i8 3, i8 4]
 
 ; calloc gives zeros, whatever a witness says of that address.
-; CHECK-LABEL: @src_calloc: pair: tested
+; CHECK-LABEL: @src_calloc: pair: proved
 define i32 @src_calloc() {
   %p = call ptr @calloc(i64 1, i64 4)
   %v = load i32, ptr %p
@@ -31,7 +31,7 @@ define i32 @tgt_calloc_wrong() {
 }
 
 ; The contents of an allocation count once the caller can see it.
-; CHECK-LABEL: @src_escapes: pair: tested
+; CHECK-LABEL: @src_escapes: pair: proved
 define ptr @src_escapes() {
   %p = call ptr @malloc(i64 1)
   store i8 77, ptr %p
@@ -57,7 +57,7 @@ define ptr @tgt_escapes_wrong() {
 }
 
 ; A freed object may not be used.
-; CHECK-LABEL: @src_freed: pair: tested
+; CHECK-LABEL: @src_freed: pair: proved
 define void @src_freed() {
   ret void
 }

@@ -7,7 +7,7 @@ declare void @reads_arguments(ptr, ptr) memory(argmem: read, inaccessiblemem: re
 declare void @reads_all(ptr, ptr)
 declare void @takes_copy(ptr) memory(argmem: read, inaccessiblemem: readwrite)
 
-; CHECK-LABEL: @src_volatile: pair: tested
+; CHECK-LABEL: @src_volatile: pair: proved
 define void @src_volatile(ptr %a) {
   %p = call ptr @malloc(i64 1)
   store i8 1, ptr %p

@@ -2,7 +2,7 @@
 ; assumption of separate storage.
 ; RUN: exits 1 ptrfuzz check %s | FileCheck %s
 
-; CHECK-LABEL: @src_expand: pair: tested
+; CHECK-LABEL: @src_expand: pair: proved
 define i8 @src_expand(ptr %p) {
   %v = call <2 x i8> @llvm.masked.expandload(ptr %p, <2 x i1> <i1 false, i1 true>, <2 x i8> zeroinitializer)
   %r = extractelement <2 x i8> %v, i32 1
@@ -15,7 +15,7 @@ define i8 @tgt_expand(ptr %p) {
 }
 
 ; The encoder takes other intrinsics on floats for functions of their operands.
-; CHECK-LABEL: @src_expand_floats: pair: tested
+; CHECK-LABEL: @src_expand_floats: pair: proved
 define float @src_expand_floats(ptr %p) {
   %v = call <2 x float> @llvm.masked.expandload(ptr %p, <2 x i1> <i1 false, i1 true>, <2 x float> zeroinitializer)
   %r = extractelement <2 x float> %v, i32 1
@@ -26,7 +26,7 @@ define float @tgt_expand_floats(ptr %p) {
   ret float %r
 }
 
-; CHECK-LABEL: @src_compress: pair: tested
+; CHECK-LABEL: @src_compress: pair: proved
 define void @src_compress(ptr %p) {
   call void @llvm.masked.compressstore(<2 x i8> <i8 3, i8 7>, ptr %p, <2 x i1> <i1 false, i1 true>)
   ret void
@@ -48,7 +48,7 @@ define float @tgt_maximum(float %x) {
   ret float %r
 }
 
-; CHECK-LABEL: @src_separate: pair: tested
+; CHECK-LABEL: @src_separate: pair: proved
 define i8 @src_separate(ptr %p, ptr %q, ptr %other) {
   call void @llvm.assume(i1 true) [ "separate_storage"(ptr %p, ptr %q) ]
   store i8 1, ptr %p

@@ -36,9 +36,9 @@ define void @tgt_intrinsic(ptr %p) {
   ret void
 }
 
-; CHECK: @src_library: pair: unsupported ({{.*}}a call to @strchr)
+; CHECK: @src_library: pair: unsupported ({{.*}}a call to @fclose)
 define void @src_library(ptr %p) {
-  %v = call ptr @strchr(ptr %p, i32 0)
+  %v = call i32 @fclose(ptr %p)
   ret void
 }
 define void @tgt_library(ptr %p) {
@@ -100,5 +100,5 @@ define void @tgt_denormals(ptr %p) {
 }
 
 @weak = extern_weak global i8
-declare ptr @strchr(ptr, i32)
+declare i32 @fclose(ptr)
 declare void @any()

@@ -1,5 +1,6 @@
 // Calls and returns, and the attributes on what passes through them.
 
+#include "ir/Names.h"
 #include "oracle/exec/Machine.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/ConstantRangeList.h"
@@ -353,6 +354,11 @@ void Machine::call(const Op &O) {
     if (running())
       enter(*Callee, Arguments);
     return;
+  case CallKind::Builtin:
+    if (!Options.Guesses)
+      return stop(Status::Doubtful,
+                  NotModelled + "a call to " + nameOf(*Callee));
+    [[fallthrough]];
   case CallKind::Opaque:
     return opaque(Call);
   case CallKind::Intrinsic:

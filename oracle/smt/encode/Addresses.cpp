@@ -11,6 +11,8 @@ namespace ptrfuzz::smt {
 // The flags are checked on sums that cannot wrap. An object is smaller than
 // half the address space, so staying inside it implies `nusw`.
 Scalar Encoder::gep(const GEPOperator &G, ArrayRef<Scalar> In) {
+  if (G.getInRange())
+    refuse("the flag inrange");
   Scalar Result = In[0];
   const Provenance &Object = Result.From;
   unsigned Width = Result.Bits.width();
