@@ -157,7 +157,7 @@ Error Checker::load(uint64_t Input, LLVMContext &Context, Contents &Out) {
   if (IsListed) {
     SubjectOptions Wanted = Request.Chosen.subjects();
     if (Error E = Clang->applyTo(Wanted))
-      return createFileError(Path, std::move(E));
+      return createStringError(Path + ": " + toString(std::move(E)));
     if (Wanted.runsTools())
       if (Error E = createSubjects(Wanted).moveInto(Subjects))
         return E;

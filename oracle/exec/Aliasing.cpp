@@ -74,11 +74,18 @@ bool Aliasing::isPrivate(Tag T) const {
 }
 
 Tag Aliasing::escapedTagAt(uint64_t Address) const {
+  // The callee may as well have used that pointer.
+  auto HasEscapedChild = [&](Tag Parent) {
+    return any_of(NoAliasTags, [&](Tag T) {
+      return T > Parent && Tags[T].Active && Tags[T].Escaped &&
+             isBasedOn(T, Parent);
+    });
+  };
   if (const auto Word = FirstKind.find(Address / 8); Word != FirstKind.end())
     for (const Kind *K = &Kinds[Word->second];; K = &Kinds[K->Next]) {
       if (const Access &A = K->Latest;
           Tags[A.Basis].Escaped && Address - A.Address < A.Size)
-        return A.Basis;
+        return Lenient && HasEscapedChild(A.Basis) ? UnknownTag : A.Basis;
       if (!K->Next)
         break;
     }

@@ -127,7 +127,7 @@ Expected<ClangOptions> ClangOptions::forFile(const std::string &Path) const {
   append_range(All, Given);
   Expected<ClangOptions> Options = read(All);
   if (!Options)
-    return createFileError(Path, Options.takeError());
+    return createStringError(Path + ": " + toString(Options.takeError()));
   // The files of a project differ in their levels. A subject keeps its own.
   Options->LevelIsGiven = LevelIsGiven;
   return Options;

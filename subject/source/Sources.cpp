@@ -1,6 +1,7 @@
 #include "subject/source/Sources.h"
 #include "ir/ProgramFile.h"
 #include "support/Compilers.h"
+#include "llvm/Bitcode/BitcodeReader.h"
 
 using namespace llvm;
 
@@ -22,7 +23,7 @@ Expected<std::unique_ptr<Module>> loadModule(const std::string &Path,
   Expected<std::string> Bitcode = compileToIR(Path, Flags, {.Seconds = 0});
   if (!Bitcode)
     return createStringError(Path + ": " + toString(Bitcode.takeError()));
-  return parseProgram(*Bitcode, Path, Context);
+  return parseBitcodeFile({*Bitcode, Path}, Context);
 }
 
 } // namespace ptrfuzz
