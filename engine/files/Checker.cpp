@@ -1,4 +1,5 @@
 #include "engine/files/Checker.h"
+#include "engine/Phase.h"
 #include "subject/source/Stages.h"
 #include "support/Compilers.h"
 #include "llvm/Demangle/Demangle.h"
@@ -10,6 +11,8 @@
 using namespace llvm;
 
 namespace ptrfuzz {
+
+static constexpr unsigned PassesPerLimit = 1000;
 
 namespace {
 
@@ -170,7 +173,13 @@ Error Checker::load(uint64_t Input, LLVMContext &Context, Contents &Out) {
       return E;
     addPairs(M, *Out.Modules[1], Request.After, Out);
   } else if (isSourceFile(Path) && !Request.Chosen.Subjects.isPointsTo()) {
-    for (StagedProgram &Each : stagePrograms(M, *Clang, Subjects)) {
+    // A large file takes long, so the limit is for a few passes and not for
+    // all.
+    auto Renew = [&, Passes = 0U]() mutable {
+      if (++Passes % PassesPerLimit == 0)
+        announce({}, limitsFor(Phase::Preparing, Request.Chosen).Seconds);
+    };
+    for (StagedProgram &Each : stagePrograms(M, *Clang, Subjects, Renew)) {
       Out.Items.push_back({&Each.Code.entry(), {Each.Under}});
       Out.Modules.push_back(std::move(Each.Code.Owner));
     }

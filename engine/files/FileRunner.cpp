@@ -4,15 +4,22 @@
 #include "support/Compilers.h"
 #include "support/ProcessPool.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Process.h"
+
+#include <sys/resource.h>
 
 using namespace llvm;
 
 namespace ptrfuzz {
 
 /// LLVM keeps the metadata of every copy that is made. So a worker that has
-/// grown by this much makes way for a new one.
-static constexpr size_t MaxGrowth = 400 << 20;
+/// grown by this many KiB makes way for a new one.
+static constexpr size_t MaxGrowth = 300 << 10;
+
+static size_t peakKibibytes() {
+  rusage Used{};
+  getrusage(RUSAGE_SELF, &Used);
+  return Used.ru_maxrss;
+}
 
 struct FileRunner::Progress {
   enum class Step : uint8_t {
@@ -131,13 +138,13 @@ void FileRunner::work(const Share &Own, size_t BatchSize) {
             At >= Own.Next && Index * Own.Parts / Held.Items.size() == Own.Part)
           Items.emplace_back(At, &Work);
     }
-    const size_t Usual = sys::Process::GetMallocUsage();
+    const size_t Usual = peakKibibytes();
     for (Window Rest = Items; !Rest.empty();) {
       const Window Now =
           Rest.take_front(Rest[0].first <= Own.UnbatchedUpTo ? 1 : BatchSize);
       evaluateAll(Own, Now);
       Rest = Rest.drop_front(Now.size());
-      if (sys::Process::GetMallocUsage() > Usual + MaxGrowth)
+      if (peakKibibytes() > Usual + MaxGrowth)
         std::_Exit(0);
     }
   }

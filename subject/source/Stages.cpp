@@ -142,7 +142,8 @@ static void optimize(Module &M, const ClangOptions &Options,
 
 std::vector<StagedProgram>
 stagePrograms(Module &M, const ClangOptions &Options,
-              ArrayRef<std::unique_ptr<Subject>> Subjects) {
+              ArrayRef<std::unique_ptr<Subject>> Subjects,
+              function_ref<void()> OnProgress) {
   removeOptNone(M);
   std::vector<StagedProgram> Result;
   if (all_of(Subjects, [](const std::unique_ptr<Subject> &S) {
@@ -188,6 +189,7 @@ stagePrograms(Module &M, const ClangOptions &Options,
           Stages.push_back(stageOf(*S, Pipeline));
       },
       [&](StringRef Pass, const Function &F) {
+        OnProgress();
         for (auto [Index, Wanted] : enumerate(Stages))
           if (Wanted.Pass == Pass)
             Visit(F, Index, Wanted.Turn);

@@ -22,10 +22,12 @@ llvm::SmallVector<llvm::StringRef> passesIn(llvm::StringRef Pipeline);
 /// Optimizes \p M as clang does with \p Options. The result is in the order
 /// of M's functions, and then of \p Subjects. A function that is inlined
 /// everywhere before a subject's turn is left out for that subject. The
-/// programs may be borrowed from \p M.
-std::vector<StagedProgram>
-stagePrograms(llvm::Module &M, const ClangOptions &Options,
-              llvm::ArrayRef<std::unique_ptr<Subject>> Subjects);
+/// programs may be borrowed from \p M. \p OnProgress is called ahead of each
+/// pass.
+std::vector<StagedProgram> stagePrograms(
+    llvm::Module &M, const ClangOptions &Options,
+    llvm::ArrayRef<std::unique_ptr<Subject>> Subjects,
+    llvm::function_ref<void()> OnProgress = [] {});
 
 } // namespace ptrfuzz
 
