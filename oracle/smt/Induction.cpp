@@ -5,7 +5,6 @@
 #include "oracle/smt/Induction.h"
 #include "oracle/smt/Candidates.h"
 #include "oracle/smt/NewPromises.h"
-#include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 
@@ -74,10 +73,9 @@ Expected<bool> Induction::attempt() {
                       {.Induction = &Loops, .Original = &Q.Run});
   if (!New)
     return New.takeError();
-  // A copy may carry a pointer that no store has written.
+  // A copy, or the store of a number, also changes what a pointer is based on.
   for (const Touch &A : New->Accesses)
-    if (isa<LoadInst>(A.Inst) &&
-        any_of(instructions(Before.Code.entry()), IsaPred<MemTransferInst>))
+    if (!A.Inst->getType()->isVoidTy())
       for (Type *Leaf : leafTypes(A.Inst->getType()))
         if (Leaf->isPointerTy())
           Q.H.StoredPointers.insert(Leaf);

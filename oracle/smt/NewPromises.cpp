@@ -24,7 +24,8 @@ static bool isChecked(Attribute A) {
                       A.getKindAsEnum());
 }
 
-/// Whether it checks \p A on a function that calls nothing but intrinsics.
+/// Whether it checks \p A on a function that calls nothing but intrinsics, and
+/// has no volatile access.
 static bool isCheckedInLeaf(Attribute A) {
   return is_contained({Attribute::Memory, Attribute::MustProgress,
                        Attribute::NoAlias, Attribute::NoFree,
@@ -71,7 +72,8 @@ static bool hasCycle(const Function &F) {
 static Attribute firstUnchecked(const Function &Old, const Function &New) {
   const bool Leaf = none_of(instructions(New), [](const Instruction &I) {
     const auto *Call = dyn_cast<CallBase>(&I);
-    return Call && (!isa<IntrinsicInst>(Call) || Call->doesNotReturn());
+    return I.isVolatile() ||
+           (Call && (!isa<IntrinsicInst>(Call) || Call->doesNotReturn()));
   });
   return firstAdded(
       New.getAttributes(), Old.getAttributes(),

@@ -11,6 +11,11 @@ using namespace llvm;
 
 namespace ptrfuzz::smt {
 
+/// A volatile access does not show that ordinary memory is there.
+static bool vouchesFor(const Touch &Old, const Touch &New) {
+  return !Old.Inst->isVolatile() || New.Inst->isVolatile();
+}
+
 namespace {
 class Comparison {
 public:
@@ -42,6 +47,7 @@ public:
 
     compareStores(New);
     compareLifetimes(New);
+    compareReleases(New);
     compareCalls(New);
     compareVolatiles(New);
     add(Shows::Value, !eq(Old.Returns, New.Returns));
@@ -153,7 +159,7 @@ private:
         if (A.hasAttribute(Attribute::Writable) || A.hasStructRetAttr())
           Writable = Writable || eq(Value[0].From.Low, Object.Low);
       for (const Touch &Other : Old.Accesses) {
-        if (!Other.Write)
+        if (!Other.Write || !vouchesFor(Other, Store))
           continue;
         Term Reached =
             Other.Reached == Store.Reached ? W.T.truth(true) : Other.Reached;
@@ -187,7 +193,11 @@ private:
         if (Late.Of != Stretch::Current)
           continue;
         Term Alive = W.isIn(Late.At, [&](const Source &S) {
-          return !S.OnHeap || Call.Writes.Held.empty();
+          return !S.OnHeap ||
+                 (Call.Writes.Held.empty() &&
+                  all_of(Call.Writes.Through, [&](const Scalar &Given) {
+                    return W.areApart(Given.From, S.Pointer.From);
+                  }));
         });
         for (auto [A, Value] : zip(Before.args(), W.Arguments))
           if (A.getType()->isPointerTy() && (A.getDereferenceableBytes() ||
@@ -195,12 +205,25 @@ private:
             Alive = Alive || eq(Value[0].From.Low, Late.At.From.Low);
         Term Risky = Follows(Late);
         for (const Touch &Use : Old.Accesses) {
+          if (!vouchesFor(Use, Late))
+            continue;
           Term Same = eq(Use.At.From.Low, Late.At.From.Low);
           Alive =
               Alive || (Follows(Use) == Risky ? Same : Follows(Use) && Same);
         }
         add(Shows::UB, Call.Reached && Risky && !Alive);
       }
+    }
+  }
+
+  /// The output frees only what the original does, between the same calls.
+  void compareReleases(const Trace &New) {
+    for (const Release &B : New.Releases) {
+      Term Matched = W.T.truth(false);
+      for (const Release &A : Old.Releases)
+        if (A.Source == B.Source && calleeKey(A.Callee) == calleeKey(B.Callee))
+          Matched = Matched || (A.Reached && eq(A.Calls, B.Calls));
+      add(Shows::UB, B.Reached && !Matched);
     }
   }
 

@@ -91,9 +91,10 @@ void Encoder::lifetime(const IntrinsicInst &I, const Scalar &Pointer) {
   if (Pointer.Poison.isTrue())
     return;
   bool Ends = I.getIntrinsicID() == Intrinsic::lifetime_end;
-  Now.Slots[{State::Kind::Dormant,
-             Pointer.From.Origin->value().getZExtValue()}] = T.truth(Ends);
+  const unsigned Index = Pointer.From.Origin->value().getZExtValue();
+  Now.Slots[{State::Kind::Dormant, Index}] = T.truth(Ends);
   increment(State::Kind::Births, 0, T.truth(true));
+  increment(State::Kind::Births, Index, T.truth(true));
   Place At = Place::of(Pointer);
   if (Ends) {
     // This is what a call finds there.

@@ -25,7 +25,7 @@ Term Encoder::eventOf(const CallEvent &E) {
         Key.push_back(S.From.Low);
     }
   if (Rights.readsHiddenState())
-    Key.push_back(Ordinal);
+    Key.append({Ordinal, Now.get(T, State::Kind::Volatiles)});
   if (!E.Reads.empty())
     Key.push_back(H.version(Now.Memory, [&](const Place &At) {
       return W.reaches(E.Reads, At) && mayUse(W, F, E.Reads, At);

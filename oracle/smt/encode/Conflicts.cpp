@@ -102,14 +102,15 @@ void Encoder::findConflicts() {
   if (Out.Accesses.size() > MaxPromisingAccesses)
     return refuse("more than " + Twine(MaxPromisingAccesses) +
                   " accesses with promises after --unroll");
-  auto IsAlloca = [](const Source &S) {
-    return S.What == Source::Kind::Alloca;
-  };
   // Promises about an alloca end with its lifetime.
   auto SameLife = [&](const Touch &A, const State &Other) {
-    return eq(A.Before.get(T, State::Kind::Births),
-              Other.get(T, State::Kind::Births)) ||
-           !W.isIn(A.At, IsAlloca);
+    Term Same = T.truth(true);
+    for (const auto [Index, S] : enumerate(W.Sources))
+      if (S.What == Source::Kind::Alloca)
+        Same = Same && (eq(A.Before.get(T, State::Kind::Births, Index),
+                           Other.get(T, State::Kind::Births, Index)) ||
+                        !W.isIn(A.At, S));
+    return Same;
   };
   auto Blame = [&](const Touch &A, Term Conflict) {
     if (!A.Write)

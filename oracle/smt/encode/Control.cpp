@@ -64,6 +64,9 @@ std::string Encoder::labelOf(const Instruction &I) {
   // A choice in any other iteration has no counterpart on the other side.
   if (Options.Induction && (Background || Part != Stretch::Current))
     return Name + "@" + std::to_string(T.fresh(1)->Id);
+  // Nor can one choice ahead of a loop stand for those of all its iterations.
+  if (Options.Induction)
+    Name += Options.Induction->nameOfLoops();
   return Name + "#" + std::to_string(Labels[Name]++);
 }
 
@@ -156,8 +159,10 @@ void Encoder::terminator(const Instruction &I) {
     annotate(Annotations::ofResult(F), Result);
     for (const Argument &A : F.args())
       if (A.hasReturnedAttr() && A.getType() == F.getReturnType())
-        undefinedIf(!Result[0].Poison &&
-                    !eq(Result[0].Bits, valueOf(A)[0].Bits));
+        // In an induction, the output's poison may stand for any value.
+        undefinedIf(ite(Result[0].Poison,
+                        T.truth(Options.Induction && Options.Original),
+                        !eq(Result[0].Bits, valueOf(A)[0].Bits)));
     leave(Always, Always, Always, Result);
   } else if (isa<ReturnInst, UnreachableInst>(I)) {
     undefinedIf(Always);

@@ -31,11 +31,11 @@ static Term slice(bool BigEndian, Term Whole, unsigned Unit, unsigned Offset,
 
 const Layer *Heap::add(const Layer &L) {
   Identity Key{L.Below, L.Other};
-  for (Term Part :
-       {W.exact(static_cast<unsigned>(L.What) * 2 + L.Reach.Elsewhere), L.Key,
-        L.At.Address, L.At.From.Origin, L.Size, L.Value.Bits, L.Value.Poison,
-        L.Value.From.Low, L.Value.From.Origin, L.From.Address,
-        L.From.From.Origin})
+  for (Term Part : {W.exact(static_cast<unsigned>(L.What) * 4 +
+                            L.Reach.CallsBack * 2 + L.Reach.Elsewhere),
+                    L.Key, L.At.Address, L.At.From.Origin, L.Size, L.Value.Bits,
+                    L.Value.Poison, L.Value.From.Low, L.Value.From.High,
+                    L.Value.From.Origin, L.From.Address, L.From.From.Origin})
     Key.push_back(Part.node());
   for (const Scalar &Pointer : L.Reach.Through)
     append_values(Key, Pointer.From.Low.node(), Pointer.From.Origin.node());

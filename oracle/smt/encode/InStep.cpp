@@ -14,6 +14,14 @@ void InStep::encode(Encoder &E, const Loop &L, Edge Entry) {
     encodeOriginal(E, L, std::move(Entry));
 }
 
+std::string InStep::nameOfLoops() const {
+  return Around.empty()
+             ? ""
+             : formatv(" in {0}", Plan.Phases.find(Around.back().first) -
+                                      Plan.Phases.begin())
+                   .str();
+}
+
 void InStep::aside(Encoder &E, Stretch Part, function_ref<void()> Encode) {
   const SaveAndRestore Kind(E.Part, std::max(E.Part, Part));
   const SaveAndRestore Exits(E.Pending);
@@ -81,9 +89,19 @@ Row InStep::valueAt(Encoder &E, const Value &Wanted, const Visit &V,
   for (const auto [Phi, Value] : zip(V.Original->getHeader()->phis(), Old.Phis))
     if (&Phi == I)
       return Value;
-  if (const Value *Pointer = getLoadStorePointerOperand(I))
-    return E.read(Old.Then.Memory, valueAt(E, *Pointer, V, Old)[0],
-                  getLoadStoreType(I));
+  if (const Value *Operand = getLoadStorePointerOperand(I)) {
+    const Scalar Pointer = valueAt(E, *Operand, V, Old)[0];
+    Type *Ty = getLoadStoreType(I);
+    // The access need not run, and a read means nothing outside its object.
+    const Term Stray =
+        Pointer.Poison || slt(Pointer.address(), Pointer.From.Low) ||
+        slt(Pointer.From.High,
+            Pointer.address() + E.W.exact(E.DL.getTypeStoreSize(Ty)));
+    Row Held = E.read(Old.Then.Memory, Pointer, Ty);
+    for (Scalar &Lane : Held)
+      Lane.Poison = Lane.Poison || Stray;
+    return Held;
+  }
   SmallVector<Row, 3> In;
   for (const Value *Operand : I->operand_values())
     In.push_back(valueAt(E, *Operand, V, Old));

@@ -63,7 +63,9 @@ class InStep {
 public:
   explicit InStep(const Schedule &Plan) : Plan(Plan) {}
 
-  // The encoder calls these two.
+  // The encoder calls these three.
+  /// Tells the loops that are being encoded from others, alike on both sides.
+  std::string nameOfLoops() const;
   void encode(Encoder &E, const llvm::Loop &L, Encoder::Edge Entry);
   Row read(Encoder &E, const Scalar &Pointer, llvm::Type *T);
 

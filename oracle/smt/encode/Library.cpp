@@ -13,7 +13,8 @@ Row Encoder::compareBytes(const CallBase &Call, ArrayRef<Row> In,
                           bool Ordered) {
   const Term Size = require(In[2][0]);
   if (!Size.isConstant() || Size->value().ugt(MaxComparedBytes) ||
-      !isOnlyTested(Call, Ordered)) {
+      !isOnlyTested(Call, Ordered) ||
+      !Annotations::ofResult(Call).Ranges.empty()) {
     refuse("a call to " + nameOf(*Call.getCalledFunction()));
     return {};
   }
@@ -51,8 +52,15 @@ Row Encoder::allocateHeap(const CallBase &Call, ArrayRef<Row> In,
     refuse("an allocation of variable size, or in a loop");
     return poison(Call.getType());
   }
-  const Scalar Pointer =
-      W.allocate(Call, Size->value().getZExtValue(), labelOf(Call));
+  // The world keeps all blocks apart, though this one might reuse an address.
+  for (const State::Slot &Slot : make_first_range(Now.Slots))
+    if (Options.Original && Slot.first == State::Kind::Dormant &&
+        W.Sources[Slot.second].OnHeap)
+      refuse("an allocation after a release");
+  const StringRef Allocator = Call.getCalledFunction()->getName();
+  const Scalar Pointer = W.allocate(
+      Call, Size->value().getZExtValue(),
+      (Allocator == "calloc" ? "malloc" : Allocator).str() + labelOf(Call));
   if (Kind == CallKind::Calloc)
     Now.Memory = H.fill(Now.Memory, Place::of(Pointer), Size,
                         {T.constant(8, 0), T.truth(false)});
@@ -67,6 +75,9 @@ void Encoder::release(const Scalar &Pointer) {
     return refuse("the release of what the function may not have allocated");
   undefinedIf(!eq(require(Pointer), W.Sources[Index].Pointer.Bits) ||
               Now.get(T, State::Kind::Dormant, Index));
+  if (!Background && Part == Stretch::Current)
+    Out.Releases.push_back({cast<CallBase>(Current)->getCalledFunction(), Index,
+                            Reached, Now.get(T, State::Kind::Calls)});
   Now.Slots[{State::Kind::Dormant, Index}] = T.truth(true);
   increment(State::Kind::Births, 0, T.truth(true));
   Now.Memory = H.fill(Now.Memory, Place::of(Pointer),

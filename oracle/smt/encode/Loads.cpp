@@ -56,7 +56,9 @@ Term Encoder::access(const Scalar &Pointer, Term Size, Align Alignment,
                      bool Write) {
   Place At = Place::of(Pointer);
   undefinedIf(Pointer.Poison);
-  undefinedIf(!isValid(At, Size));
+  // A volatile access may go where no object is. Those of a pair must match.
+  if (!W.Paired || !Current->isVolatile())
+    undefinedIf(!isValid(At, Size));
   if (Term Misaligned = Reached && !isAligned(Pointer.Bits, Alignment);
       !Misaligned.isZero())
     Out.Misaligned.push_back(Misaligned);
@@ -150,6 +152,12 @@ void Encoder::noteVolatile(const Row &Stored) {
   if (!Background && Part == Stretch::Current)
     Out.Volatiles.emplace_back(Out.Accesses.size() - 1, Stored);
   increment(State::Kind::Volatiles, 0, T.truth(true));
+  // Nothing need follow a volatile store.
+  if (W.Paired && isa<StoreInst>(Current)) {
+    const Term Halts = T.apply("traps", 1, Now.get(T, State::Kind::Volatiles));
+    leave(Halts, T.truth(false), T.truth(false), {});
+    Reached = Reached && !Halts;
+  }
 }
 
 void Encoder::annotate(const Annotations &Notes, Row &Values) {

@@ -13,6 +13,8 @@
 #include "llvm/IR/Dominators.h"
 #include "llvm/Support/SaveAndRestore.h"
 
+#include <set>
+
 using namespace llvm;
 
 namespace ptrfuzz::smt {
@@ -40,15 +42,30 @@ void Encoder::findRecurrences(Summary &S) {
 
   Term Number = T.fresh(Exact);
   Edge Start{T.truth(true), {H.unknown(Number), S.Entry.Then.Slots}};
-  Start.Then.Slots[{State::Kind::Calls, 0}] = T.fresh(32);
+  for (const State::Kind Counter : {State::Kind::Calls, State::Kind::Volatiles})
+    Start.Then.Slots[{Counter, 0}] = T.fresh(32);
   for (const PHINode &Phi : S.L.getHeader()->phis()) {
     Row &Value = Start.Phis.emplace_back();
     for (Type *Leaf : leafTypes(Phi.getType()))
       Value.push_back(anything(Leaf, "trial" + Twine(T.nextId()), {}));
   }
-  Edge Back = iterate(S.L, Start, Number);
-  if (Back.Taken.isZero() || !Refused.empty())
-    Back = Start;
+  // What has escaped or is dead decides what a load yields. So if an iteration
+  // changes that, the trial is repeated without knowing it.
+  Edge Back;
+  std::set<State::Slot> Unknown;
+  for (bool Again = true; std::exchange(Again, false);) {
+    Back = iterate(S.L, Start, Number);
+    if (Back.Taken.isZero() || !Refused.empty())
+      Back = Start;
+    for (const auto &[Slot, Value] : Back.Then.Slots)
+      if (is_contained({State::Kind::Escaped, State::Kind::Dormant},
+                       Slot.first) &&
+          Value != Start.Then.get(T, Slot.first, Slot.second) &&
+          Unknown.insert(Slot).second) {
+        Start.Then.Slots[Slot] = T.fresh(1);
+        Again = true;
+      }
+  }
 
   S.Writes = Back.Then.Memory != Start.Then.Memory;
   for (const auto &[Slot, Value] : Back.Then.Slots)

@@ -15,7 +15,7 @@ struct State {
     Calls,
     /// How many volatile accesses.
     Volatiles,
-    /// How many lifetimes have begun.
+    /// How many lifetimes have begun or ended: in all, and by source.
     Births,
     // By source.
     Escaped,
@@ -77,6 +77,15 @@ struct CallEvent {
   Stretch Of;
 };
 
+/// A call that frees a block of the heap.
+struct Release {
+  const llvm::Function *Callee;
+  unsigned Source;
+  Term Reached;
+  /// How many ordered calls come before it.
+  Term Calls;
+};
+
 struct Trace {
   /// The run has UB if any of these holds.
   std::vector<Term> Undefined;
@@ -91,6 +100,7 @@ struct Trace {
   /// The positions of the volatile ones, each with what it stores.
   std::vector<std::pair<size_t, Row>> Volatiles;
   std::vector<CallEvent> Calls;
+  std::vector<Release> Releases;
   /// Whether each `freeze` meets poison, and what it yields then.
   std::vector<std::pair<Term, Term>> Freezes;
   /// An iteration number for each loop that is summarized.
