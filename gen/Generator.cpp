@@ -74,6 +74,8 @@ static constexpr Shape Shapes[] = {
      gen::buildTailCalls, MaxProgramSize, true},
     {"callers", "A function of another shape with a caller, and maybe a twin",
      gen::buildCallers, 2 * MaxProgramSize, true},
+    {"twin-callees", "Two functions that are nearly the same, and their caller",
+     gen::buildTwinCallees, 2 * MaxProgramSize, true},
     {"call-graph", "Functions that share globals, the heap and one another",
      gen::buildCallGraph, 2 * MaxProgramSize, true},
     {"whole-program", "The same with more pointers, and nothing outside it",

@@ -124,7 +124,7 @@ static constexpr KnownSubject Catalog[] = {
     {"globalopt", 2, nullptr, "globalopt", "call-graph callers"},
     {"ipsccp", 1, nullptr, "ipsccp", "callers call-graph"},
     {"inline", 2, nullptr, "inline", "callers call-graph"},
-    {"mergefunc", 1, nullptr, "mergefunc", "callers"},
+    {"mergefunc", 1, nullptr, "mergefunc", "twin-callees"},
     {"tailcallelim", 1, nullptr, "tailcallelim",
      "callers call-graph tail-calls"},
 

@@ -110,6 +110,31 @@ static void buildWrapper(Module &M, Random &Rng, const Favourites &Liked) {
   B.finish();
 }
 
+/// A function that only reads a few fields, some of them on one path alone.
+static void buildReader(Module &M, Random &Rng, const Favourites &Liked) {
+  Builder B(M, Rng, Liked, Focus::Redundancy);
+  Argument *Record = B.addParameter(B.PtrTy, "record");
+  Type *Ty = Rng.pick<Type *>({B.getInt32Ty(), B.getInt64Ty(), B.PtrTy});
+  auto Read = [&](unsigned Field) {
+    LoadInst *Load = B.CreateAlignedLoad(
+        Ty, Field ? B.CreateConstGEP1_32(Ty, Record, Field) : Record,
+        Align(Rng.pick({1, 4, 8})), "v");
+    if (Rng.oneIn(2))
+      addLoadFact(B, *Load);
+    return Load;
+  };
+  const unsigned Fields = Rng.between(1, 2);
+  if (Rng.oneIn(2))
+    B.addAttribute(Record,
+                   Attribute::getWithDereferenceableBytes(B.getContext(), 16));
+  for (const unsigned Field : seq(Fields))
+    Read(Field);
+  if (Rng.oneIn(2))
+    guard(B, B.addParameter(B.getInt1Ty(), "c"), [&] { Read(Rng.below(2)); });
+  observeLoads(B);
+  B.finish();
+}
+
 static Value *argumentFor(Builder &B, const Argument &Formal) {
   Type *Ty = Formal.getType();
   if (!Ty->isPointerTy()) {
@@ -181,15 +206,16 @@ static void callIt(Builder &B, Function &Callee,
     Touch(/*Write=*/false);
 }
 
-void buildCallers(Module &M, Random &Rng, const Favourites &Liked) {
+static void build(Module &M, Random &Rng, const Favourites &Liked, bool Twins) {
   Rng.pick({buildSharedPlaces, buildSharedPlaces, buildGuardedAccess,
             buildGuardedAccess, buildPointerPhi, buildCopyChain, buildTwinPaths,
-            buildAliasQuery, buildPieces, buildWrapper})(M, Rng, Liked);
+            buildAliasQuery, buildPieces, buildWrapper, buildReader,
+            buildReader})(M, Rng, Liked);
   Function *Callee = M.getFunction("f");
   Callee->setName("callee");
   if (Rng.oneIn(5))
     Callee = &makeRecursive(*Callee, Rng);
-  if (!Rng.oneIn(4))
+  if (!Rng.oneIn(Twins ? 8 : 4))
     Callee->setLinkage(GlobalValue::InternalLinkage);
 
   Function *Entry = Function::Create(
@@ -204,7 +230,7 @@ void buildCallers(Module &M, Random &Rng, const Favourites &Liked) {
       B.PtrTy = cast<PointerType>(A.getType());
 
   SmallVector<Function *, 2> Callees = {Callee};
-  if (Rng.oneIn(3)) {
+  if (Twins || Rng.oneIn(3)) {
     ValueToValueMapTy Copies;
     Callees.push_back(CloneFunction(Callee, Copies));
     Callees.back()->setName("twin");
@@ -222,8 +248,17 @@ void buildCallers(Module &M, Random &Rng, const Favourites &Liked) {
       callIt(B, *Each, Given);
   observeLoads(B);
   B.finish();
-  if (Callees.front() != Callees.back())
+  // Twins that are alike still have callers that promise different things.
+  if (Callees.front() != Callees.back() && !(Twins && Rng.oneIn(5)))
     alter(*Rng.pick(Callees), Rng);
+}
+
+void buildCallers(Module &M, Random &Rng, const Favourites &Liked) {
+  build(M, Rng, Liked, /*Twins=*/false);
+}
+
+void buildTwinCallees(Module &M, Random &Rng, const Favourites &Liked) {
+  build(M, Rng, Liked, /*Twins=*/true);
 }
 
 } // namespace ptrfuzz::gen

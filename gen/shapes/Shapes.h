@@ -37,6 +37,7 @@ Shape::Recipe buildNarrowing;
 Shape::Recipe buildStackSlots;
 Shape::Recipe buildTailCalls;
 Shape::Recipe buildCallers;
+Shape::Recipe buildTwinCallees;
 Shape::Recipe buildCallGraph;
 Shape::Recipe buildWholeProgram;
 

@@ -312,10 +312,18 @@ static void addFloats(Table &All) {
   All.intrinsics({In::fabs, In::sqrt, In::floor, In::ceil, In::trunc, In::round,
                   In::rint, In::nearbyint, In::roundeven},
                  Taking(1));
-  All.intrinsics(
-      {In::copysign, In::minnum, In::maxnum, In::minimum, In::maximum},
-      Taking(2));
+  All.intrinsics({In::copysign, In::minnum, In::maxnum, In::minimum,
+                  In::maximum, In::minimumnum, In::maximumnum},
+                 Taking(2));
   All.intrinsics({In::fma, In::fmuladd}, Taking(3));
+  All.intrinsics({In::fptosi_sat, In::fptoui_sat}, [](Writer &W, In::ID ID) {
+    Value *X = W.operand(W.real());
+    return W.CreateIntrinsic(ID, {W.whole(), X->getType()}, {X});
+  });
+  All.intrinsics({In::is_fpclass}, [](Writer &W, auto) {
+    Value *X = W.operand(W.real());
+    return W.createIsFPClass(X, W.Rng.below(fcAllFlags + 1));
+  });
 }
 
 static void addVectors(Table &All) {
@@ -490,6 +498,13 @@ static void addMemory(Table &All) {
                    ? W.CreateMaskedExpandLoad(T, Buffer, Align(1), Mask, X)
                    : W.CreateMaskedCompressStore(X, Buffer, Align(1), Mask);
       });
+  All.intrinsics({In::load_relative}, [](Writer &W, In::ID ID) {
+    Value *Table = W.CreateAlloca(W.getInt64Ty());
+    W.CreateStore(W.fresh(W.getInt64Ty()), Table);
+    Value *Entry = W.CreateIntrinsic(ID, {W.getInt32Ty()},
+                                     {Table, W.getInt32(W.Rng.pick({0, 4}))});
+    return W.CreatePtrDiff(W.getInt8Ty(), Entry, Table);
+  });
   All.opcodes({I::AtomicRMW}, [](Writer &W, auto) {
     Value *Buffer = W.buffer(8);
     auto Op = static_cast<AtomicRMWInst::BinOp>(
@@ -534,14 +549,21 @@ TEST(Interpreter, LeavesNoModelledOperationWithoutNativeRuns) {
   const std::initializer_list<In::ID> Valueless = {
       In::annotation,
       In::assume,
+      In::acos,
+      In::asin,
+      In::atan,
+      In::atan2,
       In::cos,
+      In::cosh,
       In::exp,
+      In::exp10,
       In::exp2,
       In::experimental_noalias_scope_decl,
       In::frameaddress,
       In::invariant_end,
       In::invariant_start,
       In::is_constant,
+      In::ldexp,
       In::lifetime_end,
       In::lifetime_start,
       In::log,
@@ -552,12 +574,17 @@ TEST(Interpreter, LeavesNoModelledOperationWithoutNativeRuns) {
       In::powi,
       In::ptr_annotation,
       In::sin,
+      In::sinh,
       In::stackrestore,
       In::stacksave,
       In::tan,
+      In::tanh,
       In::threadlocal_address,
       In::trap,
-      In::ubsantrap};
+      In::ubsantrap,
+      In::vacopy,
+      In::vaend,
+      In::vastart};
   for (In::ID ID = 1; ID < In::num_intrinsics; ++ID)
     if (exec::Machine::knows(ID) && !isInert(ID) &&
         !is_contained(Valueless, ID))

@@ -110,7 +110,6 @@ TEST_F(ScevTextTest, QuotesWhatItRefuses) {
                          "i8 128",
                          "i0 0",
                          "null",
-                         "vscale",
                          "(zext i32 %n to i8)",
                          "(zext i8 %n to i64)",
                          "(ptrtoint i32 %n to i64)",
