@@ -248,7 +248,7 @@ void Encoder::runRegion(const Loop *L) {
     if (watcher())
       Focus = watcher()->onEntry(*Inner, Entry.Taken);
     if (Options.Induction && !Background)
-      Options.Induction->encode(*this, *Inner, std::move(Entry));
+      Options.Induction->encode(*this, *Inner, Entry);
     else if (Options.Unroll)
       unroll(*Inner, std::move(Entry));
     else

@@ -7,11 +7,11 @@ using namespace llvm;
 
 namespace ptrfuzz::smt {
 
-void InStep::encode(Encoder &E, const Loop &L, Edge Entry) {
+void InStep::encode(Encoder &E, const Loop &L, const Edge &Entry) {
   if (E.Options.Original)
     encodeOutput(E, L, Entry);
   else
-    encodeOriginal(E, L, std::move(Entry));
+    encodeOriginal(E, L, Entry);
 }
 
 std::string InStep::nameOfLoops() const {

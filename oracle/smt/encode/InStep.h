@@ -66,7 +66,7 @@ public:
   // The encoder calls these three.
   /// Tells the loops that are being encoded from others, alike on both sides.
   std::string nameOfLoops() const;
-  void encode(Encoder &E, const llvm::Loop &L, Encoder::Edge Entry);
+  void encode(Encoder &E, const llvm::Loop &L, const Encoder::Edge &Entry);
   Row read(Encoder &E, const Scalar &Pointer, llvm::Type *T);
 
   /// A way in which the induction can fail. They come in the order of their
@@ -130,7 +130,7 @@ private:
   };
 
   // InStepOriginal.cpp
-  void encodeOriginal(Encoder &E, const llvm::Loop &L, Edge Entry);
+  void encodeOriginal(Encoder &E, const llvm::Loop &L, const Edge &Entry);
   Edge startOf(Encoder &E, const Summary &S, Term Number, Term Taken) const;
   Edge iterate(Encoder &E, const llvm::Loop &L, const Edge &Start, Term Number,
                unsigned Count);

@@ -114,7 +114,7 @@ void InStep::runPhase(Encoder &E, const Summary &S, const Loop *Output,
     lookAhead(E, S.L, V.Back, Number + 1);
 }
 
-void InStep::encodeOriginal(Encoder &E, const Loop &L, Edge Entry) {
+void InStep::encodeOriginal(Encoder &E, const Loop &L, const Edge &Entry) {
   if (E.Part == Stretch::Ahead) {
     const SaveAndRestore Unseen(E.Background, true);
     return E.summarize(L, Entry, {});
