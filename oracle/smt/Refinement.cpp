@@ -219,6 +219,10 @@ private:
   /// The output frees only what the original does, between the same calls.
   void compareReleases(const Trace &New) {
     for (const Release &B : New.Releases) {
+      // A block that the original lacks is the output's own business.
+      if (cast<Instruction>(W.Sources[B.Source].Definition)->getFunction() !=
+          &Before)
+        continue;
       Term Matched = W.T.truth(false);
       for (const Release &A : Old.Releases)
         if (A.Source == B.Source && calleeKey(A.Callee) == calleeKey(B.Callee))
