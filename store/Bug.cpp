@@ -111,11 +111,9 @@ static bool fromJSON(const json::Value &V, Placement &Place, json::Path P) {
 }
 
 json::Object toJSON(const KnownBug &K) {
-  return json::Object{{"signatures", K.Signatures},
-                      {"title", K.Title},
-                      {"reason", K.Reason},
-                      {"upstream", K.Upstream},
-                      {"releases", K.Releases}};
+  return json::Object{{"signatures", K.Signatures}, {"title", K.Title},
+                      {"reason", K.Reason},         {"upstream", K.Upstream},
+                      {"releases", K.Releases},     {"disputed", K.Disputed}};
 }
 
 bool fromJSON(const json::Value &V, KnownBug &K, json::Path P) {
@@ -123,13 +121,14 @@ bool fromJSON(const json::Value &V, KnownBug &K, json::Path P) {
   return O && O.map("signatures", K.Signatures) &&
          O.mapOptional("title", K.Title) && O.map("reason", K.Reason) &&
          O.mapOptional("upstream", K.Upstream) &&
-         O.mapOptional("releases", K.Releases);
+         O.mapOptional("releases", K.Releases) &&
+         O.mapOptional("disputed", K.Disputed);
 }
 
 static bool fromJSON(const json::Value &V, Resemblance &R, json::Path P) {
   json::ObjectMapper O(V, P);
   return O && O.map("title", R.Title) && O.map("upstream", R.Upstream) &&
-         O.map("distance", R.Distance);
+         O.map("distance", R.Distance) && O.mapOptional("disputed", R.Disputed);
 }
 
 json::Object toJSON(const Bug &B) {
@@ -142,7 +141,8 @@ json::Object toJSON(const Bug &B) {
   if (B.Nearest)
     O["resembles"] = json::Object{{"title", B.Nearest->Title},
                                   {"upstream", B.Nearest->Upstream},
-                                  {"distance", B.Nearest->Distance}};
+                                  {"distance", B.Nearest->Distance},
+                                  {"disputed", B.Nearest->Disputed}};
   if (B.Native)
     O["native"] = toJSON(*B.Native);
   if (B.Place) {

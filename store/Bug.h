@@ -120,6 +120,8 @@ struct KnownBug {
   std::vector<std::string> Upstream;
   /// Major versions. None means all.
   std::vector<uint64_t> Releases;
+  /// If the language reference is unclear on it, or upstream disputes it: how.
+  std::string Disputed;
 };
 
 /// The entry of a list that a bug comes closest to.
@@ -130,6 +132,7 @@ struct Resemblance {
   /// From 0 to 1. It is 0 only for the very program that is the entry's
   /// example.
   double Distance = 1;
+  std::string Disputed;
 };
 
 struct Bug {

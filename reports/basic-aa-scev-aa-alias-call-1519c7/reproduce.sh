@@ -58,19 +58,17 @@ extern char ir_seen[];
 static char *m1;
 
 void ir_write_arg(word a0) {
-  if (run == 0 && (a0) == (word)(m1 + 3)) {
-    put(m1, 1, 0x1f);
-    put(m1 + 2, 1, 0x14);
+  if (run == 0 && (a0) == (word)(m1 + 1)) {
+    put(m1, 1, 0x33);
     return;
   }
 }
 
 static void run0(void) {
-  static _Alignas(64) char array1[73];
-  m1 = array1 + 62;
-  ir_f((word)(m1 + 2));
+  static _Alignas(64) char array1[2];
+  m1 = array1 + 0;
+  ir_f((word)(m1));
   dump("m1", m1, 1);
-  dump("m1 + 2", m1 + 2, 1);
   dump("ir_seen", ir_seen, 8);
 }
 
@@ -196,8 +194,21 @@ static void read_only(word address, word size) {
   sys(MPROTECT, address, size, 1, 0, 0, 0);
 }
 
-void *malloc(word size) { return map(0, size + 1); }
+/* A block starts a page, and has its size ahead of it. */
+void *malloc(word size) {
+  word *block = (word *)(map(0, size + 4097) + 4096);
+  block[-1] = size;
+  return block;
+}
 void *calloc(word count, word size) { return malloc(count * size); }
+void *aligned_alloc(word alignment, word size) {
+  (void)alignment;
+  return malloc(size);
+}
+void *realloc(void *old, word size) {
+  word had = old ? ((word *)old)[-1] : 0;
+  return memcpy(malloc(size), old, had < size ? had : size);
+}
 void free(void *block) { (void)block; }
 
 #if __SIZEOF_LONG__ == 4

@@ -51,10 +51,10 @@ void ir_f(u64 a0, word a1, u64 a2);
 static char *m1;
 
 static void run0(void) {
-  m1 = (char *)0x10000; /* 10 bytes */
+  m1 = (char *)0x10000; /* 1 bytes */
   map(0x10000, 0x1000);
-  ir_f(0xfffffffffffeffff, (word)(m1 + 1), 0x10001);
-  dump("m1 + 1", m1 + 1, 1);
+  ir_f(0xffffffffffff0000, (word)(m1), 0x10000);
+  dump("m1", m1, 1);
 }
 
 static void (*const runs[])(void) = {run0};
@@ -179,8 +179,21 @@ static void read_only(word address, word size) {
   sys(MPROTECT, address, size, 1, 0, 0, 0);
 }
 
-void *malloc(word size) { return map(0, size + 1); }
+/* A block starts a page, and has its size ahead of it. */
+void *malloc(word size) {
+  word *block = (word *)(map(0, size + 4097) + 4096);
+  block[-1] = size;
+  return block;
+}
 void *calloc(word count, word size) { return malloc(count * size); }
+void *aligned_alloc(word alignment, word size) {
+  (void)alignment;
+  return malloc(size);
+}
+void *realloc(void *old, word size) {
+  word had = old ? ((word *)old)[-1] : 0;
+  return memcpy(malloc(size), old, had < size ? had : size);
+}
 void free(void *block) { (void)block; }
 
 #if __SIZEOF_LONG__ == 4

@@ -15,6 +15,5 @@ loop:                                             ; preds = %loop, %entry
 
 exit:                                             ; preds = %loop
   %v.2 = load i8, ptr %ptr.iv, align 1
-  %add = add i8 %v, %v.2
-  ret i8 %add
+  ret i8 %v
 }

@@ -31,8 +31,7 @@ loop:                                             ; preds = %loop, %entry
 
 exit:                                             ; preds = %loop
   %v.2 = load i8, ptr %ptr.iv, align 1
-  %add = add i8 %v, %v.2
-  ret i8 %add
+  ret i8 %v
 }
 EOF
 
@@ -55,9 +54,9 @@ word ir_f(u64 a0, word a1, word a2);
 static char *m1;
 
 static void run0(void) {
-  static _Alignas(64) char array1[5];
-  m1 = array1 + 0;
-  u64 result = ir_f(1, (word)(m1), (word)(m1 + 1));
+  static _Alignas(64) char array1[65];
+  m1 = array1 + 63;
+  u64 result = ir_f(1, (word)(m1), 0);
   show("result", (result) & 0xff);
   dump("m1", m1, 1);
 }
@@ -184,8 +183,21 @@ static void read_only(word address, word size) {
   sys(MPROTECT, address, size, 1, 0, 0, 0);
 }
 
-void *malloc(word size) { return map(0, size + 1); }
+/* A block starts a page, and has its size ahead of it. */
+void *malloc(word size) {
+  word *block = (word *)(map(0, size + 4097) + 4096);
+  block[-1] = size;
+  return block;
+}
 void *calloc(word count, word size) { return malloc(count * size); }
+void *aligned_alloc(word alignment, word size) {
+  (void)alignment;
+  return malloc(size);
+}
+void *realloc(void *old, word size) {
+  word had = old ? ((word *)old)[-1] : 0;
+  return memcpy(malloc(size), old, had < size ? had : size);
+}
 void free(void *block) { (void)block; }
 
 #if __SIZEOF_LONG__ == 4

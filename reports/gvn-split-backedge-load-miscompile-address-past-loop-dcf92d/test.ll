@@ -17,8 +17,7 @@
 ; WRONG-NEXT: br i1 %ec, label %loop, label %exit
 ; WRONG-EMPTY:
 ; WRONG-NEXT: exit:{{.*}}
-; WRONG-NEXT: %add = add i8 %v, %v.pre.pre
-; WRONG-NEXT: ret i8 %add
+; WRONG-NEXT: ret i8 %v
 
 define i8 @f(i64 %n, ptr %a, ptr %b) {
 entry:
@@ -35,6 +34,5 @@ loop:                                             ; preds = %loop, %entry
 
 exit:                                             ; preds = %loop
   %v.2 = load i8, ptr %ptr.iv, align 1
-  %add = add i8 %v, %v.2
-  ret i8 %add
+  ret i8 %v
 }

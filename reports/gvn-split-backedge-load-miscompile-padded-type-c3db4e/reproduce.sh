@@ -16,9 +16,6 @@ there() { echo 'The bug shows.'; status=1; exit; }
 gone() { echo 'The bug does not show.'; status=0; exit; }
 
 cat >program.ll <<'EOF'
-target datalayout = "e-m:e-p:32:32-p270:32:32-p271:32:32-p272:64:64-i128:128-f64:32:64-f80:32-n8:16:32-S128"
-target triple = "i686-unknown-linux-gnu"
-
 define i23 @ir_f(i32 %x, ptr %a, i64 %n) {
 entry:
   %trunc = trunc i32 %x to i8
@@ -28,7 +25,7 @@ entry:
   store ptr %gep, ptr %a, align 1
   %zext.2 = zext i8 %trunc to i32
   %gep.2 = getelementptr i32, ptr %a, i32 %zext.2
-  %gep.3 = getelementptr i8, ptr %gep.2, i32 20
+  %gep.3 = getelementptr i8, ptr %gep.2, i64 20
   store i23 91, ptr %gep.3, align 1
   br label %loop
 
@@ -41,15 +38,12 @@ loop:                                             ; preds = %loop, %entry
   %zext.3 = zext i8 %add.2 to i32
   %gep.4 = getelementptr i23, ptr %a, i32 %zext.3
   %v = load i23, ptr %gep.4, align 1
-  store i23 3, ptr %a, align 1
   %add.3 = add i32 0, 0
   %ec = icmp ne i64 %iv.next, %n
   br i1 %ec, label %loop, label %exit
 
 exit:                                             ; preds = %loop
-  %v.2 = load i23, ptr %a, align 1
-  %add.4 = add i23 %v, %v.2
-  ret i23 %add.4
+  ret i23 %v
 }
 EOF
 
@@ -72,41 +66,32 @@ word ir_f(word a0, word a1, u64 a2);
 static char *m1;
 
 static void run0(void) {
-  static _Alignas(64) char array1[1032];
+  static _Alignas(64) char array1[1044];
   m1 = array1 + 0;
-  u64 result = ir_f(0xfffffffc, (word)(m1), 1);
+  u64 result = ir_f(0x800000ff, (word)(m1), 1);
   show("result", (result) & 0x7fffff);
-  dump("m1", m1, 2);
-  dump("m1 + 0x404", m1 + 0x404, 2);
+  dump("m1 + 0x410", m1 + 0x410, 2);
 }
 
 static void (*const runs[])(void) = {run0};
 
-/* Linux on i686. */
+/* Linux on x86_64. */
 enum {
   BIG = 0,
-  WRITE = 4, EXIT = 1, MMAP = 192, MPROTECT = 125, GETPID = 20,
-  CLONE = 120, WAIT4 = 114, SETITIMER = 104, PRCTL = 172,
-  PRIVATE_ZEROS = 0x4022, CHILD_SIGNAL = 17, TIMER_SIGNAL = 27
+  WRITE = 1, EXIT = 60, MMAP = 9, MPROTECT = 10, GETPID = 39, CLONE = 56,
+  WAIT4 = 61, SETITIMER = 38, PRCTL = 157, PRIVATE_ZEROS = 0x4022,
+  CHILD_SIGNAL = 17, TIMER_SIGNAL = 27
 };
 word sys(word number, word, word, word, word, word, word);
 __asm__(".text; .globl sys; .p2align 2; sys:\n"
-        "push %ebx\n"
-        "push %esi\n"
-        "push %edi\n"
-        "push %ebp\n"
-        "mov 20(%esp), %eax\n"
-        "mov 24(%esp), %ebx\n"
-        "mov 28(%esp), %ecx\n"
-        "mov 32(%esp), %edx\n"
-        "mov 36(%esp), %esi\n"
-        "mov 40(%esp), %edi\n"
-        "mov 44(%esp), %ebp\n"
-        "int $0x80\n"
-        "pop %ebp\n"
-        "pop %edi\n"
-        "pop %esi\n"
-        "pop %ebx\n"
+        "mov %rdi, %rax\n"
+        "mov %rsi, %rdi\n"
+        "mov %rdx, %rsi\n"
+        "mov %rcx, %rdx\n"
+        "mov %r8, %r10\n"
+        "mov %r9, %r8\n"
+        "mov 8(%rsp), %r9\n"
+        "syscall\n"
         "ret\n");
 
 /* The rest is the same for every program. It needs no C library. */
@@ -210,8 +195,21 @@ static void read_only(word address, word size) {
   sys(MPROTECT, address, size, 1, 0, 0, 0);
 }
 
-void *malloc(word size) { return map(0, size + 1); }
+/* A block starts a page, and has its size ahead of it. */
+void *malloc(word size) {
+  word *block = (word *)(map(0, size + 4097) + 4096);
+  block[-1] = size;
+  return block;
+}
 void *calloc(word count, word size) { return malloc(count * size); }
+void *aligned_alloc(word alignment, word size) {
+  (void)alignment;
+  return malloc(size);
+}
+void *realloc(void *old, word size) {
+  word had = old ? ((word *)old)[-1] : 0;
+  return memcpy(malloc(size), old, had < size ? had : size);
+}
 void free(void *block) { (void)block; }
 
 #if __SIZEOF_LONG__ == 4
@@ -270,14 +268,14 @@ void start(void) {
 }
 EOF1
 
-clang-22 --target=i686-unknown-linux-gnu -mstackrealign -ffreestanding -fno-pic -w -c driver.c
-llc-22 -O0 -fast-isel=false -mtriple=i686-unknown-linux-gnu -mattr=+sse2 -relocation-model=static -filetype=obj program.ll -o before.o
+clang-22 --target=x86_64-unknown-linux-gnu -mstackrealign -ffreestanding -fno-pic -w -c driver.c
+llc-22 -O0 -fast-isel=false -mtriple=x86_64-unknown-linux-gnu -relocation-model=static -filetype=obj program.ll -o before.o
 ld.lld-22 -e start -z separate-loadable-segments --image-base=0x20000000 before.o driver.o -o before
-qemu-i386 ./before > before.txt
+./before > before.txt
 "$OPT" '-passes=gvn<split-backedge-load-pre>' -S program.ll -o after.ll
-llc-22 -O0 -fast-isel=false -mtriple=i686-unknown-linux-gnu -mattr=+sse2 -relocation-model=static -filetype=obj after.ll -o after.o
+llc-22 -O0 -fast-isel=false -mtriple=x86_64-unknown-linux-gnu -relocation-model=static -filetype=obj after.ll -o after.o
 ld.lld-22 -e start -z separate-loadable-segments --image-base=0x20000000 after.o driver.o -o after
-qemu-i386 ./after > after.txt
+./after > after.txt
 
 echo 'Before:' && cat before.txt
 echo 'After:' && cat after.txt

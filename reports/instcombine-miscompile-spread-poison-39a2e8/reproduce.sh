@@ -16,10 +16,8 @@ there() { echo 'The bug shows.'; status=1; exit; }
 gone() { echo 'The bug does not show.'; status=0; exit; }
 
 cat >program.ll <<'EOF'
-define void @f(ptr %a, i8 %x, ptr %b) {
+define void @f(ptr %a, ptr %b) {
 entry:
-  %add = add nsw i8 %x, 39
-  store i8 %add, ptr %a, align 1
   call void @llvm.memcpy.p0.p0.i64(ptr %b, ptr %a, i64 2, i1 false)
   ret void
 }
@@ -31,7 +29,7 @@ attributes #0 = { nocallback nofree nounwind willreturn memory(argmem: readwrite
 EOF
 
 cat >wrong.txt <<'EOF'
-store i8 %add, ptr %a, align 1
+entry:
 %0 = load i16, ptr %a, align 1
 store i16 %0, ptr %b, align 1
 ret void

@@ -16,22 +16,20 @@ there() { echo 'The bug shows.'; status=1; exit; }
 gone() { echo 'The bug does not show.'; status=0; exit; }
 
 cat >program.ll <<'EOF'
-source_filename = "pointer-phi"
-
 @g = global [1 x float] zeroinitializer
 
-define void @f(ptr %x) {
+define void @f(ptr %a) {
 entry:
-  %cmp9 = icmp eq ptr @g, %x
-  %fork10 = select i1 %cmp9, ptr @g, ptr %x
-  store i8 1, ptr %fork10, align 1
+  %cmp = icmp eq ptr @g, %a
+  %sel = select i1 %cmp, ptr @g, ptr %a
+  store i8 1, ptr %sel, align 1
   ret void
 }
 EOF
 
 cat >wrong.txt <<'EOF'
 entry:
-store i8 1, ptr %x, align 1
+store i8 1, ptr %a, align 1
 ret void
 EOF
 

@@ -5,17 +5,15 @@
 
 ; These lines are wrong only together, so the test passes when they do not match.
 ; WRONG:      entry:{{.*}}
-; WRONG-NEXT: store i8 1, ptr %x, align 1
+; WRONG-NEXT: store i8 1, ptr %a, align 1
 ; WRONG-NEXT: ret void
-
-source_filename = "pointer-phi"
 
 @g = global [1 x float] zeroinitializer
 
-define void @f(ptr %x) {
+define void @f(ptr %a) {
 entry:
-  %cmp9 = icmp eq ptr @g, %x
-  %fork10 = select i1 %cmp9, ptr @g, ptr %x
-  store i8 1, ptr %fork10, align 1
+  %cmp = icmp eq ptr @g, %a
+  %sel = select i1 %cmp, ptr @g, ptr %a
+  store i8 1, ptr %sel, align 1
   ret void
 }

@@ -67,12 +67,12 @@ static char *m1;
 static char *m2;
 
 static void run0(void) {
-  static _Alignas(64) char array1[513];
+  static _Alignas(64) char array1[2];
   m1 = array1 + 0;
   static _Alignas(64) char array2[9];
   m2 = array2 + 0;
-  ir_f(1, (word)(m2), (word)(m1), (word)(m1 + 1));
-  dump("m1", m1, 2);
+  ir_f(1, (word)(m1), (word)(m2), (word)(m2 + 1));
+  dump("m2", m2, 2);
   dump("ir_seen", ir_seen, 8);
 }
 
@@ -198,8 +198,21 @@ static void read_only(word address, word size) {
   sys(MPROTECT, address, size, 1, 0, 0, 0);
 }
 
-void *malloc(word size) { return map(0, size + 1); }
+/* A block starts a page, and has its size ahead of it. */
+void *malloc(word size) {
+  word *block = (word *)(map(0, size + 4097) + 4096);
+  block[-1] = size;
+  return block;
+}
 void *calloc(word count, word size) { return malloc(count * size); }
+void *aligned_alloc(word alignment, word size) {
+  (void)alignment;
+  return malloc(size);
+}
+void *realloc(void *old, word size) {
+  word had = old ? ((word *)old)[-1] : 0;
+  return memcpy(malloc(size), old, had < size ? had : size);
+}
 void free(void *block) { (void)block; }
 
 #if __SIZEOF_LONG__ == 4

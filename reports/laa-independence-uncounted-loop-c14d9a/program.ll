@@ -7,7 +7,7 @@ entry:
 loop:                                             ; preds = %loop, %entry
   %iv = phi i64 [ 0, %entry ], [ %iv.next, %loop ]
   %gep = getelementptr i64, ptr %a, i64 %iv
-  %gep.2 = getelementptr i8, ptr %gep, i64 8
+  %gep.2 = getelementptr i8, ptr %gep, i64 1
   %v = load i64, ptr %gep, align 1
   store i64 93, ptr %gep.2, align 1
   %cmp = icmp ult i64 %v, 1

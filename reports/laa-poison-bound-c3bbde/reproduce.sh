@@ -16,91 +16,42 @@ there() { echo 'The bug shows.'; status=1; exit; }
 gone() { echo 'The bug does not show.'; status=0; exit; }
 
 cat >program.ll <<'EOF'
-define void @f(ptr align 16 %a, i64 %n, ptr %b) {
+define void @f(i64 %n, ptr %a, ptr %b) {
 entry:
   br label %loop
 
 loop:                                             ; preds = %latch, %entry
   %iv = phi i64 [ 0, %entry ], [ %iv.next, %latch ]
-  %iv.next = add i64 %iv, 1
-  br i1 false, label %then, label %latch
+  %ec = icmp ne i64 %iv, %n
+  br i1 %ec, label %latch, label %exit
 
-then:                                             ; preds = %loop
+latch:                                            ; preds = %loop
   store i8 1, ptr %a, align 1
-  br label %latch
+  store i8 1, ptr %b, align 1
+  %iv.next = add i64 %iv, 1
+  br label %loop
 
-latch:                                            ; preds = %then, %loop
-  %v = load i8, ptr %b, align 1
-  %ec = icmp eq i64 %iv.next, %n
-  br i1 %ec, label %exit, label %loop
-
-exit:                                             ; preds = %latch
+exit:                                             ; preds = %loop
   ret void
 }
 EOF
 
 cat >wrong.txt <<'EOF'
-define void @f(ptr align 16 %a, i64 %n, ptr %b) {
-loop.lver.check:
-%scevgep = getelementptr nuw i8, ptr %a, i64 1
-%scevgep1 = getelementptr i8, ptr %b, i64 1
-%bound0 = icmp ult ptr %a, %scevgep1
-%bound1 = icmp ult ptr %b, %scevgep
-%found.conflict = and i1 %bound0, %bound1
-br i1 %found.conflict, label %loop.ph.lver.orig, label %loop.ph
+Grouped accesses:
+Group GRP0:
+(Low: %a High: (1 + %a))
+Member: %a
+Group GRP1:
+(Low: %b High: (1 + %b))
+Member: %b
 
-loop.ph.lver.orig:
-br label %loop.lver.orig
+Non vectorizable stores to invariant address were not found in loop.
+SCEV assumptions:
 
-loop.lver.orig:
-%iv.lver.orig = phi i64 [ 0, %loop.ph.lver.orig ], [ %iv.next.lver.orig, %latch.lver.orig ]
-%iv.next.lver.orig = add i64 %iv.lver.orig, 1
-br i1 false, label %then.lver.orig, label %latch.lver.orig
-
-then.lver.orig:
-store i8 1, ptr %a, align 1
-br label %latch.lver.orig
-
-latch.lver.orig:
-%v.lver.orig = load i8, ptr %b, align 1
-%ec.lver.orig = icmp eq i64 %iv.next.lver.orig, %n
-br i1 %ec.lver.orig, label %exit.loopexit, label %loop.lver.orig
-
-loop.ph:
-br label %loop
-
-loop:
-%iv = phi i64 [ 0, %loop.ph ], [ %iv.next, %latch ]
-%iv.next = add i64 %iv, 1
-br i1 false, label %then, label %latch
-
-then:
-store i8 1, ptr %a, align 1, !alias.scope !0, !noalias !3
-br label %latch
-
-latch:
-%v = load i8, ptr %b, align 1, !alias.scope !3
-%ec = icmp eq i64 %iv.next, %n
-br i1 %ec, label %exit.loopexit2, label %loop
-
-exit.loopexit:
-br label %exit
-
-exit.loopexit2:
-br label %exit
-
-exit:
-ret void
-}
-
-!0 = !{!1}
-!1 = distinct !{!1, !2}
-!2 = distinct !{!2, !"LVerDomain"}
-!3 = !{!4}
-!4 = distinct !{!4, !2}
+Expressions re-written:
 EOF
 
-"$OPT" -passes=loop-simplify,loop-versioning -S program.ll >output.txt 2>&1 ||
+"$OPT" '-passes=print<access-info>' -disable-output program.ll >output.txt 2>&1 ||
   { cat output.txt >&2; exit; }
 cat output.txt
 export LC_ALL=C

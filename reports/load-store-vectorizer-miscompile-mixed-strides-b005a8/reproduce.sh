@@ -47,11 +47,11 @@ word ir_f(word a0, word a1);
 static char *m1;
 
 static void run0(void) {
-  m1 = (char *)0x1000018; /* 65540 bytes */
-  map(0x1000000, 0x11000);
-  put(m1 + 0xffe9, 1, 0xe1);
-  put(m1 + 0xffec, 1, 0x9e);
-  u64 result = ir_f((word)(m1 + 0xffe8), 1);
+  static _Alignas(64) char array1[5];
+  m1 = array1 + 0;
+  put(m1, 1, 0);
+  put(m1 + 3, 1, 1);
+  u64 result = ir_f((word)(m1 + 4), 0xff);
   show("result", (result) & 0xff);
 }
 
@@ -177,8 +177,21 @@ static void read_only(word address, word size) {
   sys(MPROTECT, address, size, 1, 0, 0, 0);
 }
 
-void *malloc(word size) { return map(0, size + 1); }
+/* A block starts a page, and has its size ahead of it. */
+void *malloc(word size) {
+  word *block = (word *)(map(0, size + 4097) + 4096);
+  block[-1] = size;
+  return block;
+}
 void *calloc(word count, word size) { return malloc(count * size); }
+void *aligned_alloc(word alignment, word size) {
+  (void)alignment;
+  return malloc(size);
+}
+void *realloc(void *old, word size) {
+  word had = old ? ((word *)old)[-1] : 0;
+  return memcpy(malloc(size), old, had < size ? had : size);
+}
 void free(void *block) { (void)block; }
 
 #if __SIZEOF_LONG__ == 4

@@ -61,6 +61,7 @@ static unsigned run, calls;
 void ir_f(u64 a0, word a1, word a2);
 void ir_may_not_return(void);
 static char *m1;
+static char *m2;
 
 void ir_may_not_return(void) {
   if (run == 0) {
@@ -71,7 +72,9 @@ void ir_may_not_return(void) {
 static void run0(void) {
   static _Alignas(64) char array1[1];
   m1 = array1 + 0;
-  ir_f(0, (word)(m1), 0);
+  static _Alignas(64) char array2[1];
+  m2 = array2 + 0;
+  ir_f(0, (word)(m1), (word)(m2));
 }
 
 static void (*const runs[])(void) = {run0};
@@ -196,8 +199,21 @@ static void read_only(word address, word size) {
   sys(MPROTECT, address, size, 1, 0, 0, 0);
 }
 
-void *malloc(word size) { return map(0, size + 1); }
+/* A block starts a page, and has its size ahead of it. */
+void *malloc(word size) {
+  word *block = (word *)(map(0, size + 4097) + 4096);
+  block[-1] = size;
+  return block;
+}
 void *calloc(word count, word size) { return malloc(count * size); }
+void *aligned_alloc(word alignment, word size) {
+  (void)alignment;
+  return malloc(size);
+}
+void *realloc(void *old, word size) {
+  word had = old ? ((word *)old)[-1] : 0;
+  return memcpy(malloc(size), old, had < size ? had : size);
+}
 void free(void *block) { (void)block; }
 
 #if __SIZEOF_LONG__ == 4

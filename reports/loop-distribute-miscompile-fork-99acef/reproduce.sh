@@ -59,18 +59,15 @@ static unsigned run, calls;
 
 void ir_f(word a0, word a1, word a2, u64 a3);
 static char *m1;
-static char *m2;
 
 static void run0(void) {
-  static _Alignas(64) char array1[193];
+  static _Alignas(64) char array1[40];
   m1 = array1 + 0;
-  static _Alignas(64) char array2[197];
-  m2 = array2 + 0;
-  put(m1 + 0xb8, 8, 0x966eb9054a0448a3);
-  memcpy(m2 + 0xb8,
-         "\x71\x87\xb0\xe8\x8d\xdd\x2a\x36\xc9\x73\x46\x32", 12);
-  ir_f((word)(m1), (word)(m2 + 0xbc), (word)(m2), 0x17);
-  dump("m2 + 0xbc", m2 + 0xbc, 8);
+  memcpy(m1 + 0xf,
+         "\xff\x00\x00\x00\x00\x00\x00\x00\x88", 9);
+  put(m1 + 0x1f, 8, 0x145d19f2c1fb4888);
+  ir_f((word)(m1 + 0xf), (word)(m1 + 0xf), (word)(m1), 2);
+  dump("m1 + 0xf", m1 + 0xf, 8);
 }
 
 static void (*const runs[])(void) = {run0};
@@ -195,8 +192,21 @@ static void read_only(word address, word size) {
   sys(MPROTECT, address, size, 1, 0, 0, 0);
 }
 
-void *malloc(word size) { return map(0, size + 1); }
+/* A block starts a page, and has its size ahead of it. */
+void *malloc(word size) {
+  word *block = (word *)(map(0, size + 4097) + 4096);
+  block[-1] = size;
+  return block;
+}
 void *calloc(word count, word size) { return malloc(count * size); }
+void *aligned_alloc(word alignment, word size) {
+  (void)alignment;
+  return malloc(size);
+}
+void *realloc(void *old, word size) {
+  word had = old ? ((word *)old)[-1] : 0;
+  return memcpy(malloc(size), old, had < size ? had : size);
+}
 void free(void *block) { (void)block; }
 
 #if __SIZEOF_LONG__ == 4

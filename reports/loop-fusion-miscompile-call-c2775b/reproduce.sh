@@ -70,6 +70,7 @@ static unsigned run, calls;
 void ir_f(word a0);
 void ir_may_not_return(void);
 extern char ir_seen[];
+static char *m1;
 
 void ir_may_not_return(void) {
   if (run == 0) {
@@ -78,7 +79,8 @@ void ir_may_not_return(void) {
 }
 
 static void run0(void) {
-  ir_f(0);
+  m1 = (char *)0x50000000; /* 0 bytes */
+  ir_f((word)(m1));
 }
 
 static void (*const runs[])(void) = {run0};
@@ -203,8 +205,21 @@ static void read_only(word address, word size) {
   sys(MPROTECT, address, size, 1, 0, 0, 0);
 }
 
-void *malloc(word size) { return map(0, size + 1); }
+/* A block starts a page, and has its size ahead of it. */
+void *malloc(word size) {
+  word *block = (word *)(map(0, size + 4097) + 4096);
+  block[-1] = size;
+  return block;
+}
 void *calloc(word count, word size) { return malloc(count * size); }
+void *aligned_alloc(word alignment, word size) {
+  (void)alignment;
+  return malloc(size);
+}
+void *realloc(void *old, word size) {
+  word had = old ? ((word *)old)[-1] : 0;
+  return memcpy(malloc(size), old, had < size ? had : size);
+}
 void free(void *block) { (void)block; }
 
 #if __SIZEOF_LONG__ == 4

@@ -16,7 +16,7 @@ there() { echo 'The bug shows.'; status=1; exit; }
 gone() { echo 'The bug does not show.'; status=0; exit; }
 
 cat >program.ll <<'EOF'
-define void @ir_f(ptr %a, i64 %n) {
+define void @ir_f(ptr %a, i64 %n, ptr %b) {
 entry:
   br label %outer.loop
 
@@ -28,8 +28,7 @@ loop:                                             ; preds = %loop, %outer.loop
   %iv = phi i64 [ 0, %outer.loop ], [ %iv.next, %loop ]
   %gep = getelementptr [20 x i8], ptr %a, i64 %iv, i64 %outer.iv
   %v = load i8, ptr %gep, align 1
-  %gep.2 = getelementptr i8, ptr %a, i64 %iv
-  %atomicrmw = atomicrmw xchg ptr %gep.2, i8 %v seq_cst, align 1
+  %atomicrmw = atomicrmw xchg ptr %b, i8 %v seq_cst, align 1
   %iv.next = add i64 %iv, 1
   %ec = icmp ne i64 %iv.next, %n
   br i1 %ec, label %loop, label %outer.latch
@@ -59,16 +58,16 @@ static void read_only(word address, word size);
 void *memcpy(void *to, const void *from, word size);
 static unsigned run, calls;
 
-void ir_f(word a0, u64 a1);
+void ir_f(word a0, u64 a1, word a2);
 static char *m1;
 
 static void run0(void) {
-  static _Alignas(64) char array1[23];
-  m1 = array1 + 0;
-  put(m1, 2, 0x9d2b);
-  put(m1 + 0x14, 2, 0xc6fd);
-  ir_f((word)(m1), 2);
-  dump("m1", m1, 2);
+  static _Alignas(64) char array1[66];
+  m1 = array1 + 43;
+  put(m1, 2, 0x8a06);
+  put(m1 + 0x14, 2, 0xc0b6);
+  ir_f((word)(m1), 2, (word)(m1 + 0x15));
+  dump("m1 + 0x15", m1 + 0x15, 1);
 }
 
 static void (*const runs[])(void) = {run0};
@@ -193,8 +192,21 @@ static void read_only(word address, word size) {
   sys(MPROTECT, address, size, 1, 0, 0, 0);
 }
 
-void *malloc(word size) { return map(0, size + 1); }
+/* A block starts a page, and has its size ahead of it. */
+void *malloc(word size) {
+  word *block = (word *)(map(0, size + 4097) + 4096);
+  block[-1] = size;
+  return block;
+}
 void *calloc(word count, word size) { return malloc(count * size); }
+void *aligned_alloc(word alignment, word size) {
+  (void)alignment;
+  return malloc(size);
+}
+void *realloc(void *old, word size) {
+  word had = old ? ((word *)old)[-1] : 0;
+  return memcpy(malloc(size), old, had < size ? had : size);
+}
 void free(void *block) { (void)block; }
 
 #if __SIZEOF_LONG__ == 4

@@ -60,7 +60,7 @@ word ir_f(u64 a0, word a1, word a2);
 static char *m1;
 
 static void run0(void) {
-  m1 = (char *)0x4ffffffc; /* 4 bytes */
+  m1 = (char *)0x4fffffff; /* 1 bytes */
   map(0x4ffff000, 0x1000);
   u64 result = ir_f(4, (word)(m1), 0);
   show("result", (result) & 0xff);
@@ -188,8 +188,21 @@ static void read_only(word address, word size) {
   sys(MPROTECT, address, size, 1, 0, 0, 0);
 }
 
-void *malloc(word size) { return map(0, size + 1); }
+/* A block starts a page, and has its size ahead of it. */
+void *malloc(word size) {
+  word *block = (word *)(map(0, size + 4097) + 4096);
+  block[-1] = size;
+  return block;
+}
 void *calloc(word count, word size) { return malloc(count * size); }
+void *aligned_alloc(word alignment, word size) {
+  (void)alignment;
+  return malloc(size);
+}
+void *realloc(void *old, word size) {
+  word had = old ? ((word *)old)[-1] : 0;
+  return memcpy(malloc(size), old, had < size ? had : size);
+}
 void free(void *block) { (void)block; }
 
 #if __SIZEOF_LONG__ == 4

@@ -69,10 +69,11 @@ void ir_f(u64 a0, u64 a1, word a2, word a3, word a4);
 static char *m1;
 
 static void run0(void) {
-  static _Alignas(64) char array1[25];
-  m1 = array1 + 9;
-  put(m1 + 7, 8, 0x55);
-  ir_f(4, 0, (word)(m1), 1, (word)(m1 + 7));
+  static _Alignas(64) char array1[13];
+  m1 = array1 + 0;
+  memcpy(m1,
+         "\x00\x00\x00\x00\x36\x80\x80\x00\x46\x7f\x7f\x80", 12);
+  ir_f(4, 0xffffffffffffffff, (word)(m1), 1, (word)(m1 + 4));
   dump("m1", m1, 8);
 }
 
@@ -198,8 +199,21 @@ static void read_only(word address, word size) {
   sys(MPROTECT, address, size, 1, 0, 0, 0);
 }
 
-void *malloc(word size) { return map(0, size + 1); }
+/* A block starts a page, and has its size ahead of it. */
+void *malloc(word size) {
+  word *block = (word *)(map(0, size + 4097) + 4096);
+  block[-1] = size;
+  return block;
+}
 void *calloc(word count, word size) { return malloc(count * size); }
+void *aligned_alloc(word alignment, word size) {
+  (void)alignment;
+  return malloc(size);
+}
+void *realloc(void *old, word size) {
+  word had = old ? ((word *)old)[-1] : 0;
+  return memcpy(malloc(size), old, had < size ? had : size);
+}
 void free(void *block) { (void)block; }
 
 #if __SIZEOF_LONG__ == 4

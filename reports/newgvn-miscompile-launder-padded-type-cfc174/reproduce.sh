@@ -83,11 +83,12 @@ void call_ir_f(u64 *words);
 static char *m1;
 
 static void run0(void) {
-  static _Alignas(64) char array1[77];
-  m1 = array1 + 60;
+  static _Alignas(64) char array1[20];
+  m1 = array1 + 0;
   memcpy(m1,
-         "\x0b\xb2\x0d\xb1\x0b\x2a\x70\x77\x27\x07\x13\xf7\x1d\xf9", 14);
-  u64 words[3] = {0, (word)(m1), (word)(m1 + 4)};
+         "\x2b\x9d\x58\x75\xf2\x52\x8e\xec\x8e\x76\x3f\x79\x57\x3c\x25\x34"
+         "\xbc\x36\xd3", 19);
+  u64 words[3] = {0, (word)(m1), (word)(m1 + 9)};
   call_ir_f(words);
   show("result[0]", words[0]);
   show("result[1]", (words[1]) & 0xffff);
@@ -216,8 +217,21 @@ static void read_only(word address, word size) {
   sys(MPROTECT, address, size, 1, 0, 0, 0);
 }
 
-void *malloc(word size) { return map(0, size + 1); }
+/* A block starts a page, and has its size ahead of it. */
+void *malloc(word size) {
+  word *block = (word *)(map(0, size + 4097) + 4096);
+  block[-1] = size;
+  return block;
+}
 void *calloc(word count, word size) { return malloc(count * size); }
+void *aligned_alloc(word alignment, word size) {
+  (void)alignment;
+  return malloc(size);
+}
+void *realloc(void *old, word size) {
+  word had = old ? ((word *)old)[-1] : 0;
+  return memcpy(malloc(size), old, had < size ? had : size);
+}
 void free(void *block) { (void)block; }
 
 #if __SIZEOF_LONG__ == 4

@@ -8,8 +8,7 @@ entry:
   %add = add nsw i64 128, -1
   %trunc = trunc i64 %add to i8
   %sext = sext i8 %trunc to i64
-  %add.2 = add i64 %sext, %sext
-  %gep = getelementptr i8, ptr %a, i64 %add.2
+  %gep = getelementptr i8, ptr %a, i64 %sext
   store i8 91, ptr %gep, align 1
   ret void
 }

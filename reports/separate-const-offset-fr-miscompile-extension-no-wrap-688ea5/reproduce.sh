@@ -24,8 +24,7 @@ entry:
   %add = add nsw i64 128, -1
   %trunc = trunc i64 %add to i8
   %sext = sext i8 %trunc to i64
-  %add.2 = add i64 %sext, %sext
-  %gep = getelementptr i8, ptr %a, i64 %add.2
+  %gep = getelementptr i8, ptr %a, i64 %sext
   store i8 91, ptr %gep, align 1
   ret void
 }
@@ -50,11 +49,10 @@ void ir_f(word a0);
 static char *m1;
 
 static void run0(void) {
-  m1 = (char *)0x10000; /* 2147482718 bytes */
-  map(0x10000, 0x1000);
-  ir_f((word)(m1 + 0x24));
-  dump("m1 + 0x22", m1 + 0x22, 1);
-  dump("m1 + 0x122", m1 + 0x122, 1);
+  static _Alignas(64) char array1[257];
+  m1 = array1 + 1;
+  ir_f((word)(m1));
+  dump("m1 + 0x7f", m1 + 0x7f, 1);
 }
 
 static void (*const runs[])(void) = {run0};
@@ -179,8 +177,21 @@ static void read_only(word address, word size) {
   sys(MPROTECT, address, size, 1, 0, 0, 0);
 }
 
-void *malloc(word size) { return map(0, size + 1); }
+/* A block starts a page, and has its size ahead of it. */
+void *malloc(word size) {
+  word *block = (word *)(map(0, size + 4097) + 4096);
+  block[-1] = size;
+  return block;
+}
 void *calloc(word count, word size) { return malloc(count * size); }
+void *aligned_alloc(word alignment, word size) {
+  (void)alignment;
+  return malloc(size);
+}
+void *realloc(void *old, word size) {
+  word had = old ? ((word *)old)[-1] : 0;
+  return memcpy(malloc(size), old, had < size ? had : size);
+}
 void free(void *block) { (void)block; }
 
 #if __SIZEOF_LONG__ == 4

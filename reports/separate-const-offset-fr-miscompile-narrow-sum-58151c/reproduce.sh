@@ -47,11 +47,10 @@ void ir_f(word a0);
 static char *m1;
 
 static void run0(void) {
-  m1 = (char *)0x1000000; /* 268435456 bytes */
-  map(0x1fff000, 0x2000);
-  ir_f((word)(m1 + 0x1000000));
-  dump("m1 + 0xffff80", m1 + 0xffff80, 1);
-  dump("m1 + 0x1000080", m1 + 0x1000080, 1);
+  static _Alignas(64) char array1[129];
+  m1 = array1 + 0;
+  ir_f((word)(m1 + 0x80));
+  dump("m1", m1, 1);
 }
 
 static void (*const runs[])(void) = {run0};
@@ -176,8 +175,21 @@ static void read_only(word address, word size) {
   sys(MPROTECT, address, size, 1, 0, 0, 0);
 }
 
-void *malloc(word size) { return map(0, size + 1); }
+/* A block starts a page, and has its size ahead of it. */
+void *malloc(word size) {
+  word *block = (word *)(map(0, size + 4097) + 4096);
+  block[-1] = size;
+  return block;
+}
 void *calloc(word count, word size) { return malloc(count * size); }
+void *aligned_alloc(word alignment, word size) {
+  (void)alignment;
+  return malloc(size);
+}
+void *realloc(void *old, word size) {
+  word had = old ? ((word *)old)[-1] : 0;
+  return memcpy(malloc(size), old, had < size ? had : size);
+}
 void free(void *block) { (void)block; }
 
 #if __SIZEOF_LONG__ == 4

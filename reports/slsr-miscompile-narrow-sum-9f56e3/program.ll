@@ -2,7 +2,7 @@
 
 define void @f(i8 %x, ptr %a) {
 entry:
-  %add = add i8 %x, -1
+  %add = add i8 %x, 1
   %gep = getelementptr ptr, ptr %a, i8 %add
   %gep.2 = getelementptr ptr, ptr %a, i8 %x
   store ptr %gep.2, ptr %gep, align 1

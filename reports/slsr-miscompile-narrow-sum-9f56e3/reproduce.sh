@@ -18,7 +18,7 @@ gone() { echo 'The bug does not show.'; status=0; exit; }
 cat >program.ll <<'EOF'
 define void @ir_f(i8 %x, ptr %a) {
 entry:
-  %add = add i8 %x, -1
+  %add = add i8 %x, 1
   %gep = getelementptr ptr, ptr %a, i8 %add
   %gep.2 = getelementptr ptr, ptr %a, i8 %x
   store ptr %gep.2, ptr %gep, align 1
@@ -47,8 +47,8 @@ static char *m1;
 static void run0(void) {
   static _Alignas(64) char array1[1025];
   m1 = array1 + 0;
-  ir_f(0x80, (word)(m1));
-  show("*(m1 + 0x3f8) - m1", get(m1 + 0x3f8, 8) - (word)m1);
+  ir_f(0x7f, (word)(m1 + 0x400));
+  show("*(m1) - m1", get(m1, 8) - (word)m1);
 }
 
 static void (*const runs[])(void) = {run0};
@@ -173,8 +173,21 @@ static void read_only(word address, word size) {
   sys(MPROTECT, address, size, 1, 0, 0, 0);
 }
 
-void *malloc(word size) { return map(0, size + 1); }
+/* A block starts a page, and has its size ahead of it. */
+void *malloc(word size) {
+  word *block = (word *)(map(0, size + 4097) + 4096);
+  block[-1] = size;
+  return block;
+}
 void *calloc(word count, word size) { return malloc(count * size); }
+void *aligned_alloc(word alignment, word size) {
+  (void)alignment;
+  return malloc(size);
+}
+void *realloc(void *old, word size) {
+  word had = old ? ((word *)old)[-1] : 0;
+  return memcpy(malloc(size), old, had < size ? had : size);
+}
 void free(void *block) { (void)block; }
 
 #if __SIZEOF_LONG__ == 4

@@ -5,12 +5,12 @@
 
 ; These lines are wrong only together, so the test passes when they do not match.
 ; WRONG:      %gep = getelementptr ptr, ptr %a, i8 %add
-; WRONG-NEXT: %gep.2 = getelementptr i8, ptr %gep, i64 8
+; WRONG-NEXT: %gep.2 = getelementptr i8, ptr %gep, i64 -8
 ; WRONG-NEXT: store ptr %gep.2, ptr %gep, align 1
 
 define void @f(i8 %x, ptr %a) {
 entry:
-  %add = add i8 %x, -1
+  %add = add i8 %x, 1
   %gep = getelementptr ptr, ptr %a, i8 %add
   %gep.2 = getelementptr ptr, ptr %a, i8 %x
   store ptr %gep.2, ptr %gep, align 1

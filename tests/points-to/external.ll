@@ -15,7 +15,7 @@
 ; WRONG: bug: external: points-to: fork
 ; WRONG: confirmed natively
 ; RUN: exits 1 ptrfuzz report --work wrong
-; RUN: grep 'call void @MAYALIAS' wrong/report/external-*/report.md
+; RUN: grep 'call void @MAYALIAS' wrong/report/external-*/trace.md
 
 ; An answer that is wrong only beside other programs makes no finding.
 ; RUN: ptrfuzz check --external 'wrong-analysis in-company' %s | not grep unsound

@@ -3,10 +3,10 @@
 #include "ir/ProgramFile.h"
 #include "subject/Analysis.h"
 #include "subject/opt/Release.h"
+#include "triage/report/Causes.h"
 #include "triage/report/Picture.h"
 #include "triage/report/Text.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSwitch.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
@@ -14,39 +14,6 @@
 using namespace llvm;
 
 namespace ptrfuzz::report {
-
-static StringRef phraseFor(StringRef Cause) {
-  return StringSwitch<StringRef>(Cause)
-      .Case("below-low", "An access lies below its run-time check's bounds")
-      .Case("above-high", "An access lies above its run-time check's bounds")
-      .Case("range-wraps", "A run-time check's bounds wrap around")
-      .Case("poison-bound", "A run-time check compares a poison bound")
-      .Case("pair-not-checked", "A loop is called safe despite a dependence")
-      .Case("difference-too-weak", "A difference check passes an overlap")
-      .Case("noalias-overlaps", "NoAlias for accesses that overlap")
-      .Case("mustalias-differs", "MustAlias for different addresses")
-      .Case("partialalias-wrong", "PartialAlias with the wrong overlap")
-      .Case("call-writes", "A call writes what it is said not to")
-      .Case("call-reads", "A call reads what it is said not to")
-      .Case("clobber-missed", "A clobber is missed")
-      .Case("pointee-missed", "A points-to set lacks an object")
-      .Case("callee-missed", "An indirect call lacks a target")
-      .Case("load-value-wrong", "A load is replaced by the wrong value")
-      .Case("load-made-poison", "A load is replaced by poison")
-      .Case("inserted-load-traps", "An inserted load can trap")
-      .Case("promise-broken", "The output breaks its own aliasing promise")
-      .Case("false-attribute", "The output has an attribute that does not hold")
-      .Case("new-ub", "The output has new undefined behaviour")
-      .Case("new-poison", "The output has new poison")
-      .Case("provenance-lost", "A pointer changes its provenance")
-      .Case("result-differs", "The function returns another value")
-      .Case("memory-differs", "The function leaves other values in memory")
-      .Case("call-differs", "The function makes other calls")
-      .Case("crash", "Crash")
-      .Case("hang", "Hang")
-      .Case("out-of-memory", "Runs out of memory")
-      .Default(Cause);
-}
 
 static std::string culpritOf(const Reduced &R, const SubjectOptions &Options) {
   if (!Options.analysis())
@@ -145,6 +112,14 @@ const Finding *Entry::violation() const {
   return record().Violation ? &*record().Violation : nullptr;
 }
 
+StringRef Entry::cause() const {
+  return violation() ? violation()->Cause : record().Kind.Cause;
+}
+
+StringRef Entry::dispute() const {
+  return Source.isIdentified() ? StringRef(Source.Nearest->Disputed) : "";
+}
+
 const Confirmation *Entry::confirmation() const {
   return Source.Native && Source.Native->Confirmed ? &*Source.Native : nullptr;
 }
@@ -171,7 +146,7 @@ std::string Entry::title() const {
   std::string Title = "[" + Culprit + "] ";
   if (Source.isIdentified())
     return oneLine(Title + Source.Nearest->Title);
-  Title += phraseFor(violation() ? violation()->Cause : record().Kind.Cause);
+  Title += explain(cause()).Headline;
   if (ArrayRef<std::string> Needs = Source.Example.Signature.Needs;
       !Needs.empty())
     Title += " (" + join(violation() ? Needs : Needs.take_front(), ", ") + ")";
@@ -191,7 +166,7 @@ std::string Entry::releases() const {
 
 std::string Entry::howItShows() const {
   if (!violation())
-    return phraseFor(record().Kind.Cause).lower();
+    return explain(cause()).Headline.lower();
   if (confirmation())
     return IsPointsTo ? "false claim, natively" : "native miscompile";
   static constexpr std::array Ways = {"wrong value", "new UB", "new poison",

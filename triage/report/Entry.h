@@ -36,8 +36,16 @@ struct Entry {
   const Record &record() const { return Source.Example.What; }
   /// Null for a crash.
   const Finding *violation() const;
+  llvm::StringRef cause() const;
+  /// Why it may be no bug at all. Empty unless the list of known bugs says so.
+  llvm::StringRef dispute() const;
   /// Null unless it shows natively.
   const Confirmation *confirmation() const;
+  /// Empty unless SVF is wrong about the program in C too.
+  llvm::StringRef programInC() const {
+    return Stock && confirmation() ? llvm::StringRef(confirmation()->Source)
+                                   : "";
+  }
   bool hasScript() const { return Stock || (confirmation() && !IsPointsTo); }
   /// The reports of this very bug. Those of one that it resembles are not.
   llvm::ArrayRef<std::string> upstream() const;

@@ -28,8 +28,15 @@ struct Run {
   Outcome outcome() const { return outcomeOf(newCount(), !problems().empty()); }
 };
 
-// Markdown.cpp
+// Draft.cpp
 std::string draft(const Entry &E);
+/// Links as Markdown, or that there are none.
+std::string upstreamOf(const Entry &E);
+
+// Trace.cpp
+std::string trace(const Entry &E);
+
+// Index.cpp
 std::string index(const Run &Whole);
 
 // Reproducers.cpp. The test needs Entry::Stock, and the script that or a

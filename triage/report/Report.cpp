@@ -14,8 +14,9 @@ using report::Entry;
 /// Their content by their path.
 using Files = std::map<std::string, std::string>;
 
-static constexpr std::array FilesOfABug = {"report.md", "program.ll", "test.ll",
-                                           "reproduce.sh"};
+static constexpr std::array FilesOfABug = {
+    "report.md", "program.ll", "test.ll",  "reproduce.sh",
+    "trace.md",  "driver.c",   "program.c"};
 
 static bool isOurs(const std::string &Path) {
   if (!fs::is_regular_file(Path))
@@ -47,6 +48,14 @@ static Files filesFor(const report::Run &Whole, const std::string &Folder) {
     std::string Home = Folder + "/" + E.Id + "/";
     All[Home + "report.md"] = E.withoutPaths(draft(E));
     All[Home + "program.ll"] = "; " + report::Stamp.str() + ".\n\n" + E.Program;
+    All[Home + "trace.md"] = E.withoutPaths(trace(E));
+    auto InC = [](StringRef Source) {
+      return "// " + report::Stamp.str() + ".\n\n" + Source.str();
+    };
+    if (E.confirmation())
+      All[Home + "driver.c"] = InC(E.confirmation()->Driver);
+    if (!E.programInC().empty())
+      All[Home + "program.c"] = InC(E.programInC());
     if (E.Stock)
       All[Home + "test.ll"] = E.withoutPaths(litTest(E));
     if (E.hasScript())

@@ -1,4 +1,5 @@
 #include "triage/report/Text.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -78,6 +79,30 @@ std::string linkLabel(StringRef Link) {
           .match(Link, &Parts))
     return "#" + Parts[2].str();
   return oneLine(Link);
+}
+
+std::string linksTo(ArrayRef<std::string> Links) {
+  auto Cite = [](StringRef Link) {
+    return isLink(Link)
+               ? "[" + markdown(linkLabel(Link)) + "](" + Link.str() + ")"
+               : markdown(Link);
+  };
+  return join(map_to_vector(Links, Cite), ", ");
+}
+
+std::string codeSpans(ArrayRef<std::string> Words) {
+  return join(map_to_vector(Words, codeSpan), ", ");
+}
+
+std::string prose(StringRef Text) {
+  if (Text.count('`') % 2 || Text.contains("``"))
+    return markdown(Text);
+  SmallVector<StringRef> Parts;
+  Text.split(Parts, '`');
+  std::string Result;
+  for (auto [Index, Part] : enumerate(Parts))
+    Result += Index % 2 ? codeSpan(Part) : markdown(Part);
+  return Result;
 }
 
 std::string wordNotIn(StringRef Text, StringRef Stem) {

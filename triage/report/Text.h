@@ -21,13 +21,18 @@ std::string markup(llvm::StringRef Text);
 
 /// For a line or a table cell of Markdown.
 std::string markdown(llvm::StringRef Text);
+/// The same, but what is in backquotes stays code, if they pair up.
+std::string prose(llvm::StringRef Text);
 std::string codeSpan(llvm::StringRef Text);
+std::string codeSpans(llvm::ArrayRef<std::string> Words);
 std::string codeBlock(llvm::StringRef Language, llvm::StringRef Text);
 
 /// Whether \p Text is a plain web address, and so may become a link.
 bool isLink(llvm::StringRef Text);
 /// "#123" for an issue or a pull request, else \p Link itself.
 std::string linkLabel(llvm::StringRef Link);
+/// As Markdown.
+std::string linksTo(llvm::ArrayRef<std::string> Links);
 
 /// \p Stem, with a number if it takes one not to occur in \p Text.
 std::string wordNotIn(llvm::StringRef Text, llvm::StringRef Stem);
