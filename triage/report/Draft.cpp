@@ -97,7 +97,7 @@ static std::string opening(const Entry &E) {
 /// In C if that shows it, since SVF's users and its tests start from there.
 static std::string program(const Entry &E, size_t Room) {
   const bool InC = !E.programInC().empty();
-  const std::string Whole =
+  std::string Whole =
       InC ? "`program.c`:\n\n" + codeBlock("c", withoutFiller(E.programInC()))
           : "`program.ll`:\n\n" +
                 codeBlock("llvm", withoutFiller(E.Stock ? E.Stock->Program
