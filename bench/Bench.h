@@ -16,7 +16,7 @@ struct BenchOptions {
   unsigned WholePrograms = 300;
   unsigned Seconds = 30;
   uint64_t Seed = 1;
-  /// Where `soak` and `hunt` leave their campaigns.
+  /// Where `soak`, `kills` and `hunt` leave their campaigns.
   std::string Work;
   /// The other `ptrfuzz` of `race`.
   std::string Against;

@@ -1,4 +1,5 @@
-// Kills the processes of `ptrfuzz fuzz` at random, and looks at what is left.
+// Kills the processes of `ptrfuzz fuzz` at random, and looks at what is left
+// and at the memory that the campaign holds.
 
 #include "bench/Bench.h"
 #include "bench/support/Processes.h"
@@ -23,14 +24,16 @@ namespace {
 constexpr unsigned MaxKills = 50;
 constexpr unsigned Jobs = 2;
 constexpr double Patience = 120;
+constexpr unsigned Parts = 6;
 
 class Ordeal {
 public:
   Ordeal(std::vector<std::string> Command, const std::string &Folder,
-         uint64_t Seed)
-      : Command(std::move(Command)), Work(Folder), Rng(Seed) {}
+         uint64_t Seed, unsigned Length)
+      : Command(std::move(Command)), Work(Folder), Rng(Seed), Length(Length) {}
 
   Error run(unsigned Kills);
+  void printMemory();
 
 private:
   Error start();
@@ -40,10 +43,17 @@ private:
   void awaitProgress();
   void killParent();
   void inspect();
+  void sampleMemory();
 
   std::vector<std::string> Command;
   WorkFolder Work;
   Random Rng;
+  /// The seconds over which the kills are spread.
+  double Length;
+  Stopwatch Clock;
+  double LastSample = 0;
+  /// For each part of that time, the MiB of the campaign in each second.
+  std::array<std::vector<double>, Parts> Resident;
   std::unique_ptr<Worker> Parent;
   std::string Output;
   raw_string_ostream Echo{Output};
@@ -72,10 +82,36 @@ bool Ordeal::waitUntil(double Seconds, function_ref<bool()> Reached) {
     if (Reached())
       return true;
     Worker::waitForAny(Parent.get());
+    sampleMemory();
     if (Parent->poll())
       Parent.reset();
   }
   return false;
+}
+
+void Ordeal::sampleMemory() {
+  if (Clock.seconds() < LastSample + 1 || Clock.seconds() >= Length)
+    return;
+  LastSample = Clock.seconds();
+  double Sum = 0;
+  for (const std::vector<ProcessInfo> Tree = processTree(getpid());
+       const ProcessInfo &P : drop_begin(Tree))
+    Sum += P.ResidentMegabytes;
+  Resident[std::min<size_t>(LastSample * Parts / Length, Parts - 1)].push_back(
+      Sum);
+}
+
+void Ordeal::printMemory() {
+  outs() << "| Until, s | Median MiB | Peak MiB |\n|--:|--:|--:|\n";
+  for (auto [I, Samples] : enumerate(Resident)) {
+    if (Samples.empty())
+      continue;
+    sort(Samples);
+    outs() << formatv("| {0:f0} | {1:f0} | {2:f0} |\n",
+                      Length * (I + 1) / Parts, Samples[Samples.size() / 2],
+                      Samples.back());
+  }
+  outs() << '\n';
 }
 
 std::vector<pid_t> Ordeal::workers() const {
@@ -109,7 +145,8 @@ void Ordeal::killParent() {
     if (Reaped == 0)
       Worker::waitForAny({});
   }
-  for (const ProcessInfo &P : drop_begin(processTree(getpid()))) {
+  for (const std::vector<ProcessInfo> Tree = processTree(getpid());
+       const ProcessInfo &P : drop_begin(Tree)) {
     ++Survivors;
     kill(P.Pid, SIGKILL);
     waitpid(P.Pid, nullptr, 0);
@@ -151,14 +188,18 @@ Error Ordeal::run(unsigned Kills) {
     return E;
   for (unsigned I = 0; I < Kills; ++I) {
     // Some kills come while it is still recovering from the last.
-    if (!Rng.oneIn(4))
+    if (!Rng.oneIn(4)) {
+      waitUntil(Length * (I + 1) / Kills - Clock.seconds(),
+                [] { return false; });
       awaitProgress();
+    }
     waitUntil(static_cast<double>(Rng.below(2000)) / 1000,
               [] { return false; });
     if (!Parent)
       return createStringError("the campaign ended by itself:\n" + Output);
     const uint64_t Choice = Rng.next();
-    if (std::vector<pid_t> Pids = workers(); I % 2 && !Pids.empty()) {
+    // One parent lives through the second half, so that a leak in it shows.
+    if (std::vector<pid_t> Pids = workers(); I >= Kills / 2 && !Pids.empty()) {
       kill(Pids[Choice % Pids.size()], SIGKILL);
     } else {
       ++OfParent;
@@ -168,6 +209,7 @@ Error Ordeal::run(unsigned Kills) {
     if (Error E = Parent ? Error::success() : start())
       return E;
   }
+  waitUntil(Length - Clock.seconds(), [] { return false; });
   awaitProgress();
   if (Parent)
     killParent();
@@ -193,13 +235,19 @@ Error benchKills(const BenchOptions &Options) {
   Expected<std::string> Target = findTarget();
   if (!Target)
     return Target.takeError();
+  const std::string Folder = Options.Work.empty() ? Work->path() : Options.Work;
   std::vector<std::string> Command = {
       sys::path::parent_path(*Target).str() + "/ptrfuzz", "fuzz", "--time=0",
-      "--jobs=" + utostr(Jobs), "--work=" + Work->path()};
+      "--jobs=" + utostr(Jobs), "--work=" + Folder};
   append_range(Command, Options.Chosen.Subjects.arguments());
+  if (Options.Chosen.Subjects.All)
+    Command.emplace_back("--all");
   prctl(PR_SET_CHILD_SUBREAPER, 1);
-  return Ordeal(Command, Work->path(), Options.Seed)
-      .run(std::min(Options.Count, MaxKills));
+  Ordeal Whole(Command, Folder, Options.Seed, Options.Seconds);
+  if (Error E = Whole.run(std::min(Options.Count, MaxKills)))
+    return E;
+  Whole.printMemory();
+  return Error::success();
 }
 
 } // namespace ptrfuzz
