@@ -28,14 +28,14 @@ static void printJSON() {
 static void printText() {
   outs() << "Subjects, each with its shapes and the arguments for `check`:\n";
   for (const KnownSubject &K : knownSubjects())
-    outs() << formatv("  {0,-23}{1}\n  {2,-23}{3}\n", K.Name, K.Shapes, "",
+    outs() << formatv("  {0,-22} {1}\n  {2,-22} {3}\n", K.Name, K.Shapes, "",
                       shellCommand(K.options().arguments()));
   outs() << "\nTargets for --llc, with the shapes " << BackEndShapes << ":\n";
   for (const replay::Platform &P : replay::platforms())
     outs() << "  " << P.Name << '\n';
   outs() << "\nShapes:\n";
   for (const Shape &S : allShapes())
-    outs() << formatv("  {0,-16}{1}\n", S.Name, S.Summary);
+    outs() << formatv("  {0,-17} {1}\n", S.Name, S.Summary);
 }
 
 namespace {

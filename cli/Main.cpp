@@ -34,13 +34,13 @@ static constexpr std::array Subcommands = {
     Subcommand{"triage", "Reduce, group and confirm findings: one entry a bug",
                "[SUBJECT] [--work DIR] [options] [ARTIFACT...]",
                createTriageCommand},
-    Subcommand{"bisect", "Send `git bisect run` whether an opt has a bug",
+    Subcommand{"bisect", "Tell `git bisect run` whether an opt has a bug",
                "--opt PATH [--build COMMAND] [options] FOLDER\n"
                "       ptrfuzz bisect --opt PATH [SUBJECT] [options] FILE "
                "[-- CFLAGS]",
                createBisectCommand},
     Subcommand{"interesting",
-               "Send llvm-reduce or C-Vise whether a file still has a bug",
+               "Tell llvm-reduce or C-Vise whether a file still has a bug",
                "[--script PATH] [SUBJECT] [options] FILE [-- CFLAGS]\n"
                "       ptrfuzz interesting --script PATH [options] FOLDER",
                createInterestingCommand},

@@ -190,6 +190,13 @@ Step Platform::compileDriver() const {
   return S;
 }
 
+Step Platform::compileC(StringRef Flags) const {
+  Step S = llvmTool("clang", "clang");
+  addWords(S, "--target=" + Name + " " + ClangFlags +
+                  " -fno-pic -w program.c " + Flags);
+  return S;
+}
+
 std::vector<Step> Platform::link(StringRef Stem, ArrayRef<std::string> Internal,
                                  uint64_t ImageBase) const {
   std::vector<Step> Steps;

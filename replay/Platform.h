@@ -52,6 +52,8 @@ struct Platform {
                llvm::StringRef Level) const;
   /// driver.c to driver.o.
   Step compileDriver() const;
+  /// program.c, as \p Flags say.
+  Step compileC(llvm::StringRef Flags) const;
   /// STEM.o and driver.o to the program STEM. \p Internal are the symbols of
   /// the former that the driver needs all the same.
   std::vector<Step> link(llvm::StringRef Stem,

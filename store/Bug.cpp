@@ -113,7 +113,8 @@ static bool fromJSON(const json::Value &V, Placement &Place, json::Path P) {
 json::Object toJSON(const KnownBug &K) {
   return json::Object{{"signatures", K.Signatures}, {"title", K.Title},
                       {"reason", K.Reason},         {"upstream", K.Upstream},
-                      {"releases", K.Releases},     {"disputed", K.Disputed}};
+                      {"releases", K.Releases},     {"disputed", K.Disputed},
+                      {"function", K.Function},     {"file", K.File}};
 }
 
 bool fromJSON(const json::Value &V, KnownBug &K, json::Path P) {
@@ -122,13 +123,16 @@ bool fromJSON(const json::Value &V, KnownBug &K, json::Path P) {
          O.mapOptional("title", K.Title) && O.map("reason", K.Reason) &&
          O.mapOptional("upstream", K.Upstream) &&
          O.mapOptional("releases", K.Releases) &&
-         O.mapOptional("disputed", K.Disputed);
+         O.mapOptional("disputed", K.Disputed) &&
+         O.mapOptional("function", K.Function) && O.mapOptional("file", K.File);
 }
 
 static bool fromJSON(const json::Value &V, Resemblance &R, json::Path P) {
   json::ObjectMapper O(V, P);
   return O && O.map("title", R.Title) && O.map("upstream", R.Upstream) &&
-         O.map("distance", R.Distance) && O.mapOptional("disputed", R.Disputed);
+         O.map("distance", R.Distance) &&
+         O.mapOptional("disputed", R.Disputed) &&
+         O.mapOptional("function", R.Function) && O.mapOptional("file", R.File);
 }
 
 json::Object toJSON(const Bug &B) {
@@ -139,10 +143,10 @@ json::Object toJSON(const Bug &B) {
   if (B.Known)
     O["known"] = toJSON(*B.Known);
   if (B.Nearest)
-    O["resembles"] = json::Object{{"title", B.Nearest->Title},
-                                  {"upstream", B.Nearest->Upstream},
-                                  {"distance", B.Nearest->Distance},
-                                  {"disputed", B.Nearest->Disputed}};
+    O["resembles"] = json::Object{
+        {"title", B.Nearest->Title},       {"upstream", B.Nearest->Upstream},
+        {"distance", B.Nearest->Distance}, {"disputed", B.Nearest->Disputed},
+        {"function", B.Nearest->Function}, {"file", B.Nearest->File}};
   if (B.Native)
     O["native"] = toJSON(*B.Native);
   if (B.Place) {

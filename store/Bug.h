@@ -90,13 +90,13 @@ struct Confirmation {
   /// Whether `default<O2>` with no flags shows it too.
   bool AtO2 = false;
 
+  /// Program in C, if `clang -O2` or SVF is wrong about that too.
+  std::string Source;
+  /// As Commands, but from program.c. For SVF they only make program.bc.
+  std::vector<std::string> SourceCommands;
+
   // For a points-to analysis, nothing is optimized. Program and Driver are
   // those of triage/confirm/Probes.h, and there is one run, which is in After.
-
-  /// Program in C, if SVF is wrong about that too.
-  std::string Source;
-  /// Lines of shell that make program.bc of that program.c.
-  std::vector<std::string> SourceCommands;
 };
 
 /// Where a bug is.
@@ -122,6 +122,10 @@ struct KnownBug {
   std::vector<uint64_t> Releases;
   /// If the language reference is unclear on it, or upstream disputes it: how.
   std::string Disputed;
+  /// The function that is wrong, and its source file. Entries with the same
+  /// function count as one cause.
+  std::string Function;
+  std::string File;
 };
 
 /// The entry of a list that a bug comes closest to.
@@ -133,6 +137,8 @@ struct Resemblance {
   /// example.
   double Distance = 1;
   std::string Disputed;
+  std::string Function;
+  std::string File;
 };
 
 struct Bug {

@@ -119,7 +119,11 @@ void KnownBugs::classify(Bug &B) const {
     if (Distance >= B.distance() || !covers(Entry.Releases, R.What.LLVMVersion))
       continue;
     B.Nearest = {Entry.Title.empty() ? Entry.Reason : Entry.Title,
-                 Entry.Upstream, Distance, Entry.Disputed};
+                 Entry.Upstream,
+                 Distance,
+                 Entry.Disputed,
+                 Entry.Function,
+                 Entry.File};
     // The reference does not have a new bug, whatever its program looks like.
     if (Distance == 0 && !B.Known &&
         !Options.referenceFor(R.What)

@@ -48,15 +48,17 @@ static constexpr KnownSubject Catalog[] = {
      "shared-places global-chain"},
     {"instcombine", 4, nullptr, "instcombine",
      "shared-places pointer-phi twin-paths guarded-access pointer-compares "
-     "known-objects"},
+     "known-objects strings table-lookup slices"},
     {"simplifycfg", 1, nullptr, "simplifycfg", "guarded-access pointer-phi"},
     {"simplifycfg-merge", 1, nullptr,
      "simplifycfg<hoist-common-insts;sink-common-insts>", "twin-paths"},
     {"dse", 4, nullptr, "dse",
-     "shared-places copy-chain global-chain stack-slots"},
+     "shared-places copy-chain global-chain stack-slots strings"},
     {"memcpyopt", 3, nullptr, "memcpyopt", "copy-chain"},
     {"licm", 5, nullptr, "loop-mssa(licm)",
      "shared-places invariant-loop phi-chain"},
+    {"sroa", 1, nullptr, "sroa", "slices"},
+    {"dfa-jump-threading", 1, nullptr, "dfa-jump-threading", "state-machine"},
     {"sccp", 1, nullptr, "sccp", "shared-places"},
     {"slsr", 1, nullptr, "slsr", "select-tree matrix-loop"},
     {"separate-const-offset-from-gep", 1, nullptr,
@@ -76,16 +78,17 @@ static constexpr KnownSubject Catalog[] = {
     {"small-passes", 3, nullptr,
      "vector-combine,aggressive-instcombine,mldst-motion,sink,jump-threading,"
      "sroa",
-     "shared-places twin-paths copy-chain pieces pointer-phi"},
+     "shared-places twin-paths copy-chain pieces pointer-phi table-lookup"},
     {"address-passes", 2, nullptr,
      "alignment-from-assumptions,correlated-propagation,nary-reassociate,"
      "speculative-execution,scalarizer<load-store>,scalarize-masked-mem-intrin,"
      "mem2reg",
-     "known-objects pointer-compares alias-query narrowing shared-places"},
+     "known-objects pointer-compares alias-query narrowing shared-places "
+     "slices"},
     {"small-loop-passes", 2, nullptr,
      "loop(loop-flatten),irce,loop-mssa(simple-loop-unswitch<nontrivial>),"
      "loop(loop-deletion)",
-     "counted-loop loop-nest invariant-loop"},
+     "counted-loop loop-nest invariant-loop phased-loop"},
 
     {"loop-versioning", 2, nullptr, "loop-versioning",
      "forked-loop vector-loop"},
@@ -106,6 +109,7 @@ static constexpr KnownSubject Catalog[] = {
      "shared-places carried-loop", "", "-unroll-count=2"},
     {"loop-unroll-and-jam-forced", 1, nullptr, "loop(loop-unroll-and-jam)",
      "matrix-loop", "", "-allow-unroll-and-jam -unroll-and-jam-count=2"},
+    {"loop-bound-split", 1, nullptr, "loop(loop-bound-split)", "phased-loop"},
     {"loop-rotate", 1, nullptr, "loop(loop-rotate)", "shared-places"},
     {"indvars", 1, nullptr, "loop(indvars)",
      "counted-loop shared-places forked-loop"},
@@ -125,6 +129,8 @@ static constexpr KnownSubject Catalog[] = {
     {"ipsccp", 1, nullptr, "ipsccp", "callers call-graph"},
     {"inline", 2, nullptr, "inline", "callers call-graph"},
     {"mergefunc", 1, nullptr, "mergefunc", "twin-callees"},
+    {"iroutliner", 1, nullptr, "iroutliner", "twin-paths twin-callees", "",
+     "-ir-outlining-no-cost"},
     {"tailcallelim", 1, nullptr, "tailcallelim",
      "callers call-graph tail-calls"},
 

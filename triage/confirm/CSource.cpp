@@ -29,7 +29,10 @@ private:
   }
   std::string at(Type *T, const Value &Pointer);
   std::string valueOf(const Value &V);
+  std::string unsignedOf(const Value &V);
   std::string addressOf(const GEPOperator &GEP);
+  std::string arithmeticOf(const Instruction &I);
+  std::string accessOf(const Instruction &I);
   std::string callOf(const CallBase &Call);
   std::string expressionOf(const Instruction &I);
   std::string jump(const BasicBlock &From, const BasicBlock &To);
@@ -74,6 +77,10 @@ std::string Writer::typeOf(Type *T) {
   for (const auto &[Width, Name] : Integers)
     if (T->isIntegerTy(Width))
       return Name;
+  if (T->isFloatTy() || T->isDoubleTy())
+    return T->isFloatTy() ? "float" : "double";
+  if (T->isX86_FP80Ty())
+    return "long double";
   if (!T->isAggregateType())
     return refuse(formatv("the type {0}", *T));
   if (TypeNames.contains(T))
@@ -125,6 +132,8 @@ std::string Writer::addressOf(const GEPOperator &GEP) {
 std::string Writer::valueOf(const Value &V) {
   if (const auto *Number = dyn_cast<ConstantInt>(&V))
     return toString(Number->getValue(), 10, Number->getBitWidth() > 1);
+  if (const auto *Real = dyn_cast<ConstantFP>(&V); Real && Real->isZero())
+    return "0";
   if (isa<ConstantPointerNull, ConstantAggregateZero, UndefValue>(V))
     return V.getType()->isAggregateType() ? "{0}" : "0";
   if (const auto *Local = dyn_cast<AllocaInst>(&V);
@@ -157,6 +166,8 @@ std::string Writer::callOf(const CallBase &Call) {
                    Intrinsic::getBaseName(Call.getIntrinsicID()).drop_front(5),
                    join(Arguments, ", "));
   }
+  if (isa<AssumeInst>(Call) && !Call.hasOperandBundles())
+    return "__builtin_assume(" + Arguments[0] + ")";
   const Function *Callee = Call.getCalledFunction();
   if (Callee && Callee->isIntrinsic())
     return refuse("a call to " + Callee->getName());
@@ -169,17 +180,62 @@ std::string Writer::callOf(const CallBase &Call) {
   return Target + "(" + join(Arguments, ", ") + ")";
 }
 
+std::string Writer::unsignedOf(const Value &V) {
+  Type *T = V.getType();
+  return T->isIntegerTy() && !T->isIntegerTy(1)
+             ? "(unsigned " + typeOf(T) + ")" + valueOf(V)
+             : valueOf(V);
+}
+
+/// A binary operator or a comparison. Variables are signed.
+std::string Writer::arithmeticOf(const Instruction &I) {
+  static const std::map<unsigned, const char *> Operators = {
+      {Instruction::Add, "+"},   {Instruction::FAdd, "+"},
+      {Instruction::Sub, "-"},   {Instruction::FSub, "-"},
+      {Instruction::Mul, "*"},   {Instruction::FMul, "*"},
+      {Instruction::SDiv, "/"},  {Instruction::UDiv, "/"},
+      {Instruction::SRem, "%"},  {Instruction::URem, "%"},
+      {Instruction::AShr, ">>"}, {Instruction::LShr, ">>"},
+      {Instruction::Shl, "<<"},  {Instruction::And, "&"},
+      {Instruction::Or, "|"},    {Instruction::Xor, "^"}};
+  static const std::map<CmpInst::Predicate, const char *> Relations = {
+      {CmpInst::ICMP_EQ, "=="}, {CmpInst::ICMP_NE, "!="},
+      {CmpInst::ICMP_SLT, "<"}, {CmpInst::ICMP_SLE, "<="},
+      {CmpInst::ICMP_SGT, ">"}, {CmpInst::ICMP_SGE, ">="}};
+  const auto *Test = dyn_cast<ICmpInst>(&I);
+  if (!Test && !Operators.contains(I.getOpcode()))
+    return refuse(Twine("the instruction ") + I.getOpcodeName());
+  const bool IsUnsigned =
+      Test ? Test->isUnsigned()
+      : isa<OverflowingBinaryOperator>(I)
+          ? !I.hasNoSignedWrap()
+          : is_contained(
+                {Instruction::UDiv, Instruction::URem, Instruction::LShr},
+                I.getOpcode());
+  auto Operand = [&](unsigned N) {
+    return IsUnsigned ? unsignedOf(*I.getOperand(N))
+                      : valueOf(*I.getOperand(N));
+  };
+  const std::string Left = Operand(0);
+  return formatv("{0} {1} {2}", Left,
+                 Test ? Relations.at(Test->getSignedPredicate())
+                      : Operators.at(I.getOpcode()),
+                 Operand(1));
+}
+
+/// What a load reads, or a store writes.
+std::string Writer::accessOf(const Instruction &I) {
+  Type *T = getLoadStoreType(&I);
+  const Value &Pointer = *getLoadStorePointerOperand(&I);
+  return I.isVolatile()
+             ? "*(" + declare(T, "volatile *") + ")" + valueOf(Pointer)
+             : at(T, Pointer);
+}
+
 std::string Writer::expressionOf(const Instruction &I) {
   auto Operand = [&](unsigned N) { return valueOf(*I.getOperand(N)); };
-  static const std::map<unsigned, const char *> Operators = {
-      {Instruction::Add, " + "}, {Instruction::Sub, " - "},
-      {Instruction::Mul, " * "}, {Instruction::And, " & "},
-      {Instruction::Or, " | "},  {Instruction::Xor, " ^ "}};
-  if (Operators.contains(I.getOpcode()))
-    return Operand(0) + Operators.at(I.getOpcode()) + Operand(1);
-  if (const auto *Test = dyn_cast<ICmpInst>(&I); Test && Test->isEquality())
-    return Operand(0) + (Test->isTrueWhenEqual() ? " == " : " != ") +
-           Operand(1);
+  if (isa<BinaryOperator, ICmpInst>(I))
+    return arithmeticOf(I);
   if (const auto *Call = dyn_cast<CallBase>(&I))
     return callOf(*Call);
   if (const auto *GEP = dyn_cast<GEPOperator>(&I))
@@ -195,6 +251,12 @@ std::string Writer::expressionOf(const Instruction &I) {
   if (const auto *Part = dyn_cast<ExtractValueInst>(&I);
       Part && Part->getNumIndices() == 1)
     return Operand(0) + ".f" + utostr(Part->getIndices()[0]);
+  if (isa<ZExtInst>(I))
+    return unsignedOf(*I.getOperand(0));
+  if (isa<TruncInst>(I) && I.getType()->isIntegerTy(1))
+    return Operand(0) + " & 1";
+  if (isa<SExtInst>(I) && I.getOperand(0)->getType()->isIntegerTy(1))
+    return "-" + Operand(0);
   if (isa<CastInst, FreezeInst>(I))
     return "(" + typeOf(I.getType()) + ")" + Operand(0);
   if (isa<SelectInst>(I))
@@ -203,7 +265,7 @@ std::string Writer::expressionOf(const Instruction &I) {
   if (isa<PHINode>(I))
     return nameOf(I, "_in");
   if (isa<LoadInst>(I))
-    return at(I.getType(), *I.getOperand(0));
+    return accessOf(I);
   return refuse(Twine("the instruction ") + I.getOpcodeName());
 }
 
@@ -218,8 +280,7 @@ std::string Writer::jump(const BasicBlock &From, const BasicBlock &To) {
 
 std::string Writer::statementOf(const Instruction &I) {
   if (const auto *Store = dyn_cast<StoreInst>(&I))
-    return at(getLoadStoreType(&I), *Store->getPointerOperand()) + " = " +
-           valueOf(*Store->getValueOperand()) + ";";
+    return accessOf(I) + " = " + valueOf(*Store->getValueOperand()) + ";";
   if (isa<ReturnInst>(I))
     return I.getNumOperands() ? "return " + valueOf(*I.getOperand(0)) + ";"
                               : "return;";
@@ -240,9 +301,11 @@ std::string Writer::headOf(const Function &F) {
   SmallVector<std::string> Parameters;
   for (const Argument &A : F.args())
     Parameters.push_back(
-        F.isDeclaration()  ? typeOf(A.getType())
-        : A.hasByValAttr() ? declare(A.getParamByValType(), nameOf(A, "_copy"))
-                           : declare(A.getType(), nameOf(A)));
+        F.isDeclaration() ? typeOf(A.getType())
+        : A.hasByValAttr()
+            ? declare(A.getParamByValType(), nameOf(A, "_copy"))
+            : declare(A.getType(),
+                      (A.hasNoAliasAttr() ? "restrict " : "") + nameOf(A)));
   return declare(F.getReturnType(), nameOf(F)) + "(" +
          (Parameters.empty() ? "void" : join(Parameters, ", ")) + ")";
 }
@@ -259,6 +322,8 @@ std::string Writer::bodyOf(const Function &F) {
     if (!Block->isEntryBlock())
       Code += nameOf(*Block) + ":;\n";
     for (const Instruction &I : *Block) {
+      if (I.isLifetimeStartOrEnd())
+        continue;
       const auto *Local = dyn_cast<AllocaInst>(&I);
       if (isa<PHINode>(I))
         Variables += "  " + declare(I.getType(), nameOf(I, "_in")) + ";\n";
@@ -284,7 +349,7 @@ Expected<std::string> Writer::run(const Module &M) {
   std::string Functions;
   for (const GlobalVariable &G : M.globals()) {
     const std::string Head = declare(G.getValueType(), nameOf(G));
-    Declarations += Head + ";\n";
+    Declarations += (G.isDeclaration() ? "extern " : "") + Head + ";\n";
     if (G.hasInitializer() && !G.getInitializer()->isNullValue())
       Definitions += Head + " = " + valueOf(*G.getInitializer()) + ";\n";
   }

@@ -15,7 +15,9 @@
 #include "subject/opt/OptTool.h"
 #include "subject/opt/Release.h"
 #include "triage/confirm/Demonstration.h"
+#include "triage/confirm/FromC.h"
 #include "triage/confirm/Hosts.h"
+#include "triage/confirm/Pair.h"
 #include "triage/confirm/Probes.h"
 #include "triage/confirm/Recipes.h"
 #include "triage/confirm/Relatives.h"
@@ -45,31 +47,6 @@ static constexpr std::chrono::seconds Patience(20);
 static constexpr uint64_t SpareSteps = 40'000;
 
 namespace {
-/// A pass's output, ready to run beside the original.
-struct Pair {
-  static std::unique_ptr<Pair> of(const Function &Before,
-                                  std::unique_ptr<Module> Output) {
-    const Function *After = Output->getFunction(Before.getName());
-    if (!After || After->isDeclaration() ||
-        After->getFunctionType() != Before.getFunctionType() ||
-        After->getDataLayout() != Before.getDataLayout())
-      return nullptr;
-    std::optional<Bytecode> Old = expectedToOptional(Bytecode::decode(Before));
-    if (!Old)
-      return nullptr;
-    std::optional<Bytecode> New =
-        expectedToOptional(Bytecode::decode(*After, &*Old));
-    if (!New)
-      return nullptr;
-    return std::make_unique<Pair>(
-        Pair{std::move(Output), std::move(*Old), std::move(*New)});
-  }
-
-  std::unique_ptr<Module> Owner;
-  Bytecode Old;
-  Bytecode New;
-};
-
 /// A variant, on which the subject is still wrong.
 struct Candidate {
   const Platform *Target;
@@ -157,10 +134,6 @@ std::optional<Finding> Confirmer::findAgain(const Function &F,
   return std::nullopt;
 }
 
-static LoopInfo loopsOf(const Function &F) {
-  return LoopInfo(DominatorTree(const_cast<Function &>(F)));
-}
-
 static Expected<std::vector<Witness>>
 inputsThatBreak(const Variant &V, const Answer &TheAnswer, uint64_t MaxSteps) {
   Expected<Bytecode> P = Bytecode::decode(*V.Program);
@@ -229,22 +202,6 @@ std::unique_ptr<Pair> Confirmer::optimize(const Candidate &C,
   return Pair::of(*C.Itself.Program, std::move(*Output));
 }
 
-/// How the oracle says that \p Input shows, at best.
-static std::optional<Shows> outcomeOf(const Pair &Both, Witness &Input,
-                                      uint64_t MaxSteps) {
-  Lockstep Quick(Both.Old, Both.New, Input, MaxSteps, nullptr, nullptr);
-  if (!Quick.run() || !Quick.Old.defined())
-    return std::nullopt;
-  LoopInfo OldLoops = loopsOf(Both.Old.entry());
-  LoopInfo NewLoops = loopsOf(Both.New.entry());
-  PairExperiment E(Both.Old, Both.New, OldLoops, NewLoops);
-  E.run(Input, MaxSteps);
-  if (E.Findings.empty())
-    return std::nullopt;
-  Input = E.Findings[0].Replay;
-  return E.Findings[0].How;
-}
-
 Confirmation Confirmer::build(const Attempt &A, const Witness &Input,
                               bool Anywhere) {
   return Demonstration{*A.On->Target, Opt, Release, A.Arguments, Chosen.Allowed}
@@ -262,7 +219,7 @@ bool Confirmer::showsAtO2(const Attempt &A, const Witness &Input) {
   append_range(Inputs, A.On->Inputs);
   unsigned Left = 2;
   for (Witness &Each : Inputs)
-    if (Left && outcomeOf(*Usual.Both, Each, MaxSteps)) {
+    if (Left && Usual.Both->outcomeOf(Each, MaxSteps)) {
       --Left;
       if (build(Usual, Each, /*Anywhere=*/false).Confirmed)
         return true;
@@ -277,7 +234,8 @@ void Confirmer::confirmWith(const Attempt &A, const Witness &Input) {
     return;
   ++Builds;
   Confirmation Shown = build(A, Input, /*Anywhere=*/true);
-  if (!Shown.Confirmed)
+  const bool Anywhere = Shown.Confirmed;
+  if (!Anywhere)
     Shown = build(A, Input, /*Anywhere=*/false);
   if (!Shown.Confirmed)
     return note(4, "after `" + shellCommand(A.Arguments) +
@@ -289,6 +247,11 @@ void Confirmer::confirmWith(const Attempt &A, const Witness &Input) {
   if (!C.Itself.Change.empty())
     Result.Summary += " (with " + C.Itself.Change + ")";
   Result.AtO2 = showsAtO2(A, Input);
+  // clang has the passes of the linked release, and no others.
+  if (Chosen.Subjects.Opt.empty() && Chosen.Subjects.isStock())
+    tryFromC(*C.Target,
+             {A.Both->Old, C.Linked, Input, MaxSteps, &A.Both->New, Anywhere},
+             Chosen.Allowed, Result);
 }
 
 void Confirmer::tryInputs(const Attempt &A, ArrayRef<Witness> Inputs) {
@@ -303,7 +266,7 @@ void Confirmer::tryInputs(const Attempt &A, ArrayRef<Witness> Inputs) {
       if (!Seen || Seen->How >= Unsure->second)
         continue;
     }
-    std::optional<Shows> How = outcomeOf(*A.Both, Input, MaxSteps);
+    std::optional<Shows> How = A.Both->outcomeOf(Input, MaxSteps);
     if (How == Shows::Value) {
       confirmWith(A, Input);
       if (done() || ++Sure == 2)
@@ -320,7 +283,7 @@ void Confirmer::tryInputs(const Attempt &A, ArrayRef<Witness> Inputs) {
   if (Unsure->second == Shows::UB)
     for (bool End : {true, false})
       if (Witness Moved = atPageEdges(Unsure->first, End);
-          outcomeOf(*A.Both, Moved, MaxSteps) == Shows::UB)
+          A.Both->outcomeOf(Moved, MaxSteps) == Shows::UB)
         Doubtful.emplace_back(Index, std::move(Moved));
   if (Doubtful.size() == Before)
     Doubtful.emplace_back(Index, std::move(Unsure->first));

@@ -39,6 +39,7 @@ static Expected<Confirmation> tryRun(const Demonstration &Show,
   if (Error E = ScratchFolder::create().moveInto(Folder))
     return E;
   for (auto [Name, Text] : {std::pair("program.ll", StringRef(C.Program)),
+                            std::pair("program.c", StringRef(Show.Source)),
                             std::pair("driver.c", StringRef(C.Driver))})
     if (Error E = Folder->write(Name, Text).takeError())
       return E;
@@ -52,9 +53,9 @@ static Expected<Confirmation> tryRun(const Demonstration &Show,
     return Error::success();
   };
 
-  std::vector<Step> Steps = {
-      Show.Target.compileDriver(),
-      Show.Target.compile("program.ll", "before", Literally)};
+  std::vector<Step> Steps = {Show.Target.compileDriver(),
+                             Show.Unoptimized.value_or(Show.Target.compile(
+                                 "program.ll", "before", Literally))};
   append_range(Steps, D.linkAndRun("before"));
   if (Error E = Perform(Steps, C.Before))
     return E;

@@ -18,6 +18,10 @@ struct Demonstration {
   Limits Allowed;
   /// If it is set, it makes the second build in place of `opt`.
   std::optional<replay::Step> BackEnd;
+  /// If it is set, it makes the first build in place of `llc`.
+  std::optional<replay::Step> Unoptimized;
+  /// What these two steps find in program.c.
+  std::string Source;
 
   /// It is confirmed if the first build prints what the interpreter says, and
   /// the second does not. Else the summary says what happened.

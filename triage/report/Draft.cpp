@@ -59,7 +59,11 @@ static void writeReleases(raw_ostream &OS, const Entry &E) {
 }
 
 static void writeFacts(raw_ostream &OS, const Entry &E) {
-  OS << "- **At fault:** " << codeSpan(E.Culprit) << ".";
+  OS << "- **At fault:** "
+     << codeSpan(E.function().empty() ? E.Culprit : E.function());
+  if (!E.function().empty() && !E.Source.Nearest->File.empty())
+    OS << " in " << codeSpan(E.Source.Nearest->File);
+  OS << ".";
   if (!E.Source.Subjects.empty())
     OS << " Found by testing " << codeSpans(E.Source.Subjects) << ".";
   OS << "\n";
@@ -67,11 +71,16 @@ static void writeFacts(raw_ostream &OS, const Entry &E) {
     writeReleases(OS, E);
   OS << "- **Shows as:** " << markdown(E.howItShows())
      << (E.IsPointsTo ? "" : ". With plain `-O2`: " + E.atO2().str()) << ".\n";
+  if (!E.IsPointsTo && !E.programInC().empty())
+    OS << "- **From C:** `clang -O2` miscompiles [program.c](program.c).\n";
   if (E.Stock && !E.Stock->OffByDefault.empty())
     OS << "- **Off by default:** " << codeSpans(E.Stock->OffByDefault) << ".\n";
   OS << "- **Upstream:** " << upstreamOf(E) << ".\n";
   if (E.Source.Known)
-    OS << "- **Known:** " << prose(E.excuse()) << "\n";
+    OS << (E.Source.isIdentified() && E.Source.Example.OldIn.empty()
+               ? "- **Cause:** "
+               : "- **Known:** ")
+       << prose(E.excuse()) << "\n";
   if (const Resemblance *Like = E.resembles())
     OS << formatv(
         "- **Resembles:** {0}, at a distance of {1:f2}. It is not "
@@ -96,7 +105,7 @@ static std::string opening(const Entry &E) {
 
 /// In C if that shows it, since SVF's users and its tests start from there.
 static std::string program(const Entry &E, size_t Room) {
-  const bool InC = !E.programInC().empty();
+  const bool InC = E.IsPointsTo && !E.programInC().empty();
   std::string Whole =
       InC ? "`program.c`:\n\n" + codeBlock("c", withoutFiller(E.programInC()))
           : "`program.ll`:\n\n" +

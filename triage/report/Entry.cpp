@@ -120,6 +120,10 @@ StringRef Entry::dispute() const {
   return Source.isIdentified() ? StringRef(Source.Nearest->Disputed) : "";
 }
 
+StringRef Entry::function() const {
+  return Source.isIdentified() ? StringRef(Source.Nearest->Function) : "";
+}
+
 const Confirmation *Entry::confirmation() const {
   return Source.Native && Source.Native->Confirmed ? &*Source.Native : nullptr;
 }
@@ -178,6 +182,8 @@ std::string Entry::howItShows() const {
 StringRef Entry::atO2() const {
   if (!Source.Native || !violation() || IsPointsTo)
     return "not tried";
+  if (!programInC().empty())
+    return "yes, from C";
   return confirmation() && confirmation()->AtO2 ? "yes" : "no";
 }
 

@@ -41,7 +41,9 @@ struct Entry {
   llvm::StringRef dispute() const;
   /// Null unless it shows natively.
   const Confirmation *confirmation() const;
-  /// Empty unless SVF is wrong about the program in C too.
+  /// The function that is wrong. Empty unless the list of known bugs names it.
+  llvm::StringRef function() const;
+  /// Empty unless `clang -O2` or SVF is wrong about the program in C too.
   llvm::StringRef programInC() const {
     return Stock && confirmation() ? llvm::StringRef(confirmation()->Source)
                                    : "";
@@ -59,7 +61,7 @@ struct Entry {
   /// Such as "16, 19, 22".
   std::string releases() const;
   std::string howItShows() const;
-  /// "yes", "no" or "not tried".
+  /// "yes, from C", "yes", "no" or "not tried".
   llvm::StringRef atO2() const;
   /// A sentence about the native run.
   std::string nativeResult() const;

@@ -31,6 +31,13 @@ static void writeNative(raw_ostream &OS, const Entry &E) {
     OS << "`program.ll`:\n\n" << codeBlock("llvm", C->Program) << "\n";
   OS << "With [driver.c](driver.c) and `OPT=opt`:\n\n"
      << codeBlock("sh", join(C->Commands, "\n"));
+  if (!E.programInC().empty())
+    OS << "\n## From C\n\nThe same driver shows it with "
+          "[program.c](program.c). "
+          "The interpreter ran clang's IR for that\nprogram on this input, and "
+          "met no undefined behaviour.\n\n"
+       << codeBlock("sh", join(C->SourceCommands, "\n") +
+                              "\ndiff before.txt after.txt");
 }
 
 static void writeMeeting(raw_ostream &OS, const Entry &E) {
