@@ -127,6 +127,9 @@ struct RunOptions {
   uint64_t Displacement = 0;
   /// Whether it then stays null if it is.
   bool KeepsNull = false;
+  /// Whether the bits that pad a loaded value such as an i20 must be zeros. A
+  /// back end stores them so, and relies on it.
+  bool NeedsZeroPadding = false;
 };
 
 /// A read, by its instruction and address.

@@ -50,6 +50,7 @@ std::unique_ptr<Binary> Binary::compile(const Llc &Tool,
   std::unique_ptr<Binary> B(new Binary(*Tool.Target));
   B->Units = Units;
   B->Allowed = Allowed;
+  B->HasFlags = Tool.hasFlags();
   auto Try = [&]() -> Expected<RunResult> {
     Expected<std::string> Text = textOf(Units, Tool.Release);
     if (!Text)
@@ -90,6 +91,21 @@ static bool liesAmongGlobals(const Witness &W) {
   });
 }
 
+/// Empty if a back end must get the run right.
+static std::string whyUndefined(const Unit &U, const Witness &Input,
+                                uint64_t Steps) {
+  exec::Machine M(U.Decoded, Input,
+                  {.Part = exec::Role::Before,
+                   .MaxSteps = Steps,
+                   .NeedsZeroPadding = true});
+  M.run();
+  return M.defined() ? "" : std::string(M.reason());
+}
+
+static bool namesProcessor(const Function &F) {
+  return F.hasFnAttribute("target-cpu") || F.hasFnAttribute("target-features");
+}
+
 void Binary::addInputs(const Unit &U, const OracleOptions &Options,
                        std::vector<Run> &Runs, std::string &Reason) {
   OracleOptions Modest = Options;
@@ -102,11 +118,9 @@ void Binary::addInputs(const Unit &U, const OracleOptions &Options,
       Reason = Inputs.reason();
       continue;
     }
-    exec::Machine M(U.Decoded, *Input,
-                    {.Part = exec::Role::Before, .MaxSteps = Modest.MaxSteps});
-    M.run();
-    if (!M.defined()) {
-      Reason = M.reason();
+    if (std::string Why = whyUndefined(U, *Input, Modest.MaxSteps);
+        !Why.empty()) {
+      Reason = std::move(Why);
       continue;
     }
     Inputs.keepLast();
@@ -121,9 +135,8 @@ void Binary::addInputs(const Unit &U, const OracleOptions &Options,
     if (Found.empty())
       break;
     Witness Moved = atPageEdges(Found.front(), End);
-    exec::Machine M(U.Decoded, Moved,
-                    {.Part = exec::Role::Before, .MaxSteps = Modest.MaxSteps});
-    if (M.run(); M.defined() && !liesAmongGlobals(Moved))
+    if (whyUndefined(U, Moved, Modest.MaxSteps).empty() &&
+        !liesAmongGlobals(Moved))
       Runs.push_back({&U, std::move(Moved), Modest.MaxSteps});
   }
   for (size_t I = 1; I <= Wanted; ++I)
@@ -160,8 +173,13 @@ Error Binary::perform(std::vector<Run> &Runs, std::string &Reason) {
     return createStringError("the driver did not make all its runs");
   for (auto [R, Part] : zip(Runs, Parts)) {
     R.Printed = Part;
+    R.WrongProcessor = Part.ends_with("ended by SIGILL\n") &&
+                       (HasFlags || any_of(*R.Of->Decoded.entry().getParent(),
+                                           namesProcessor));
     if (!R.counts())
-      Reason = "the input's addresses cannot be mapped";
+      Reason = R.WrongProcessor
+                   ? "the processor or emulator here lacks an instruction"
+                   : "the input's addresses cannot be mapped";
   }
   return Error::success();
 }
@@ -279,7 +297,9 @@ Judgement Binary::judge(const Oracle &O) {
   std::string Reason = "--inputs is 0";
   Runs.reserve(O.Suggested.size());
   for (const Witness &Input : O.Suggested)
-    Runs.push_back({Units[0], Input, std::min(O.Options.MaxSteps, MaxSteps)});
+    if (const uint64_t Steps = std::min(O.Options.MaxSteps, MaxSteps);
+        whyUndefined(*Units[0], Input, Steps).empty())
+      Runs.push_back({Units[0], Input, Steps});
   addInputs(*Units[0], O.Options, Runs, Reason);
   if (Error E = perform(Runs, Reason)) {
     std::string Problem = toString(std::move(E));

@@ -36,7 +36,12 @@ private:
     std::string Predicted;
     std::string Printed;
 
-    bool counts() const { return !replay::Driver::couldNotStart(Printed); }
+    /// Whether the processor that ran it may lack one of its instructions.
+    bool WrongProcessor = false;
+
+    bool counts() const {
+      return !WrongProcessor && !replay::Driver::couldNotStart(Printed);
+    }
     bool differs() const { return counts() && Printed != Predicted; }
   };
 
@@ -53,6 +58,8 @@ private:
   const replay::Platform &Target;
   std::vector<const Unit *> Units;
   Limits Allowed;
+  /// Whether `llc` had flags, which may name a processor.
+  bool HasFlags = false;
   std::unique_ptr<ScratchFolder> Folder;
 };
 

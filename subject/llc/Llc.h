@@ -25,6 +25,8 @@ public:
   const replay::Platform *Target = nullptr;
   unsigned Release = 0;
 
+  bool hasFlags() const { return !Flags.empty(); }
+
 private:
   /// Empty for the linked release's.
   std::string Path;

@@ -16,6 +16,7 @@ using namespace llvm;
 namespace ptrfuzz {
 
 static constexpr size_t MaxIsolated = 4;
+static constexpr size_t MaxPairedSites = 4;
 
 Variant Variant::copyOf(const Function &F, const Witness &Input) {
   ValueToValueMapTy Copies;
@@ -59,6 +60,10 @@ public:
   /// Makes an argument `noalias`, stores through it at the entry and reloads at
   /// the end. An access that loses its provenance is then overlooked.
   bool isolate(unsigned Position);
+
+  /// After each access, tests whether its bytes lie in the range that \p Model
+  /// promises. A pass that has spread the promise has made that a constant.
+  bool testRange(const LoadInst &Model);
 
   /// Null if the result is not valid.
   std::optional<Variant> finish(StringRef Change);
@@ -322,6 +327,35 @@ bool Editor::isolate(unsigned Position) {
   return true;
 }
 
+bool Editor::testRange(const LoadInst &Model) {
+  const ConstantRange Range =
+      getConstantRangeFromMetadata(*Model.getMetadata(LLVMContext::MD_range));
+  auto Test = [&](Value *Read) {
+    observe(cast<Instruction>(B.CreateICmpULT(
+        B.CreateSub(Read, B.getInt(Range.getLower())),
+        B.getInt(Range.getUpper() - Range.getLower()), "inside")));
+  };
+  for (Instruction *Site : Sites) {
+    if (!isa<LoadInst, StoreInst>(Site) || !Model.getType()->isIntegerTy() ||
+        getLoadStoreType(Site) != Model.getType() ||
+        Site->hasMetadata(LLVMContext::MD_range))
+      continue;
+    B.SetInsertPoint(Site->getNextNode());
+    if (isa<LoadInst>(Site)) {
+      Test(Site);
+      continue;
+    }
+    // Past the store's guard, where a speculated store shows.
+    if (BasicBlock *Next = Site->getParent()->getSingleSuccessor())
+      B.SetInsertPoint(Next->getFirstInsertionPt());
+    if (Instruction *Again = accessLike(*Site, /*Write=*/false)) {
+      Observed.remove(Again);
+      Test(Again);
+    }
+  }
+  return !Observed.empty();
+}
+
 bool Editor::addRival(Instruction &Stray, uint64_t Address) {
   Value *Pointer = getLoadStorePointerOperand(&Stray);
   auto Home = find_if(V.Input.Objects, [&](const Witness::Object &O) {
@@ -429,6 +463,21 @@ std::vector<Variant> variantsOf(const Function &F, const Finding &Found) {
       isa<StoreInst>(Sites[At[1]]))
     Add("a trip count, distinct stored values and a store in every other turn",
         [&](Editor &E) { return Count(E) && E.skipOddTurns(*E.Sites[At[0]]); });
+  if (Symptom == "miscompile" && Found.How != Shows::Value) {
+    for (const Instruction *Site : Sites)
+      if (isa<LoadInst>(Site) && Site->hasMetadata(LLVMContext::MD_range))
+        Add("a test of the range of what is loaded",
+            [&](Editor &E) { return E.testRange(*cast<LoadInst>(Site)); });
+    // The output may wrongly promise that two accesses are apart.
+    const size_t Paired = std::min(Sites.size(), MaxPairedSites);
+    for (const size_t One : seq(Paired))
+      for (const size_t Other : seq(Paired))
+        if (One != Other)
+          Add("a reload around a store", [&](Editor &E) {
+            return E.reloadAroundStore(*E.Sites[One], *E.Sites[Other],
+                                       *E.Sites[std::max(One, Other)]);
+          });
+  }
   const auto Load = find_if(Sites, IsaPred<LoadInst>);
   if (Load != Sites.end() && Symptom != "bounds" && Symptom != "independence")
     Add("loads at the entry, distinct stored values and a sum of what is "

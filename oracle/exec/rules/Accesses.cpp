@@ -238,6 +238,10 @@ void Machine::load(const Scalar &Pointer, uint64_t Size, ArrayRef<Field> Fields,
       Options.Growing->addCell(C, 0);
       poke(C);
     }
+    if (Options.NeedsZeroPadding && F.Bits % 8 != 0 &&
+        Mem.get(Id, Address + (DL.isBigEndian() ? 0 : F.bytes() - 1)).Bits >>
+            (F.Bits % 8))
+      return stop(Status::Doubtful, "a value that no store of its type wrote");
     readField(Id, Address, F, Rest.take_front(F.Lanes));
     Rest = Rest.drop_front(F.Lanes);
   }
