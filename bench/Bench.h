@@ -18,7 +18,7 @@ struct BenchOptions {
   uint64_t Seed = 1;
   /// Where `soak`, `kills` and `hunt` leave their campaigns.
   std::string Work;
-  /// The other `ptrfuzz` of `race`.
+  /// Another `ptrfuzz` for `hunt`, such as the last release.
   std::string Against;
   // These are for `hunt`.
   unsigned Repeats = 3;
@@ -37,9 +37,6 @@ llvm::Error benchProofs(const BenchOptions &Options);
 
 /// The time and memory of `ptrfuzz check` on a large project, and on a tenth.
 llvm::Error benchProject(const BenchOptions &Options);
-
-/// The programs and the bugs of a campaign, beside those of another ptrfuzz.
-llvm::Error benchRace(const BenchOptions &Options);
 
 /// A campaign through --opt, beside one in process.
 llvm::Error benchOpt(const BenchOptions &Options);

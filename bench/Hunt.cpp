@@ -1,5 +1,5 @@
-// How soon campaigns from an empty corpus find which bugs, beside the same
-// without Z3, and beside plain Csmith.
+// How soon campaigns from an empty corpus find which bugs, beside another
+// ptrfuzz, beside the same without Z3, and beside plain Csmith.
 //
 // A bug is found when the campaign has reduced a finding to its signature.
 
@@ -29,12 +29,13 @@ constexpr double Never = std::numeric_limits<double>::infinity();
 
 struct Variant {
   StringLiteral Name;
-  /// Null if it is no campaign.
+  /// Null if it is no campaign of this program.
   void (*Change)(CampaignOptions &);
 };
 
 constexpr Variant Variants[] = {
     {"ptrfuzz", [](CampaignOptions &) {}},
+    {"against", nullptr},
     {"no-z3", [](CampaignOptions &O) { O.Chosen.Judging.SolverBudget = 0; }},
     {"csmith", nullptr},
 };
@@ -80,6 +81,41 @@ std::string Hunt::folderOf(const Variant &V, unsigned Repeat) const {
                  Options.Seconds, Options.Jobs, Options.Seed + Repeat);
 }
 
+/// Runs the `fuzz` of \p Tool, and notes when it announces each signature.
+static Error watchOther(const std::string &Tool, const CampaignOptions &Run,
+                        Discoveries &Result) {
+  std::vector<std::string> Command = {Tool,
+                                      "fuzz",
+                                      "--work=" + Run.Work,
+                                      "--seed=" + utostr(Run.Seed),
+                                      "--time=" + utostr(Run.Seconds) + "s",
+                                      "--jobs=" + utostr(Run.Jobs)};
+  append_range(Command, Run.Chosen.Subjects.arguments());
+  if (Run.Chosen.Subjects.empty())
+    Command.emplace_back("--all");
+  std::unique_ptr<Worker> Other;
+  if (Error E = Worker::fork([&] { execute(Command); }, {0, 0}).moveInto(Other))
+    return E;
+  std::string Output;
+  raw_string_ostream Echo(Output);
+  Other->Echo = &Echo;
+  const Stopwatch Clock;
+  for (size_t Read = 0; !Other->poll(); Worker::waitForAny(Other.get()))
+    for (size_t End = 0; (End = Output.find('\n', Read)) != std::string::npos;
+         Read = End + 1)
+      if (const auto [Kind, Rest] =
+              StringRef(Output).slice(Read, End).split(": ");
+          Kind == "bug" || Kind == "known")
+        Result.Found.try_emplace(Rest.rsplit(": ").first.str(),
+                                 Clock.seconds());
+  Result.Programs = expectedToOptional(WorkFolder(Run.Work).loadStats())
+                        .value_or(Stats())
+                        .Programs;
+  return Result.Programs
+             ? Error::success()
+             : createStringError(Tool + " judged no program: " + Output);
+}
+
 Error Hunt::runOne(const Variant &V, unsigned Repeat) const {
   CampaignOptions Run = {.Chosen = Options.Chosen,
                          .Work = folderOf(V, Repeat),
@@ -91,7 +127,10 @@ Error Hunt::runOne(const Variant &V, unsigned Repeat) const {
   if (sys::fs::exists(Run.Work))
     return createStringError(Run.Work + " is left from a run that did not end");
   Discoveries Result;
-  if (!V.Change) {
+  if (V.Name == "against") {
+    if (Error E = watchOther(Options.Against, Run, Result))
+      return E;
+  } else if (!V.Change) {
     if (Error E = runPlainCsmith(Run.Seed, Run.Seconds, Result.Found)
                       .moveInto(Result.Programs))
       return E;
@@ -176,10 +215,12 @@ Error Hunt::printCases(ArrayRef<Discoveries> Bags) const {
 Error Hunt::run() {
   std::vector<const Variant *> Chosen;
   for (const Variant &V : Variants)
-    if (Options.Variants.empty() || is_contained(Options.Variants, V.Name))
+    if ((Options.Variants.empty() || is_contained(Options.Variants, V.Name)) &&
+        (V.Name != "against" || !Options.Against.empty()))
       Chosen.push_back(&V);
   if (Chosen.size() < Options.Variants.size())
-    return createStringError("--variant: one is unknown, or given twice");
+    return createStringError(
+        "--variant: one is unknown or given twice, or lacks --against");
 
   // The variants take turns, so that all meet the same machine.
   std::string Problem;

@@ -15,7 +15,6 @@ struct Benchmark {
 
 // Those that fork come before anything that starts Z3's threads.
 static constexpr std::array Benchmarks = {
-    Benchmark{"race", benchRace},
     Benchmark{"opt", benchOpt},
     Benchmark{"svf", benchSvf},
     Benchmark{"hunt", benchHunt},
@@ -43,9 +42,9 @@ static Error run(ArrayRef<std::string> Arguments) {
       Flag::duration("time", Options.Seconds, "length of the campaign"),
       Flag::text("work", "DIR", Options.Work, "keep campaigns here"),
       Flag::number("repeats", Options.Repeats,
-                   "runs of `hunt` and `race`, with seeds in a row", 1),
+                   "runs of `hunt`, with seeds in a row", 1),
       Flag::text("against", "PTRFUZZ", Options.Against,
-                 "the other program of `race`"),
+                 "another ptrfuzz for `hunt`"),
       Flag::number("jobs", Options.Jobs, "in `hunt`, `soak` and `project`", 1),
       Flag::list("variant", "NAME", Options.Variants,
                  "only these rows of `hunt`"),

@@ -513,7 +513,8 @@ std::string Driver::RunWriter::condition(const RecordedCall &C,
     if (Other.Callee == C.Callee && !sameEffect(Other.Effect, C.Effect))
       for (const auto &[Address, _] :
            concat<const Picture::value_type>(C.Sees, Other.Sees))
-        if (isFixed(Sees(C, Address)) &&
+        if (!C.Hidden.contains(Address) && !Other.Hidden.contains(Address) &&
+            isFixed(Sees(C, Address)) &&
             Sees(C, Address).Bits != Sees(Other, Address).Bits) {
           Telling.insert(Address);
           break;

@@ -73,8 +73,12 @@ public:
     for (auto [I, Operand] : enumerate(C.Arguments)) {
       if (!Rights.narrowed() && isRefSet(Rights.through(I)) &&
           !Operand[0].Marks)
-        if (ObjectId Home = Run.Mem.objectAt(Operand[0].address(), 1))
+        if (ObjectId Home = Run.Mem.objectAt(Operand[0].address(), 1)) {
           C.FirstBytes[I] = byteAt(Operand[0].address(), Home);
+          // The stub looks at it, so the driver has to set it.
+          if (!Run.Mem.isLocal(Home))
+            touch(Operand[0].address(), 1);
+        }
       if (Call.isByValArgument(I))
         noteCopy(
             C, I,
@@ -85,6 +89,8 @@ public:
       if (ObjectId Home = Run.Mem.objectAt(Address, 1);
           maySee(Call, Rights, Home, Run.Mem.get(Home, Address).Writer))
         C.Sees[Address] = byteAt(Address, Home);
+      else
+        C.Hidden.insert(Address);
   }
 
   Byte byteAt(uint64_t Address, ObjectId Home) const {

@@ -5,6 +5,7 @@
 #define PTRFUZZ_REPLAY_RECORDING_H
 
 #include "oracle/exec/Machine.h"
+#include <set>
 
 namespace ptrfuzz::replay {
 
@@ -29,6 +30,8 @@ struct RecordedCall {
   std::map<unsigned, exec::Byte> FirstBytes;
   /// The bytes that have been written, and that it may read.
   Picture Sees;
+  /// Those that have been written, and that it may not read.
+  std::set<uint64_t> Hidden;
   /// The first bytes of each byval argument.
   std::vector<CopiedByte> Copied;
 };
