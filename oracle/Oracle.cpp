@@ -5,6 +5,7 @@
 #include "ir/InputModel.h"
 #include "ir/Markers.h"
 #include "ir/semantics/Scalable.h"
+#include "oracle/Confined.h"
 #include "oracle/Meter.h"
 #include "oracle/Runs.h"
 #include "oracle/Source.h"
@@ -224,7 +225,13 @@ static Judgement decide(smt::Solver &Z3, const OracleOptions &Options,
   J.Steps = std::move(Steps);
   meter().SolverUnits += Z3.Work - UnitsBefore;
 
-  if (!E.Findings.empty()) {
+  const bool Dropped = std::erase_if(E.Findings, [&](const Finding &F) {
+    return passesConfinedGlobal(F.Replay, Original.F);
+  });
+  if (Dropped && E.Findings.empty()) {
+    J.Result = Verdict::Unknown;
+    J.Detail = "it fails only for an argument that no caller can come by";
+  } else if (!E.Findings.empty()) {
     if (Cleared &&
         (J.Result == Verdict::Proved ||
          (J.Result == Verdict::Bounded && Concrete.ShortestBroken <= J.Bound)))

@@ -2,7 +2,8 @@ ptrfuzz_library(store ptrfuzz-engine)
 ptrfuzz_embed(ptrfuzz-store known-bugs.json)
 
 # The program of each report is the example of its known bug.
-file(GLOB programs CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/reports/*/program.ll)
+file(GLOB programs CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/reports/*/program.ll
+     ${PROJECT_SOURCE_DIR}/reports/*/reduced.ll)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${programs})
 set(examples "")
 foreach(program ${programs})

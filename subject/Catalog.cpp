@@ -58,7 +58,6 @@ static constexpr KnownSubject Catalog[] = {
     {"licm", 5, nullptr, "loop-mssa(licm)",
      "shared-places invariant-loop phi-chain"},
     {"sroa", 1, nullptr, "sroa", "slices"},
-    {"dfa-jump-threading", 1, nullptr, "dfa-jump-threading", "state-machine"},
     {"sccp", 1, nullptr, "sccp", "shared-places"},
     {"slsr", 1, nullptr, "slsr", "select-tree matrix-loop"},
     {"separate-const-offset-from-gep", 1, nullptr,
@@ -78,7 +77,8 @@ static constexpr KnownSubject Catalog[] = {
     {"small-passes", 3, nullptr,
      "vector-combine,aggressive-instcombine,mldst-motion,sink,jump-threading,"
      "sroa",
-     "shared-places twin-paths copy-chain pieces pointer-phi table-lookup"},
+     "shared-places twin-paths copy-chain pieces pointer-phi table-lookup "
+     "state-machine"},
     {"address-passes", 2, nullptr,
      "alignment-from-assumptions,correlated-propagation,nary-reassociate,"
      "speculative-execution,scalarizer<load-store>,scalarize-masked-mem-intrin,"
@@ -109,7 +109,6 @@ static constexpr KnownSubject Catalog[] = {
      "shared-places carried-loop", "", "-unroll-count=2"},
     {"loop-unroll-and-jam-forced", 1, nullptr, "loop(loop-unroll-and-jam)",
      "matrix-loop", "", "-allow-unroll-and-jam -unroll-and-jam-count=2"},
-    {"loop-bound-split", 1, nullptr, "loop(loop-bound-split)", "phased-loop"},
     {"loop-rotate", 1, nullptr, "loop(loop-rotate)", "shared-places"},
     {"indvars", 1, nullptr, "loop(indvars)",
      "counted-loop shared-places forked-loop"},
@@ -129,10 +128,15 @@ static constexpr KnownSubject Catalog[] = {
     {"ipsccp", 1, nullptr, "ipsccp", "callers call-graph"},
     {"inline", 2, nullptr, "inline", "callers call-graph"},
     {"mergefunc", 1, nullptr, "mergefunc", "twin-callees"},
-    {"iroutliner", 1, nullptr, "iroutliner", "twin-paths twin-callees", "",
-     "-ir-outlining-no-cost"},
     {"tailcallelim", 1, nullptr, "tailcallelim",
      "callers call-graph tail-calls"},
+
+    // Each has a bug that shows under ever new signatures, which would fail
+    // every run of --all. None is on by default in LLVM.
+    {"dfa-jump-threading", 0, nullptr, "dfa-jump-threading", "state-machine"},
+    {"loop-bound-split", 0, nullptr, "loop(loop-bound-split)", "phased-loop"},
+    {"iroutliner", 0, nullptr, "iroutliner", "twin-paths twin-callees", "",
+     "-ir-outlining-no-cost"},
 
     // These two flags mend what SVF is known to get wrong by default.
     {"svf-ander", 0, nullptr, "", "whole-program", "", "-blk -ff-eq-base"},

@@ -242,7 +242,7 @@ private:
     }
     for (unsigned I = 0; I < Call.arg_size(); ++I) {
       O.Notes.push_back(Annotations::ofArgument(Call, I));
-      P.MakesPromises |= O.Call == CallKind::Defined &&
+      P.MakesPromises |= (O.Call == CallKind::Defined || !Callee) &&
                          Call.paramHasAttr(I, Attribute::NoAlias);
     }
     // Nothing says that a callee's `noundef` covers what the call makes poison.
@@ -343,6 +343,16 @@ private:
     return O;
   }
 
+  /// `writable` lets a pass load the bytes and store them back, even where the
+  /// original only writes.
+  bool mayWriteBack(const Argument &A) const {
+    const Function *Was =
+        Before ? Before->getFunction(A.getParent()->getName()) : nullptr;
+    return Was && Was->getFunctionType() == A.getParent()->getFunctionType() &&
+           Was->hasParamAttribute(A.getArgNo(), Attribute::Writable) &&
+           allowedThrough(*Was->getArg(A.getArgNo())) == ModRefInfo::Mod;
+  }
+
   Parameter decode(const Argument &A, Slot At) const {
     Parameter Result{&A, At, leafTypes(A.getType())};
     for (Type *Leaf : Result.Leaves)
@@ -352,6 +362,8 @@ private:
       Result.Notes.Alignment = Align(1);
     const AttributeSet Set = A.getAttributes();
     Result.Allowed = allowedThrough(A);
+    if (mayWriteBack(A))
+      Result.Allowed |= ModRefInfo::Ref;
     Result.NoAlias = A.hasNoAliasAttr();
     Result.Borrowed = Set.hasAttribute(Attribute::Captures);
     for (const auto Kind :

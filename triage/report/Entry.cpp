@@ -97,6 +97,9 @@ Expected<Entry> Entry::of(const Bug &B) {
   append_values(Result.Paths, Chosen->Subjects.Opt, Chosen->Subjects.Svf,
                 R.OldIn);
   Result.IsPointsTo = Chosen->Subjects.isPointsTo();
+  if (const Analysis *Kind = Chosen->Subjects.analysis();
+      Kind && Kind->AddProbes)
+    Result.WithoutProbes = StringRef(Result.Program).trim('\n').str() + '\n';
   if (Error E = reproduce(R, *F).moveInto(Result.Stock))
     Result.Problem = toString(std::move(E));
   else if (!Result.IsPointsTo)

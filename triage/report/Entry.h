@@ -18,6 +18,9 @@ struct Entry {
   bool IsPointsTo = false;
   /// As IR text that holds only printable characters.
   std::string Program;
+  /// The reduced program, if Program has calls added that make `opt` print the
+  /// wrong answer.
+  std::string WithoutProbes;
   /// Unset if no stock tool shows it. Problem then says why.
   std::optional<Reproduction> Stock;
   std::string Problem;

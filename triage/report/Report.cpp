@@ -15,8 +15,8 @@ using report::Entry;
 using Files = std::map<std::string, std::string>;
 
 static constexpr std::array FilesOfABug = {
-    "report.md", "program.ll", "test.ll",  "reproduce.sh",
-    "trace.md",  "driver.c",   "program.c"};
+    "report.md", "program.ll", "test.ll",   "reproduce.sh",
+    "trace.md",  "driver.c",   "program.c", "reduced.ll"};
 
 static bool isOurs(const std::string &Path) {
   if (!fs::is_regular_file(Path))
@@ -48,6 +48,9 @@ static Files filesFor(const report::Run &Whole, const std::string &Folder) {
     std::string Home = Folder + "/" + E.Id + "/";
     All[Home + "report.md"] = E.withoutPaths(draft(E));
     All[Home + "program.ll"] = "; " + report::Stamp.str() + ".\n\n" + E.Program;
+    if (!E.WithoutProbes.empty())
+      All[Home + "reduced.ll"] =
+          "; " + report::Stamp.str() + ".\n\n" + E.WithoutProbes;
     All[Home + "trace.md"] = E.withoutPaths(trace(E));
     auto InC = [](StringRef Source) {
       return "// " + report::Stamp.str() + ".\n\n" + Source.str();
