@@ -209,6 +209,8 @@ void start(void) {
       say("cannot start a process\nended\n");
     else if (signal == 0)
       say("ended\n");
+    else if (signal == 4)
+      say("ended by SIGILL\n");
     else if (signal == 11)
       say("ended by SIGSEGV\n");
     else if (signal == TIMER_SIGNAL)

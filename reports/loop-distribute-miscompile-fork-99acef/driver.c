@@ -15,16 +15,15 @@ void *memcpy(void *to, const void *from, word size);
 static unsigned run, calls;
 
 void ir_f(word a0, word a1, word a2, u64 a3);
+extern char ir_seen[];
 static char *m1;
 
 static void run0(void) {
-  static _Alignas(64) char array1[40];
+  static _Alignas(64) char array1[25];
   m1 = array1 + 0;
-  memcpy(m1 + 0xf,
-         "\xff\x00\x00\x00\x00\x00\x00\x00\x88", 9);
-  put(m1 + 0x1f, 8, 0x145d19f2c1fb4888);
-  ir_f((word)(m1 + 0xf), (word)(m1 + 0xf), (word)(m1), 2);
-  dump("m1 + 0xf", m1 + 0xf, 8);
+  ir_f((word)(m1 + 8), (word)(m1 + 8), (word)(m1), 1);
+  dump("m1 + 8", m1 + 8, 8);
+  dump("ir_seen", ir_seen, 8);
 }
 
 static void (*const runs[])(void) = {run0};
@@ -211,6 +210,8 @@ void start(void) {
       say("cannot start a process\nended\n");
     else if (signal == 0)
       say("ended\n");
+    else if (signal == 4)
+      say("ended by SIGILL\n");
     else if (signal == 11)
       say("ended by SIGSEGV\n");
     else if (signal == TIMER_SIGNAL)

@@ -16,15 +16,24 @@ there() { echo 'The bug shows.'; status=1; exit; }
 gone() { echo 'The bug does not show.'; status=0; exit; }
 
 cat >program.ll <<'EOF'
+@ir_seen = global i64 0, align 8
+
 define void @ir_f(ptr %a, ptr %b, ptr %c, i64 %n) {
 entry:
   br label %loop
 
 loop:                                             ; preds = %loop, %entry
+  %sum.0 = phi i64 [ 0, %entry ], [ %sum3, %loop ]
   %iv = phi i64 [ 0, %entry ], [ %iv.next, %loop ]
   %gep = getelementptr i64, ptr %a, i64 %n
   %v = load i64, ptr %gep, align 1
   %v.2 = load i64, ptr %b, align 1
+  %again = load i64, ptr %gep, align 1
+  %sum2 = add i64 %sum.0, %again
+  store i64 5859553999884210513, ptr %b, align 1
+  %again1 = load i64, ptr %gep, align 1
+  %0 = mul i64 %again1, 3
+  %sum3 = add i64 %sum2, %0
   %sel = select i1 true, ptr %c, ptr %a
   %gep.2 = getelementptr i64, ptr %sel, i64 %n
   %v.3 = load i64, ptr %gep.2, align 1
@@ -35,6 +44,7 @@ loop:                                             ; preds = %loop, %entry
   br i1 %ec, label %loop, label %exit, !llvm.loop !0
 
 exit:                                             ; preds = %loop
+  store i64 %sum3, ptr @ir_seen, align 4
   ret void
 }
 
@@ -58,16 +68,15 @@ void *memcpy(void *to, const void *from, word size);
 static unsigned run, calls;
 
 void ir_f(word a0, word a1, word a2, u64 a3);
+extern char ir_seen[];
 static char *m1;
 
 static void run0(void) {
-  static _Alignas(64) char array1[40];
+  static _Alignas(64) char array1[25];
   m1 = array1 + 0;
-  memcpy(m1 + 0xf,
-         "\xff\x00\x00\x00\x00\x00\x00\x00\x88", 9);
-  put(m1 + 0x1f, 8, 0x145d19f2c1fb4888);
-  ir_f((word)(m1 + 0xf), (word)(m1 + 0xf), (word)(m1), 2);
-  dump("m1 + 0xf", m1 + 0xf, 8);
+  ir_f((word)(m1 + 8), (word)(m1 + 8), (word)(m1), 1);
+  dump("m1 + 8", m1 + 8, 8);
+  dump("ir_seen", ir_seen, 8);
 }
 
 static void (*const runs[])(void) = {run0};
@@ -254,6 +263,8 @@ void start(void) {
       say("cannot start a process\nended\n");
     else if (signal == 0)
       say("ended\n");
+    else if (signal == 4)
+      say("ended by SIGILL\n");
     else if (signal == 11)
       say("ended by SIGSEGV\n");
     else if (signal == TIMER_SIGNAL)

@@ -16,11 +16,14 @@ there() { echo 'The bug shows.'; status=1; exit; }
 gone() { echo 'The bug does not show.'; status=0; exit; }
 
 cat >program.ll <<'EOF'
-define void @f(ptr %a, ptr %b) {
+@ir_seen = global i64 0, align 8
+
+define void @ir_f(ptr %a, ptr %b) {
 entry:
   br label %outer.loop
 
 outer.loop:                                       ; preds = %outer.latch, %entry
+  %sum.0 = phi i64 [ 0, %entry ], [ %sum3, %outer.latch ]
   %outer.iv = phi i64 [ 2, %entry ], [ %outer.iv.next, %outer.latch ]
   br label %loop
 
@@ -35,6 +38,12 @@ loop:                                             ; preds = %loop, %outer.loop
 
 else:                                             ; preds = %loop
   %v = load i64, ptr %b, align 1, !alias.scope !0
+  %again = load i64, ptr %b, align 1, !alias.scope !0
+  %sum2 = add i64 %sum.0, %again
+  store i64 5859553999884210513, ptr %gep, align 1, !noalias !0
+  %again1 = load i64, ptr %b, align 1, !alias.scope !0
+  %0 = mul i64 %again1, 3
+  %sum3 = add i64 %sum2, %0
   %ec.2 = icmp sge i64 %v, 1
   br i1 %ec.2, label %exit.2, label %outer.latch
 
@@ -44,9 +53,11 @@ outer.latch:                                      ; preds = %else
   br i1 %ec.3, label %outer.loop, label %exit
 
 exit:                                             ; preds = %outer.latch
+  store i64 %sum3, ptr @ir_seen, align 4
   ret void
 
 exit.2:                                           ; preds = %else
+  store i64 %sum3, ptr @ir_seen, align 4
   ret void
 }
 
@@ -60,62 +71,244 @@ attributes #0 = { nocallback nofree nosync nounwind willreturn memory(inaccessib
 !2 = distinct !{!2}
 EOF
 
-cat >wrong.txt <<'EOF'
-define void @f(ptr %a, ptr %b) {
-entry:
-%scevgep = getelementptr i8, ptr %a, i64 8
-br label %outer.loop
+cat >driver.c <<'EOF1'
+typedef unsigned long word;
+typedef unsigned long long u64;
 
-outer.loop:
-%outer.iv = phi i64 [ 2, %entry ], [ %outer.iv.next, %outer.latch ]
-call void @llvm.memset.p0.i64(ptr align 1 %scevgep, i8 0, i64 16, i1 false), !noalias !0
-br label %loop
+static void say(const char *text);
+static void stop(const char *text);
+static void show(const char *name, u64 value);
+static void dump(const char *name, const char *bytes, word size);
+static u64 get(const char *at, word size);
+static void put(char *at, word size, u64 value);
+static char *map(word address, word size);
+static void read_only(word address, word size);
+void *memcpy(void *to, const void *from, word size);
+static unsigned run, calls;
 
-loop:
-%iv = phi i64 [ 2, %outer.loop ], [ %iv.next, %loop ]
-call void @llvm.experimental.noalias.scope.decl(metadata !0)
-%gep = getelementptr i64, ptr %a, i64 %iv
-%iv.next = add i64 %iv, -1
-%ec = icmp sgt i64 %iv.next, 0
-br i1 %ec, label %loop, label %else
+void ir_f(word a0, word a1);
+extern char ir_seen[];
+static char *m2;
 
-else:
-%v = load i64, ptr %b, align 1, !alias.scope !0
-%ec.2 = icmp sge i64 %v, 1
-br i1 %ec.2, label %exit.2, label %outer.latch
-
-outer.latch:
-%outer.iv.next = add i64 %outer.iv, -1
-%ec.3 = icmp ne i64 %outer.iv.next, 0
-br i1 %ec.3, label %outer.loop, label %exit
-
-exit:
-ret void
-
-exit.2:
-ret void
+static void run0(void) {
+  static _Alignas(64) char array2[32];
+  m2 = array2 + 0;
+  memcpy(m2 + 8,
+         "\x2c\x96\xad\x96\x47\x31\x57\x5a\x5d\x9e\x3e\x84\x17\xec\x55\xf6"
+         "\xf6\xd0\x0c\xe9\xce\x74\xea", 23);
+  put(ir_seen, 8, 0x62d0c38e4b38496c);
+  ir_f((word)(m2), (word)(m2 + 0x17));
+  dump("m2 + 8", m2 + 8, 16);
+  dump("ir_seen", ir_seen, 8);
 }
 
-; Function Attrs: nocallback nofree nosync nounwind willreturn memory(inaccessiblemem: readwrite)
-declare void @llvm.experimental.noalias.scope.decl(metadata) #0
+static void (*const runs[])(void) = {run0};
 
-; Function Attrs: nocallback nofree nounwind willreturn memory(argmem: write)
-declare void @llvm.memset.p0.i64(ptr writeonly captures(none), i8, i64, i1 immarg) #1
+/* Linux on x86_64. */
+enum {
+  BIG = 0,
+  WRITE = 1, EXIT = 60, MMAP = 9, MPROTECT = 10, GETPID = 39, CLONE = 56,
+  WAIT4 = 61, SETITIMER = 38, PRCTL = 157, PRIVATE_ZEROS = 0x4022,
+  CHILD_SIGNAL = 17, TIMER_SIGNAL = 27
+};
+word sys(word number, word, word, word, word, word, word);
+__asm__(".text; .globl sys; .p2align 2; sys:\n"
+        "mov %rdi, %rax\n"
+        "mov %rsi, %rdi\n"
+        "mov %rdx, %rsi\n"
+        "mov %rcx, %rdx\n"
+        "mov %r8, %r10\n"
+        "mov %r9, %r8\n"
+        "mov 8(%rsp), %r9\n"
+        "syscall\n"
+        "ret\n");
 
-attributes #0 = { nocallback nofree nosync nounwind willreturn memory(inaccessiblemem: readwrite) }
-attributes #1 = { nocallback nofree nounwind willreturn memory(argmem: write) }
+/* The rest is the same for every program. It needs no C library. */
 
-!0 = !{!1}
-EOF
+void *memmove(void *to, const void *from, word size) {
+  char *t = to;
+  const char *f = from;
+  for (word i = 0; i < size; ++i) {
+    word k = (word)t < (word)f ? i : size - 1 - i;
+    t[k] = f[k];
+  }
+  return to;
+}
 
-"$OPT" -passes=loop-idiom -S program.ll >output.txt 2>&1 ||
-  { cat output.txt >&2; exit; }
-cat output.txt
-export LC_ALL=C
-{ tr '\t' ' ' | tr -c ' -~\n' '[?*]' |
-  sed 's/; preds = .*//; s/0x[0-9a-f]\{12\}\([):]\)/0xADDRESS\1/
-    s/  */ /g; s/^ //; s/ $//'; } <output.txt >plain.txt
-case $(cat plain.txt) in
-*"$(cat wrong.txt)"*) printf '\nThis part is wrong:\n' && cat wrong.txt && there ;;
-*) gone ;;
-esac
+void *memcpy(void *to, const void *from, word size) {
+  return memmove(to, from, size);
+}
+
+void *memset(void *to, int byte, word size) {
+  for (word i = 0; i < size; ++i)
+    ((char *)to)[i] = (char)byte;
+  return to;
+}
+
+int memcmp(const void *a, const void *b, word size) {
+  const unsigned char *x = a, *y = b;
+  for (word i = 0; i < size; ++i)
+    if (x[i] != y[i])
+      return x[i] - y[i];
+  return 0;
+}
+
+int bcmp(const void *a, const void *b, word size) { return memcmp(a, b, size); }
+
+word strlen(const char *text) {
+  word size = 0;
+  while (text[size])
+    ++size;
+  return size;
+}
+
+static void say(const char *text) {
+  sys(WRITE, 1, (word)text, strlen(text), 0, 0, 0);
+}
+
+static void stop(const char *text) {
+  say(text);
+  sys(EXIT, 0, 0, 0, 0, 0, 0);
+}
+
+static void show(const char *name, u64 value) {
+  char text[20] = {0};
+  char *digit = text + 18;
+  *digit = '\n';
+  do
+    *--digit = "0123456789abcdef"[value & 15];
+  while (value >>= 4);
+  say(name);
+  say(" = 0x");
+  say(digit);
+}
+
+static void dump(const char *name, const char *bytes, word size) {
+  say(name);
+  if (size > 32) {
+    u64 hash = 0;
+    for (word i = 0; i < size; ++i)
+      hash = hash * 1000003 + (unsigned char)bytes[i];
+    show(", hashed", hash);
+    return;
+  }
+  char text[100] = {':'};
+  for (word i = 0; i < size; ++i) {
+    text[3 * i + 1] = ' ';
+    text[3 * i + 2] = "0123456789abcdef"[bytes[i] >> 4 & 15];
+    text[3 * i + 3] = "0123456789abcdef"[bytes[i] & 15];
+  }
+  text[3 * size + 1] = '\n';
+  say(text);
+}
+
+static u64 get(const char *at, word size) {
+  u64 value = 0;
+  memcpy((char *)&value + (BIG ? 8 - size : 0), at, size);
+  return value;
+}
+
+static void put(char *at, word size, u64 value) {
+  memcpy(at, (char *)&value + (BIG ? 8 - size : 0), size);
+}
+
+/* With 0, any address will do. */
+static char *map(word address, word size) {
+  word got = sys(MMAP, address, size, 3, PRIVATE_ZEROS, -1, 0);
+  if (got < 4096 || got > -4096UL || (address && got != address))
+    stop("cannot map memory\n");
+  return (char *)got;
+}
+
+static void read_only(word address, word size) {
+  sys(MPROTECT, address, size, 1, 0, 0, 0);
+}
+
+/* A block starts a page, and has its size ahead of it. */
+void *malloc(word size) {
+  word *block = (word *)(map(0, size + 4097) + 4096);
+  block[-1] = size;
+  return block;
+}
+void *calloc(word count, word size) { return malloc(count * size); }
+void *aligned_alloc(word alignment, word size) {
+  (void)alignment;
+  return malloc(size);
+}
+void *realloc(void *old, word size) {
+  word had = old ? ((word *)old)[-1] : 0;
+  return memcpy(malloc(size), old, had < size ? had : size);
+}
+void free(void *block) { (void)block; }
+
+#if __SIZEOF_LONG__ == 4
+/* What 32-bit code calls to divide. */
+static u64 divide(u64 a, u64 b, int want_rest) {
+  u64 rest = 0;
+  for (int i = 0; i < 64; ++i) {
+    int carry = (int)(rest >> 63);
+    rest = rest << 1 | a >> 63;
+    a <<= 1;
+    if (carry || rest >= b) {
+      rest -= b;
+      a |= 1;
+    }
+  }
+  return want_rest ? rest : a;
+}
+static u64 negate(u64 a, u64 sign) { return sign >> 63 ? -a : a; }
+u64 __udivdi3(u64 a, u64 b) { return divide(a, b, 0); }
+u64 __umoddi3(u64 a, u64 b) { return divide(a, b, 1); }
+u64 __divdi3(u64 a, u64 b) {
+  return negate(divide(negate(a, a), negate(b, b), 0), a ^ b);
+}
+u64 __moddi3(u64 a, u64 b) {
+  return negate(divide(negate(a, a), negate(b, b), 1), a);
+}
+#endif
+
+/* Each run has a process of its own, and two seconds of processor time. */
+void start(void) {
+  for (; run < sizeof runs / sizeof *runs; ++run) {
+    word parent = sys(GETPID, 0, 0, 0, 0, 0, 0);
+    sys(CLONE, CHILD_SIGNAL, 0, 0, 0, 0, 0);
+    if (sys(GETPID, 0, 0, 0, 0, 0, 0) != parent) {
+      long timer[4] = {0, 0, 2, 0};
+      sys(SETITIMER, 2, (word)timer, 0, 0, 0, 0);
+      sys(PRCTL, 4 /* PR_SET_DUMPABLE */, 0, 0, 0, 0, 0);
+      runs[run]();
+      stop("");
+    }
+    int status = -1;
+    sys(WAIT4, -1, (word)&status, 0, 0, 0, 0);
+    int signal = status & 127;
+    if (status == -1)
+      say("cannot start a process\nended\n");
+    else if (signal == 0)
+      say("ended\n");
+    else if (signal == 4)
+      say("ended by SIGILL\n");
+    else if (signal == 11)
+      say("ended by SIGSEGV\n");
+    else if (signal == TIMER_SIGNAL)
+      say("ended by the time limit\n");
+    else
+      show("ended by signal", signal);
+  }
+  stop("");
+}
+EOF1
+
+clang-22 --target=x86_64-unknown-linux-gnu -mstackrealign -ffreestanding -fno-pic -w -c driver.c
+llc-22 -O0 -fast-isel=false -mtriple=x86_64-unknown-linux-gnu -relocation-model=static -filetype=obj program.ll -o before.o
+ld.lld-22 -e start -z separate-loadable-segments --image-base=0x20000000 before.o driver.o -o before
+./before > before.txt
+"$OPT" '-passes=function(loop-idiom),default<O2>' -S program.ll -o after.ll
+llc-22 -O0 -fast-isel=false -mtriple=x86_64-unknown-linux-gnu -relocation-model=static -filetype=obj after.ll -o after.o
+ld.lld-22 -e start -z separate-loadable-segments --image-base=0x20000000 after.o driver.o -o after
+./after > after.txt
+
+echo 'Before:' && cat before.txt
+echo 'After:' && cat after.txt
+cmp -s before.txt after.txt && gone
+there

@@ -14,14 +14,17 @@ static void read_only(word address, word size);
 void *memcpy(void *to, const void *from, word size);
 static unsigned run, calls;
 
-void ir_f(u64 a0, word a1);
+void ir_f(word a0);
+extern char ir_seen[];
 static char *m1;
 
 static void run0(void) {
-  static _Alignas(64) char array1[1025];
+  static _Alignas(64) char array1[2];
   m1 = array1 + 0;
-  ir_f(2, (word)(m1));
-  dump("m1", m1, 4);
+  put(m1, 1, 0xff);
+  put(ir_seen, 8, 0xffffffffffffffff);
+  ir_f((word)(m1));
+  dump("ir_seen", ir_seen, 8);
 }
 
 static void (*const runs[])(void) = {run0};
@@ -146,8 +149,21 @@ static void read_only(word address, word size) {
   sys(MPROTECT, address, size, 1, 0, 0, 0);
 }
 
-void *malloc(word size) { return map(0, size + 1); }
+/* A block starts a page, and has its size ahead of it. */
+void *malloc(word size) {
+  word *block = (word *)(map(0, size + 4097) + 4096);
+  block[-1] = size;
+  return block;
+}
 void *calloc(word count, word size) { return malloc(count * size); }
+void *aligned_alloc(word alignment, word size) {
+  (void)alignment;
+  return malloc(size);
+}
+void *realloc(void *old, word size) {
+  word had = old ? ((word *)old)[-1] : 0;
+  return memcpy(malloc(size), old, had < size ? had : size);
+}
 void free(void *block) { (void)block; }
 
 #if __SIZEOF_LONG__ == 4
@@ -195,6 +211,8 @@ void start(void) {
       say("cannot start a process\nended\n");
     else if (signal == 0)
       say("ended\n");
+    else if (signal == 4)
+      say("ended by SIGILL\n");
     else if (signal == 11)
       say("ended by SIGSEGV\n");
     else if (signal == TIMER_SIGNAL)

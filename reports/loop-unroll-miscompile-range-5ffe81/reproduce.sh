@@ -16,24 +16,29 @@ there() { echo 'The bug shows.'; status=1; exit; }
 gone() { echo 'The bug does not show.'; status=0; exit; }
 
 cat >program.ll <<'EOF'
-define void @ir_f(i64 %n, ptr %a) {
+@ir_seen = global i64 0, align 8
+
+define void @ir_f(ptr %a) {
 entry:
   br label %loop
 
 loop:                                             ; preds = %loop, %entry
-  %iv = phi i64 [ 0, %entry ], [ %iv.next, %loop ]
-  %v = load i32, ptr %a, align 1
-  store i32 %v, ptr %a, align 1
-  %v.2 = load i32, ptr %a, align 1, !range !0
-  %iv.next = add i64 %iv, 1
-  %ec = icmp ne i64 %iv.next, %n
+  %sum.0 = phi i64 [ 0, %entry ], [ %sum1, %loop ]
+  %v = load i8, ptr %a, align 1, !range !0
+  %v.2 = load i8, ptr %a, align 1
+  %0 = sub i8 %v.2, 0
+  %inside = icmp ult i8 %0, 8
+  %1 = zext i1 %inside to i64
+  %sum1 = add i64 %sum.0, %1
+  %ec = icmp ult i8 %v.2, 1
   br i1 %ec, label %loop, label %exit
 
 exit:                                             ; preds = %loop
+  store i64 %sum1, ptr @ir_seen, align 4
   ret void
 }
 
-!0 = !{i32 1, i32 2}
+!0 = !{i8 0, i8 8}
 EOF
 
 cat >driver.c <<'EOF1'
@@ -51,14 +56,17 @@ static void read_only(word address, word size);
 void *memcpy(void *to, const void *from, word size);
 static unsigned run, calls;
 
-void ir_f(u64 a0, word a1);
+void ir_f(word a0);
+extern char ir_seen[];
 static char *m1;
 
 static void run0(void) {
-  static _Alignas(64) char array1[1025];
+  static _Alignas(64) char array1[2];
   m1 = array1 + 0;
-  ir_f(2, (word)(m1));
-  dump("m1", m1, 4);
+  put(m1, 1, 0xff);
+  put(ir_seen, 8, 0xffffffffffffffff);
+  ir_f((word)(m1));
+  dump("ir_seen", ir_seen, 8);
 }
 
 static void (*const runs[])(void) = {run0};
@@ -183,8 +191,21 @@ static void read_only(word address, word size) {
   sys(MPROTECT, address, size, 1, 0, 0, 0);
 }
 
-void *malloc(word size) { return map(0, size + 1); }
+/* A block starts a page, and has its size ahead of it. */
+void *malloc(word size) {
+  word *block = (word *)(map(0, size + 4097) + 4096);
+  block[-1] = size;
+  return block;
+}
 void *calloc(word count, word size) { return malloc(count * size); }
+void *aligned_alloc(word alignment, word size) {
+  (void)alignment;
+  return malloc(size);
+}
+void *realloc(void *old, word size) {
+  word had = old ? ((word *)old)[-1] : 0;
+  return memcpy(malloc(size), old, had < size ? had : size);
+}
 void free(void *block) { (void)block; }
 
 #if __SIZEOF_LONG__ == 4
@@ -232,6 +253,8 @@ void start(void) {
       say("cannot start a process\nended\n");
     else if (signal == 0)
       say("ended\n");
+    else if (signal == 4)
+      say("ended by SIGILL\n");
     else if (signal == 11)
       say("ended by SIGSEGV\n");
     else if (signal == TIMER_SIGNAL)
@@ -247,7 +270,7 @@ clang-22 --target=x86_64-unknown-linux-gnu -mstackrealign -ffreestanding -fno-pi
 llc-22 -O0 -fast-isel=false -mtriple=x86_64-unknown-linux-gnu -relocation-model=static -filetype=obj program.ll -o before.o
 ld.lld-22 -e start -z separate-loadable-segments --image-base=0x20000000 before.o driver.o -o before
 ./before > before.txt
-"$OPT" -passes=loop-unroll,sccp,simplifycfg -unroll-count=2 -S program.ll -o after.ll
+"$OPT" -passes=loop-unroll,early-cse,jump-threading,correlated-propagation -unroll-count=2 -S program.ll -o after.ll
 llc-22 -O0 -fast-isel=false -mtriple=x86_64-unknown-linux-gnu -relocation-model=static -filetype=obj after.ll -o after.o
 ld.lld-22 -e start -z separate-loadable-segments --image-base=0x20000000 after.o driver.o -o after
 ./after > after.txt
