@@ -155,6 +155,8 @@ private:
   Recording New;
   std::string Code;
   std::string Prints;
+  /// What a stub does before it ends the run.
+  std::string AtHalt;
   std::map<std::string, std::string> StubCode;
 };
 
@@ -543,7 +545,7 @@ Error Driver::RunWriter::act(std::string &Out, const RecordedCall &C,
   store(Out, Writes);
   const Type *T = Callee.getReturnType();
   if (!C.Effect.Returns)
-    Out += "  stop(\"does not return\\n\");\n";
+    Out += AtHalt + "  stop(\"does not return\\n\");\n";
   else if (T->isVoidTy())
     Out += "  return;\n";
   else if (T->isFloatingPointTy())
@@ -631,8 +633,12 @@ Expected<std::string> Driver::RunWriter::write() {
     return E;
   setUpMemory();
   protect();
+  if (R.After && Old.MayUnwind)
+    showMemory(AtHalt, Old.Final);
+  const std::string PrintsAtHalt = std::exchange(Prints, "");
   if (Error E = writeStubs())
     return E;
+  Prints += PrintsAtHalt;
   call();
   for (const auto &[Symbol, Text] : StubCode)
     D.Stubs[Symbol].Body += Text;

@@ -46,6 +46,8 @@ struct Recording {
   bool Defined = false;
   /// It ended in a call that does not return.
   bool Halted = false;
+  /// That call may unwind instead, and the caller would then see memory.
+  bool MayUnwind = false;
   exec::OwnedRow Result;
   /// Of the bytes that it touched or was to watch.
   Picture Initial;

@@ -18,7 +18,11 @@ Type *anyType(Builder &B) {
   if (B.wants(Ingredient::PaddedType)) {
     if (B.module().getTargetTriple().isX86() && B.Rng.oneIn(5))
       return Type::getX86_FP80Ty(B.getContext());
-    return B.getIntNTy(B.Rng.pick({6, 23, 24, 24, 48}));
+    Type *Odd = B.getIntNTy(B.Rng.pick({6, 23, 24, 24, 48}));
+    // A vector has no padding between its lanes, although an array has.
+    return Odd->isIntegerTy(48) && B.Rng.oneIn(2)
+               ? FixedVectorType::get(B.getIntNTy(24), 2)
+               : Odd;
   }
   if (B.wants(Ingredient::PointerType))
     return B.PtrTy;

@@ -1,4 +1,6 @@
 #include "triage/confirm/Hosts.h"
+#include "ir/InputModel.h"
+#include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 
@@ -9,8 +11,22 @@ using namespace replay;
 /// The platforms that come first have each byte order with each pointer size.
 static constexpr size_t StandIns = 4;
 
-std::vector<Host> hostsFor(const Function &F, const Witness &Input,
-                           bool WantsCosts) {
+/// An object that lies a few bytes from null can then be mapped.
+static bool enlargeOffsets(Function &F) {
+  bool Changed = false;
+  for (Instruction &I : instructions(F))
+    if (isa<GetElementPtrInst>(I) && I.getNumOperands() == 2)
+      if (const auto *Offset = dyn_cast<ConstantInt>(I.getOperand(1));
+          Offset && Offset->getBitWidth() >= 32) {
+        I.setOperand(1, ConstantInt::get(Offset->getType(),
+                                         Offset->getValue() + (1 << 24)));
+        Changed = true;
+      }
+  return Changed;
+}
+
+static std::vector<Host> platformsFor(const Function &F, const Witness &Input,
+                                      bool WantsCosts) {
   const Triple &Own = F.getParent()->getTargetTriple();
   std::vector<Host> Hosts;
   auto Add = [&](const Platform &P, bool Retarget) {
@@ -43,6 +59,18 @@ std::vector<Host> hostsFor(const Function &F, const Witness &Input,
   }
   for (const Platform *P : ArrayRef(Others).take_front(2))
     Add(*P, /*Retarget=*/true);
+  return Hosts;
+}
+
+std::vector<Host> hostsFor(const Function &F, const Witness &Input,
+                           bool WantsCosts) {
+  std::vector<Host> Hosts = platformsFor(F, Input, WantsCosts);
+  if (modelOf(Input, F).Addresses == AddressModel::Any)
+    if (Variant Far = Variant::copyOf(*Hosts[0].Copy.Program, Input);
+        enlargeOffsets(*Far.Program)) {
+      Far.Change = "given larger constant offsets";
+      Hosts.push_back({Hosts[0].Target, std::move(Far)});
+    }
   return Hosts;
 }
 

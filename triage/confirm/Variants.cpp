@@ -65,6 +65,10 @@ public:
   /// promises. A pass that has spread the promise has made that a constant.
   bool testRange(const LoadInst &Model);
 
+  /// Has a new function call the program, and then test its pointers for null.
+  /// That caller relies on the attributes that a pass has inferred.
+  bool addCaller();
+
   /// Null if the result is not valid.
   std::optional<Variant> finish(StringRef Change);
 
@@ -356,6 +360,28 @@ bool Editor::testRange(const LoadInst &Model) {
   return !Observed.empty();
 }
 
+bool Editor::addCaller() {
+  Function &Callee = *V.Program;
+  if (!Callee.use_empty() || Callee.isVarArg())
+    return false;
+  V.Program = Function::Create(Callee.getFunctionType(), Callee.getLinkage(),
+                               "", *V.Owner);
+  V.Program->copyAttributesFrom(&Callee);
+  V.Program->takeName(&Callee);
+  Callee.setName("callee");
+  Callee.addFnAttr(Attribute::NoInline);
+  B.SetInsertPoint(BasicBlock::Create(B.getContext(), "entry", V.Program));
+  const SmallVector<Value *> Arguments(make_pointer_range(V.Program->args()));
+  CallInst *Call = B.CreateCall(&Callee, Arguments);
+  Call->setCallingConv(Callee.getCallingConv());
+  Call->setAttributes(Callee.getAttributes());
+  for (Value *A : Arguments)
+    if (A->getType()->isPointerTy())
+      observe(cast<Instruction>(B.CreateIsNull(A, "null")));
+  B.CreateRet(Call->getType()->isVoidTy() ? nullptr : Call);
+  return true;
+}
+
 bool Editor::addRival(Instruction &Stray, uint64_t Address) {
   Value *Pointer = getLoadStorePointerOperand(&Stray);
   auto Home = find_if(V.Input.Objects, [&](const Witness::Object &O) {
@@ -468,6 +494,7 @@ std::vector<Variant> variantsOf(const Function &F, const Finding &Found) {
       if (isa<LoadInst>(Site) && Site->hasMetadata(LLVMContext::MD_range))
         Add("a test of the range of what is loaded",
             [&](Editor &E) { return E.testRange(*cast<LoadInst>(Site)); });
+    Add("a caller", [](Editor &E) { return E.addCaller(); });
     // The output may wrongly promise that two accesses are apart.
     const size_t Paired = std::min(Sites.size(), MaxPairedSites);
     for (const size_t One : seq(Paired))
