@@ -60,7 +60,7 @@ static Value *writableString(Builder &B) {
 /// A constant below \p End, an unknown that may be, or a choice of two.
 static Value *smallNumber(Builder &B, Type *Ty, int64_t End, StringRef Name) {
   Value *Known = integer(Ty, B.Rng.between(0, End - 1));
-  switch (B.Rng.below(8)) {
+  switch (B.Rng.below(11)) {
   case 0:
     return B.parameter(Ty, Name);
   case 1:

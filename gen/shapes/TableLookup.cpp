@@ -38,7 +38,7 @@ static Value *tableIndex(Builder &B) {
 static Value *entryOf(Builder &B, GlobalVariable &Table) {
   Type *Row = Table.getValueType()->getArrayElementType();
   Value *Start = &Table;
-  if (B.Rng.oneIn(4))
+  if (B.Rng.oneIn(6))
     Start = withFlags(
         B, B.CreatePtrAdd(Start, smallConstant(B, B.indexType()), "from"));
   SmallVector<Value *> Indices = {tableIndex(B)};
@@ -54,7 +54,7 @@ static Value *entryOf(Builder &B, GlobalVariable &Table) {
     Indices.insert(Indices.begin(), integer(B.indexType(), 0));
   }
   Value *Entry = withFlags(B, B.CreateGEP(Stride, Start, Indices, "p"));
-  return B.Rng.oneIn(4)
+  return B.Rng.oneIn(6)
              ? withFlags(B, B.CreatePtrAdd(
                                 Entry, smallConstant(B, B.indexType()), "p"))
              : Entry;

@@ -49,11 +49,20 @@ private:
 };
 } // namespace
 
+std::string identifierOf(const Value &V) {
+  std::string Name = V.getName().str();
+  std::ranges::replace_if(Name, std::not_fn(isAlnum), '_');
+  return Name;
+}
+
+static std::string linkageOf(const GlobalValue &G) {
+  return G.isDeclaration() ? "extern " : G.hasLocalLinkage() ? "static " : "";
+}
+
 std::string Writer::nameOf(const Value &V, StringRef Suffix) {
   auto [Entry, New] = Names.try_emplace(&V);
   if (New) {
-    std::string Stem = V.getName().str();
-    std::ranges::replace_if(Stem, std::not_fn(isAlnum), '_');
+    std::string Stem = identifierOf(V);
     // Only a name that LLVM gives a meaning may be one that C gives a meaning.
     const auto *G = dyn_cast<GlobalValue>(&V);
     if (!(G && G->isDeclaration()) &&
@@ -306,7 +315,8 @@ std::string Writer::headOf(const Function &F) {
             ? declare(A.getParamByValType(), nameOf(A, "_copy"))
             : declare(A.getType(),
                       (A.hasNoAliasAttr() ? "restrict " : "") + nameOf(A)));
-  return declare(F.getReturnType(), nameOf(F)) + "(" +
+  return (F.isDeclaration() ? "" : linkageOf(F)) +
+         declare(F.getReturnType(), nameOf(F)) + "(" +
          (Parameters.empty() ? "void" : join(Parameters, ", ")) + ")";
 }
 
@@ -348,8 +358,9 @@ Expected<std::string> Writer::run(const Module &M) {
   std::string Definitions;
   std::string Functions;
   for (const GlobalVariable &G : M.globals()) {
-    const std::string Head = declare(G.getValueType(), nameOf(G));
-    Declarations += (G.isDeclaration() ? "extern " : "") + Head + ";\n";
+    const std::string Head =
+        linkageOf(G) + declare(G.getValueType(), nameOf(G));
+    Declarations += Head + ";\n";
     if (G.hasInitializer() && !G.getInitializer()->isNullValue())
       Definitions += Head + " = " + valueOf(*G.getInitializer()) + ";\n";
   }

@@ -12,6 +12,9 @@ namespace ptrfuzz {
 /// so the caller must check that the result still shows what it should.
 llvm::Expected<std::string> writeInC(const llvm::Module &M);
 
+/// The name that a global has there, unless that is taken or reserved.
+std::string identifierOf(const llvm::Value &V);
+
 } // namespace ptrfuzz
 
 #endif

@@ -25,8 +25,14 @@ static bool isMiscompiled(const Platform &Target, const Replay &R,
             .outputIn(**Folder, Allowed));
     if (!Text)
       return nullptr;
-    return expectedToOptional(parseProgram(*Text, "program.c", F.getContext()))
-        .value_or(nullptr);
+    std::unique_ptr<Module> M =
+        expectedToOptional(parseProgram(*Text, "program.c", F.getContext()))
+            .value_or(nullptr);
+    // The witness knows globals by their names in the IR.
+    for (const GlobalValue &G : F.getParent()->global_values())
+      if (GlobalValue *InC = M ? M->getNamedValue(identifierOf(G)) : nullptr)
+        InC->setName(G.getName());
+    return M;
   };
   const std::unique_ptr<Module> Before = Emit("-Xclang -disable-llvm-passes");
   const Function *Entry = Before ? Before->getFunction(F.getName()) : nullptr;
@@ -50,7 +56,7 @@ void tryFromC(const Platform &Target, const Replay &R, Limits Allowed,
   for (const GlobalValue &G : M.global_values())
     if (const std::string Symbol = R.Linked.Symbols.lookup(G.getName());
         !Symbol.empty() && !G.getName().starts_with("llvm."))
-      Names += " -D" + G.getName().str() + "=" + Symbol;
+      Names += " -D" + identifierOf(G) + "=" + Symbol;
   const Demonstration Show{
       .Target = Target,
       .Release = LLVM_VERSION_MAJOR,

@@ -12,7 +12,7 @@ using namespace ptrfuzz;
 
 // Without vary()'s retries, which would hide a change that is broken.
 TEST(Edge, EachChangeAppliesAndMostlyLeavesARunWithoutUB) {
-  constexpr unsigned Count = 120;
+  const unsigned Count = 6 * allShapes().size();
   LLVMContext Context;
   std::vector<std::string> Programs;
   for (const unsigned Seed : seq(Count)) {
