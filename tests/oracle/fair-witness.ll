@@ -65,3 +65,16 @@ define i8 @tgt_let_out(ptr %a) {
   store i8 2, ptr %a
   ret i8 1
 }
+
+; The offset guesses where the interpreter puts the block, but the program may put it anywhere.
+; CHECK: @src_guess: pair: {{tested|unknown}}
+declare ptr @calloc(i64, i64)
+define i1 @src_guess() {
+  %p = call ptr @calloc(i64 1, i64 0)
+  %q = getelementptr i8, ptr %p, i64 -140737488355312
+  %r = icmp ne ptr %q, null
+  ret i1 %r
+}
+define i1 @tgt_guess() {
+  ret i1 true
+}

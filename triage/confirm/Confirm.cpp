@@ -75,7 +75,9 @@ public:
 private:
   std::optional<Finding> findAgain(const Function &F, const Answer &TheAnswer,
                                    const Witness &Input, bool Search);
-  void explore(const Host &H);
+  using VariantMaker = decltype(&variantsOf);
+  void tryAll(ArrayRef<Host> Hosts, VariantMaker Make);
+  void explore(const Host &H, VariantMaker Make);
   Expected<Candidate> prepare(const Platform &Target, Variant V);
   std::unique_ptr<Pair> optimize(const Candidate &C, const Recipe &Arguments,
                                  std::set<std::string> &Seen) const;
@@ -308,7 +310,7 @@ void Confirmer::askOracle(const Attempt &A) {
       tryInputs(A, relativesOf(Each.Replay, A.Both->Old, E, MaxSteps));
 }
 
-void Confirmer::explore(const Host &H) {
+void Confirmer::explore(const Host &H, VariantMaker Make) {
   if (Error E = H.Target->checkTools())
     return note(5, toString(std::move(E)));
   const Function &F = *H.Copy.Program;
@@ -327,7 +329,7 @@ void Confirmer::explore(const Host &H) {
 
   std::vector<Recipe> Recipes = recipesFor(
       Under.options(), Here->Cause, Release, F.getParent()->getTargetTriple());
-  for (Variant &V : variantsOf(F, *Here)) {
+  for (Variant &V : Make(F, *Here)) {
     Expected<Candidate> Ready = prepare(*H.Target, std::move(V));
     if (!Ready) {
       note(2, "a driver cannot run " + toString(Ready.takeError()));
@@ -357,18 +359,13 @@ void Confirmer::explore(const Host &H) {
   }
 }
 
-Confirmation Confirmer::run(const Function &F) {
-  MaxSteps = Chosen.Judging.MaxSteps;
-  if (std::optional<Bytecode> P = expectedToOptional(Bytecode::decode(F))) {
-    Machine First(*P, Found.Replay, {.MaxSteps = MaxSteps});
-    First.run();
-    MaxSteps = std::min(MaxSteps, 4 * First.steps() + SpareSteps);
-  }
-  const Analysis *Kind = Under.options().analysis();
-  const bool IsLoopClaim = Kind && Kind->IsAboutLoops;
-  for (const Host &H : hostsFor(F, Found.Replay, IsLoopClaim))
+void Confirmer::tryAll(ArrayRef<Host> Hosts, VariantMaker Make) {
+  Attempts.clear();
+  Doubtful.clear();
+  Builds = 0;
+  for (const Host &H : Hosts)
     if (!done())
-      explore(H);
+      explore(H, Make);
 
   // Each recipe gets its turn before any gets a second.
   std::map<Recipe, unsigned> Turns;
@@ -384,6 +381,20 @@ Confirmation Confirmer::run(const Function &F) {
   size_t Stride = divideCeil(Doubtful.size(), MaxDoubtfulBuilds);
   for (size_t I = 0; I < Doubtful.size(); I += Stride)
     confirmWith(Attempts[Doubtful[I].first], Doubtful[I].second);
+}
+
+Confirmation Confirmer::run(const Function &F) {
+  MaxSteps = Chosen.Judging.MaxSteps;
+  if (std::optional<Bytecode> P = expectedToOptional(Bytecode::decode(F))) {
+    Machine First(*P, Found.Replay, {.MaxSteps = MaxSteps});
+    First.run();
+    MaxSteps = std::min(MaxSteps, 4 * First.steps() + SpareSteps);
+  }
+  const Analysis *Kind = Under.options().analysis();
+  const bool IsLoopClaim = Kind && Kind->IsAboutLoops;
+  const std::vector<Host> Hosts = hostsFor(F, Found.Replay, IsLoopClaim);
+  tryAll(Hosts, variantsOf);
+  tryAll(Hosts, lastResortsOf);
   if (!Result.Confirmed && done())
     Result.Summary +=
         "; it gave up after " + std::to_string(Patience.count()) + " s";

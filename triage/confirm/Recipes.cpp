@@ -59,8 +59,7 @@ std::vector<Recipe> recipesFor(const SubjectOptions &Under, StringRef Cause,
     B.need("scoped-noalias-aa");
     for (const char *Next :
          {"gvn", "instcombine,simplifycfg", "dse", "loop-mssa(licm),gvn",
-          "early-cse<memssa>", "sccp,simplifycfg",
-          "early-cse,jump-threading,correlated-propagation"})
+          "early-cse<memssa>", "sccp,simplifycfg"})
       B.add(Own + "," + Next);
     // Not each of these is a pipeline.
     B.add((Under.isInterprocedural() ? "cgscc(" : "function(") + Own +

@@ -61,10 +61,6 @@ public:
   /// the end. An access that loses its provenance is then overlooked.
   bool isolate(unsigned Position);
 
-  /// After each access, tests whether its bytes lie in the range that \p Model
-  /// promises. A pass that has spread the promise has made that a constant.
-  bool testRange(const LoadInst &Model);
-
   /// Has a new function call the program, and then test its pointers for null.
   /// That caller relies on the attributes that a pass has inferred.
   bool addCaller();
@@ -331,35 +327,6 @@ bool Editor::isolate(unsigned Position) {
   return true;
 }
 
-bool Editor::testRange(const LoadInst &Model) {
-  const ConstantRange Range =
-      getConstantRangeFromMetadata(*Model.getMetadata(LLVMContext::MD_range));
-  auto Test = [&](Value *Read) {
-    observe(cast<Instruction>(B.CreateICmpULT(
-        B.CreateSub(Read, B.getInt(Range.getLower())),
-        B.getInt(Range.getUpper() - Range.getLower()), "inside")));
-  };
-  for (Instruction *Site : Sites) {
-    if (!isa<LoadInst, StoreInst>(Site) || !Model.getType()->isIntegerTy() ||
-        getLoadStoreType(Site) != Model.getType() ||
-        Site->hasMetadata(LLVMContext::MD_range))
-      continue;
-    B.SetInsertPoint(Site->getNextNode());
-    if (isa<LoadInst>(Site)) {
-      Test(Site);
-      continue;
-    }
-    // Past the store's guard, where a speculated store shows.
-    if (BasicBlock *Next = Site->getParent()->getSingleSuccessor())
-      B.SetInsertPoint(Next->getFirstInsertionPt());
-    if (Instruction *Again = accessLike(*Site, /*Write=*/false)) {
-      Observed.remove(Again);
-      Test(Again);
-    }
-  }
-  return !Observed.empty();
-}
-
 bool Editor::addCaller() {
   Function &Callee = *V.Program;
   if (!Callee.use_empty() || Callee.isVarArg())
@@ -489,22 +456,6 @@ std::vector<Variant> variantsOf(const Function &F, const Finding &Found) {
       isa<StoreInst>(Sites[At[1]]))
     Add("a trip count, distinct stored values and a store in every other turn",
         [&](Editor &E) { return Count(E) && E.skipOddTurns(*E.Sites[At[0]]); });
-  if (Symptom == "miscompile" && Found.How != Shows::Value) {
-    for (const Instruction *Site : Sites)
-      if (isa<LoadInst>(Site) && Site->hasMetadata(LLVMContext::MD_range))
-        Add("a test of the range of what is loaded",
-            [&](Editor &E) { return E.testRange(*cast<LoadInst>(Site)); });
-    Add("a caller", [](Editor &E) { return E.addCaller(); });
-    // The output may wrongly promise that two accesses are apart.
-    const size_t Paired = std::min(Sites.size(), MaxPairedSites);
-    for (const size_t One : seq(Paired))
-      for (const size_t Other : seq(Paired))
-        if (One != Other)
-          Add("a reload around a store", [&](Editor &E) {
-            return E.reloadAroundStore(*E.Sites[One], *E.Sites[Other],
-                                       *E.Sites[std::max(One, Other)]);
-          });
-  }
   const auto Load = find_if(Sites, IsaPred<LoadInst>);
   if (Load != Sites.end() && Symptom != "bounds" && Symptom != "independence")
     Add("loads at the entry, distinct stored values and a sum of what is "
@@ -515,6 +466,27 @@ std::vector<Variant> variantsOf(const Function &F, const Finding &Found) {
           E.prime((*Load)->getType());
           return true;
         });
+  return All;
+}
+
+std::vector<Variant> lastResortsOf(const Function &F, const Finding &Found) {
+  std::vector<Variant> All;
+  if (symptomOf(Found.Cause) != "miscompile" || Found.How == Shows::Value)
+    return All;
+  auto Keep = [&](std::optional<Variant> V) {
+    if (V)
+      All.push_back(std::move(*V));
+  };
+  if (Editor E(F, Found); E.addCaller())
+    Keep(E.finish("a caller"));
+  // The output may wrongly promise that two accesses are apart.
+  const size_t Paired = std::min(accessSites(F).size(), MaxPairedSites);
+  for (const size_t One : seq(Paired))
+    for (const size_t Other : seq(Paired))
+      if (Editor E(F, Found);
+          One != Other && E.reloadAroundStore(*E.Sites[One], *E.Sites[Other],
+                                              *E.Sites[std::max(One, Other)]))
+        Keep(E.finish("a reload around a store"));
   return All;
 }
 

@@ -152,7 +152,7 @@ bool Machine::dependsOnLayout(const ICmpInst &I, const Scalar &A,
   if (A.Object == B.Object)
     return !I.isEquality() && (I.isSigned() || !Inside(A, 0) || !Inside(B, 0));
   auto Apart = [&](const Scalar &S) {
-    if (S.Bits.isZero())
+    if (S.Bits.isZero() && !Movable(S))
       return true;
     return Inside(S, 1) && Mem[S.Object].Alive && !Mem[S.Object].Dormant;
   };
