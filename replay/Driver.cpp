@@ -287,7 +287,7 @@ bool Driver::RunWriter::isShown(uint64_t Address, const Byte &B) const {
   if (G && G->hasLocalLinkage()) {
     const GlobalValue *Kept =
         R.After->entry().getParent()->getNamedValue(G->getName());
-    if (!Kept || Kept->getValueType() != G->getValueType())
+    if (R.OwnsGlobals || !Kept || Kept->getValueType() != G->getValueType())
       return false;
   }
   auto Later = New.Final.find(Address);

@@ -20,6 +20,9 @@ struct Replay {
   /// Whether objects are arrays, wherever the linker puts those. Else they are
   /// mapped at the witness's addresses. Globals are always the linker's.
   bool Anywhere = false;
+  /// Whether the second build may leave anything in the internal globals, as a
+  /// pass that sees the whole module may.
+  bool OwnsGlobals = false;
 };
 
 class Driver {

@@ -16,255 +16,49 @@ there() { echo 'The bug shows.'; status=1; exit; }
 gone() { echo 'The bug does not show.'; status=0; exit; }
 
 cat >program.ll <<'EOF'
-@ir_2_g_1 = internal global ptr null
+@g.1 = internal global ptr null
 
-define i32 @ir_f() {
+define i32 @f() {
 entry:
-  call void @ir_h(ptr byval(ptr) @ir_2_g_1)
+  call void @h(ptr byval(ptr) @g.1)
   ret i32 0
 }
 
-define void @ir_h(ptr byval(ptr) %a) {
+define void @h(ptr byval(ptr) %a) {
 entry:
-  store i8 1, ptr @ir_2_g_1, align 1
+  store i8 1, ptr @g.1, align 1
   ret void
 }
 EOF
 
-cat >driver.c <<'EOF1'
-typedef unsigned long word;
-typedef unsigned long long u64;
+cat >wrong.txt <<'EOF'
+@g.1 = internal global ptr null
 
-static void say(const char *text);
-static void stop(const char *text);
-static void show(const char *name, u64 value);
-static void dump(const char *name, const char *bytes, word size);
-static u64 get(const char *at, word size);
-static void put(char *at, word size, u64 value);
-static char *map(word address, word size);
-static void read_only(word address, word size);
-void *memcpy(void *to, const void *from, word size);
-static unsigned run, calls;
-
-word ir_f(void);
-void ir_h(void);
-extern char ir_2_g_1[];
-
-static void run0(void) {
-  u64 result = ir_f();
-  show("result", (result) & 0xffffffff);
-  dump("ir_2_g_1", ir_2_g_1, 1);
+; Function Attrs: mustprogress nofree norecurse nosync nounwind willreturn memory(write)
+define noundef i32 @f() #0 {
+entry:
+call void @h(ptr noalias nofree nonnull readonly byval(ptr) align 8 captures(none) dereferenceable(8) undef) #1
+ret i32 0
 }
 
-static void (*const runs[])(void) = {run0};
-
-/* Linux on x86_64. */
-enum {
-  BIG = 0,
-  WRITE = 1, EXIT = 60, MMAP = 9, MPROTECT = 10, GETPID = 39, CLONE = 56,
-  WAIT4 = 61, SETITIMER = 38, PRCTL = 157, PRIVATE_ZEROS = 0x4022,
-  CHILD_SIGNAL = 17, TIMER_SIGNAL = 27
-};
-word sys(word number, word, word, word, word, word, word);
-__asm__(".text; .globl sys; .p2align 2; sys:\n"
-        "mov %rdi, %rax\n"
-        "mov %rsi, %rdi\n"
-        "mov %rdx, %rsi\n"
-        "mov %rcx, %rdx\n"
-        "mov %r8, %r10\n"
-        "mov %r9, %r8\n"
-        "mov 8(%rsp), %r9\n"
-        "syscall\n"
-        "ret\n");
-
-/* The rest is the same for every program. It needs no C library. */
-
-void *memmove(void *to, const void *from, word size) {
-  char *t = to;
-  const char *f = from;
-  for (word i = 0; i < size; ++i) {
-    word k = (word)t < (word)f ? i : size - 1 - i;
-    t[k] = f[k];
-  }
-  return to;
+; Function Attrs: mustprogress nofree norecurse nosync nounwind willreturn memory(write)
+define void @h(ptr noalias nofree nonnull readnone byval(ptr) captures(none) dereferenceable(8) %a) #0 {
+entry:
+ret void
 }
 
-void *memcpy(void *to, const void *from, word size) {
-  return memmove(to, from, size);
-}
+attributes #0 = { mustprogress nofree norecurse nosync nounwind willreturn memory(write) }
+attributes #1 = { nofree nosync nounwind willreturn memory(write) }
+EOF
 
-void *memset(void *to, int byte, word size) {
-  for (word i = 0; i < size; ++i)
-    ((char *)to)[i] = (char)byte;
-  return to;
-}
-
-int memcmp(const void *a, const void *b, word size) {
-  const unsigned char *x = a, *y = b;
-  for (word i = 0; i < size; ++i)
-    if (x[i] != y[i])
-      return x[i] - y[i];
-  return 0;
-}
-
-int bcmp(const void *a, const void *b, word size) { return memcmp(a, b, size); }
-
-word strlen(const char *text) {
-  word size = 0;
-  while (text[size])
-    ++size;
-  return size;
-}
-
-static void say(const char *text) {
-  sys(WRITE, 1, (word)text, strlen(text), 0, 0, 0);
-}
-
-static void stop(const char *text) {
-  say(text);
-  sys(EXIT, 0, 0, 0, 0, 0, 0);
-}
-
-static void show(const char *name, u64 value) {
-  char text[20] = {0};
-  char *digit = text + 18;
-  *digit = '\n';
-  do
-    *--digit = "0123456789abcdef"[value & 15];
-  while (value >>= 4);
-  say(name);
-  say(" = 0x");
-  say(digit);
-}
-
-static void dump(const char *name, const char *bytes, word size) {
-  say(name);
-  if (size > 32) {
-    u64 hash = 0;
-    for (word i = 0; i < size; ++i)
-      hash = hash * 1000003 + (unsigned char)bytes[i];
-    show(", hashed", hash);
-    return;
-  }
-  char text[100] = {':'};
-  for (word i = 0; i < size; ++i) {
-    text[3 * i + 1] = ' ';
-    text[3 * i + 2] = "0123456789abcdef"[bytes[i] >> 4 & 15];
-    text[3 * i + 3] = "0123456789abcdef"[bytes[i] & 15];
-  }
-  text[3 * size + 1] = '\n';
-  say(text);
-}
-
-static u64 get(const char *at, word size) {
-  u64 value = 0;
-  memcpy((char *)&value + (BIG ? 8 - size : 0), at, size);
-  return value;
-}
-
-static void put(char *at, word size, u64 value) {
-  memcpy(at, (char *)&value + (BIG ? 8 - size : 0), size);
-}
-
-/* With 0, any address will do. */
-static char *map(word address, word size) {
-  word got = sys(MMAP, address, size, 3, PRIVATE_ZEROS, -1, 0);
-  if (got < 4096 || got > -4096UL || (address && got != address))
-    stop("cannot map memory\n");
-  return (char *)got;
-}
-
-static void read_only(word address, word size) {
-  sys(MPROTECT, address, size, 1, 0, 0, 0);
-}
-
-/* A block starts a page, and has its size ahead of it. */
-void *malloc(word size) {
-  word *block = (word *)(map(0, size + 4097) + 4096);
-  block[-1] = size;
-  return block;
-}
-void *calloc(word count, word size) { return malloc(count * size); }
-void *aligned_alloc(word alignment, word size) {
-  (void)alignment;
-  return malloc(size);
-}
-void *realloc(void *old, word size) {
-  word had = old ? ((word *)old)[-1] : 0;
-  return memcpy(malloc(size), old, had < size ? had : size);
-}
-void free(void *block) { (void)block; }
-
-#if __SIZEOF_LONG__ == 4
-/* What 32-bit code calls to divide. */
-static u64 divide(u64 a, u64 b, int want_rest) {
-  u64 rest = 0;
-  for (int i = 0; i < 64; ++i) {
-    int carry = (int)(rest >> 63);
-    rest = rest << 1 | a >> 63;
-    a <<= 1;
-    if (carry || rest >= b) {
-      rest -= b;
-      a |= 1;
-    }
-  }
-  return want_rest ? rest : a;
-}
-static u64 negate(u64 a, u64 sign) { return sign >> 63 ? -a : a; }
-u64 __udivdi3(u64 a, u64 b) { return divide(a, b, 0); }
-u64 __umoddi3(u64 a, u64 b) { return divide(a, b, 1); }
-u64 __divdi3(u64 a, u64 b) {
-  return negate(divide(negate(a, a), negate(b, b), 0), a ^ b);
-}
-u64 __moddi3(u64 a, u64 b) {
-  return negate(divide(negate(a, a), negate(b, b), 1), a);
-}
-#endif
-
-/* Each run has a process of its own, and two seconds of processor time. */
-void start(void) {
-  for (; run < sizeof runs / sizeof *runs; ++run) {
-    word parent = sys(GETPID, 0, 0, 0, 0, 0, 0);
-    sys(CLONE, CHILD_SIGNAL, 0, 0, 0, 0, 0);
-    if (sys(GETPID, 0, 0, 0, 0, 0, 0) != parent) {
-      long timer[4] = {0, 0, 2, 0};
-      sys(SETITIMER, 2, (word)timer, 0, 0, 0, 0);
-      sys(PRCTL, 4 /* PR_SET_DUMPABLE */, 0, 0, 0, 0, 0);
-      runs[run]();
-      stop("");
-    }
-    int status = -1;
-    sys(WAIT4, -1, (word)&status, 0, 0, 0, 0);
-    int signal = status & 127;
-    if (status == -1)
-      say("cannot start a process\nended\n");
-    else if (signal == 0)
-      say("ended\n");
-    else if (signal == 4)
-      say("ended by SIGILL\n");
-    else if (signal == 11)
-      say("ended by SIGSEGV\n");
-    else if (signal == TIMER_SIGNAL)
-      say("ended by the time limit\n");
-    else
-      show("ended by signal", signal);
-  }
-  stop("");
-}
-EOF1
-
-clang-22 --target=x86_64-unknown-linux-gnu -mstackrealign -ffreestanding -fno-pic -w -c driver.c
-llc-22 -O0 -fast-isel=false -mtriple=x86_64-unknown-linux-gnu -relocation-model=static -filetype=obj program.ll -o before.o
-llvm-objcopy-22 --globalize-symbol=ir_2_g_1 before.o
-ld.lld-22 -e start -z separate-loadable-segments --image-base=0x20000000 before.o driver.o -o before
-./before > before.txt
-"$OPT" -passes=attributor -S program.ll -o after.ll
-llc-22 -O0 -fast-isel=false -mtriple=x86_64-unknown-linux-gnu -relocation-model=static -filetype=obj after.ll -o after.o
-llvm-objcopy-22 --globalize-symbol=ir_2_g_1 after.o
-ld.lld-22 -e start -z separate-loadable-segments --image-base=0x20000000 after.o driver.o -o after
-./after > after.txt
-
-echo 'Before:' && cat before.txt
-echo 'After:' && cat after.txt
-cmp -s before.txt after.txt && gone
-there
+"$OPT" -passes=attributor -S program.ll >output.txt 2>&1 ||
+  { cat output.txt >&2; exit; }
+cat output.txt
+export LC_ALL=C
+{ tr '\t' ' ' | tr -c ' -~\n' '[?*]' |
+  sed 's/; preds = .*//; s/0x[0-9a-f]\{12\}\([):]\)/0xADDRESS\1/
+    s/  */ /g; s/^ //; s/ $//'; } <output.txt >plain.txt
+case $(cat plain.txt) in
+*"$(cat wrong.txt)"*) printf '\nThis part is wrong:\n' && cat wrong.txt && there ;;
+*) gone ;;
+esac

@@ -206,9 +206,13 @@ std::unique_ptr<Pair> Confirmer::optimize(const Candidate &C,
 
 Confirmation Confirmer::build(const Attempt &A, const Witness &Input,
                               bool Anywhere) {
+  const bool OwnsGlobals = Under.options().isInterprocedural() ||
+                           any_of(A.Arguments, [](StringRef Word) {
+                             return Word.contains("default<");
+                           });
   return Demonstration{*A.On->Target, Opt, Release, A.Arguments, Chosen.Allowed}
-      .run(
-          {A.Both->Old, A.On->Linked, Input, MaxSteps, &A.Both->New, Anywhere});
+      .run({A.Both->Old, A.On->Linked, Input, MaxSteps, &A.Both->New, Anywhere,
+            OwnsGlobals});
 }
 
 bool Confirmer::showsAtO2(const Attempt &A, const Witness &Input) {
@@ -252,7 +256,8 @@ void Confirmer::confirmWith(const Attempt &A, const Witness &Input) {
   // clang has the passes of the linked release, and no others.
   if (Chosen.Subjects.Opt.empty() && Chosen.Subjects.isStock())
     tryFromC(*C.Target,
-             {A.Both->Old, C.Linked, Input, MaxSteps, &A.Both->New, Anywhere},
+             {A.Both->Old, C.Linked, Input, MaxSteps, &A.Both->New, Anywhere,
+              /*OwnsGlobals=*/true},
              Chosen.Allowed, Result);
 }
 
