@@ -3,6 +3,7 @@
 
 #include "oracle/Oracle.h"
 #include "ir/InputModel.h"
+#include "ir/Loops.h"
 #include "ir/Markers.h"
 #include "ir/semantics/Scalable.h"
 #include "oracle/Confined.h"
@@ -255,10 +256,6 @@ static std::optional<Judgement> refuseLarge(const Function &F,
                                "--max-instructions={1}",
                                F.getInstructionCount(),
                                Options.MaxInstructions));
-}
-
-static LoopInfo loopsOf(const Function &F) {
-  return LoopInfo(DominatorTree(const_cast<Function &>(F)));
 }
 
 /// For a proof that covers less than was asked.

@@ -184,12 +184,7 @@ Expected<Recording> Recording::of(const Bytecode &P, const Witness &W,
   Recording R{.Defined = M.defined(),
               .Halted = M.status() == Status::Halted,
               .Result = OwnedRow(M.result())};
-  if (const auto *Last = R.Halted ? dyn_cast<CallInst>(M.where()) : nullptr)
-    R.MayUnwind =
-        Last->getFunction() == &F && CallRights(*Last).mayUnwind() &&
-        !F.doesNotThrow() &&
-        !F.getAttributes().hasAttrSomewhere(Attribute::DeadOnUnwind) &&
-        !F.getAttributes().hasAttrSomewhere(Attribute::DeadOnReturn);
+  R.MayUnwind = R.Halted && unwindingShowsMemory(cast<CallBase>(*M.where()), F);
   Watcher.markLocals(R.Result);
   R.Calls = std::move(Watcher.Calls);
   const Machine Fresh(P, W, {.Part = Part, .MaxSteps = MaxSteps});

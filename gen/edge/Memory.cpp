@@ -23,8 +23,7 @@ static Value *overlapping(Builder &B, Value *Ptr) {
     const int64_t Size = elementSize(B);
     const int64_t Bytes =
         B.Rng.pick<int64_t>({1, -1, Size - 1, 1 - Size, Size / 2, Size, -Size});
-    return withFlags(B,
-                     B.CreatePtrAdd(Ptr, integer(B.indexType(), Bytes), "p"));
+    return plusBytes(B, Ptr, integer(B.indexType(), Bytes));
   }
   case 2:
     return neighbour(B, Ptr);

@@ -140,6 +140,10 @@ Value *element(Builder &B, Value *Base, Value *Index) {
   return withFlags(B, B.CreateGEP(Ty, Base, Indices, "p"));
 }
 
+Value *plusBytes(Builder &B, Value *Ptr, Value *Bytes, const Twine &Name) {
+  return withFlags(B, B.CreatePtrAdd(Ptr, Bytes, Name));
+}
+
 Value *freshAddress(Builder &B) {
   Value *Base = base(B);
   if (B.wants(Ingredient::BareBase))

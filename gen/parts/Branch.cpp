@@ -58,6 +58,13 @@ void guard(Builder &B, Value *Condition, Action Body) {
   B.at(Then, Body);
 }
 
+void maybeGuard(Builder &B, Action Body) {
+  if (B.wants(Ingredient::Guard))
+    guard(B, condition(B), Body);
+  else
+    Body();
+}
+
 void guardInstruction(Builder &B, Instruction &I, Value *Condition) {
   BasicBlock *Head = I.getParent();
   // It stays behind in the head, until the guarded block is there.

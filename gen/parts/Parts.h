@@ -70,6 +70,9 @@ llvm::AllocaInst *stackObject(Builder &B, llvm::Type *Ty,
                               const llvm::Twine &Name);
 /// The address of element \p Index from \p Base.
 llvm::Value *element(Builder &B, llvm::Value *Base, llvm::Value *Index);
+/// \p Ptr plus some bytes, with the flags of the policy's choice.
+llvm::Value *plusBytes(Builder &B, llvm::Value *Ptr, llvm::Value *Bytes,
+                       const llvm::Twine &Name = "p");
 /// An address of its own; in a loop, mostly a strided one.
 llvm::Value *freshAddress(Builder &B);
 /// The available pointer of some load or store, or null.
@@ -101,6 +104,8 @@ void underEquality(Builder &B, llvm::Value *Ptr, Action Body);
 llvm::SmallVector<llvm::Instruction *> branch(Builder &B);
 /// Emits \p Body so that it runs only under \p Condition.
 void guard(Builder &B, llvm::Value *Condition, Action Body);
+/// Emits \p Body, under a condition if the policy wants a guard.
+void maybeGuard(Builder &B, Action Body);
 /// Lets \p I run only under \p Condition. Its users otherwise get zero.
 void guardInstruction(Builder &B, llvm::Instruction &I, llvm::Value *Condition);
 /// Under \p Condition, the function runs \p Body and returns.

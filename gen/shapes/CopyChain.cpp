@@ -40,7 +40,7 @@ static Value *buffer(Builder &B, int64_t Size, bool Fresh) {
 }
 
 static Value *shifted(Builder &B, Value *Ptr, int64_t Bytes) {
-  return withFlags(B, B.CreatePtrAdd(Ptr, integer(B.indexType(), Bytes), "p"));
+  return plusBytes(B, Ptr, integer(B.indexType(), Bytes));
 }
 
 static Value *piece(Builder &B, Value *Buffer) {
@@ -125,10 +125,7 @@ void buildCopyChain(Module &M, Random &Rng, const Favourites &Liked) {
     Value *To =
         Rng.oneIn(6) ? Rng.pick(Buffers) : buffer(B, Size, /*Fresh=*/true);
     Buffers.push_back(To);
-    if (B.wants(Ingredient::Guard))
-      guard(B, condition(B), [&] { copyBytes(B, To, From, Size); });
-    else
-      copyBytes(B, To, From, Size);
+    maybeGuard(B, [&] { copyBytes(B, To, From, Size); });
     if (Rng.oneIn(3)) {
       Value *Ptr = Anywhere();
       access(B, Ptr, Rng.oneIn(2));

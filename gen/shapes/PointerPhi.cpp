@@ -19,10 +19,7 @@ static void interfere(Builder &B) {
     else
       access(B, address(B), /*Write=*/true);
   };
-  if (B.wants(Ingredient::Guard))
-    guard(B, condition(B), Emit);
-  else
-    Emit();
+  maybeGuard(B, Emit);
 }
 
 /// Paths that meet again, and the address to load after that.

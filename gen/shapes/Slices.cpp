@@ -34,10 +34,7 @@ static Value *slice(Builder &B, Value *Local, uint64_t Room, uint64_t Size) {
   auto Anywhere = [&](unsigned) -> Value * {
     const uint64_t Offset = B.Rng.oneIn(4) ? B.Rng.below(Room - Size + 1)
                                            : Size * B.Rng.below(Room / Size);
-    return Offset
-               ? withFlags(B, B.CreatePtrAdd(
-                                  Local, integer(B.indexType(), Offset), "p"))
-               : Local;
+    return Offset ? plusBytes(B, Local, integer(B.indexType(), Offset)) : Local;
   };
   return B.Rng.oneIn(7) ? fork(B, Anywhere) : Anywhere(0);
 }
@@ -86,10 +83,7 @@ void buildSlices(Module &M, Random &Rng, const Favourites &Liked) {
                    MaybeAlign(), Room);
   for (int64_t Left = Rng.between(2, 4); Left > 0; --Left) {
     const bool Write = Left > 1 && !Rng.oneIn(3);
-    if (B.wants(Ingredient::Guard))
-      guard(B, condition(B), [&] { accessSlice(B, Local, Room, Write); });
-    else
-      accessSlice(B, Local, Room, Write);
+    maybeGuard(B, [&] { accessSlice(B, Local, Room, Write); });
   }
   addPromises(B);
   observeLoads(B);

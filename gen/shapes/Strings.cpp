@@ -77,8 +77,7 @@ static Value *smallNumber(Builder &B, Type *Ty, int64_t End, StringRef Name) {
 static Value *inside(Builder &B, Value *String) {
   if (!B.Rng.oneIn(3))
     return String;
-  return withFlags(
-      B, B.CreatePtrAdd(String, smallNumber(B, B.indexType(), 4, "k"), "p"));
+  return plusBytes(B, String, smallNumber(B, B.indexType(), 4, "k"));
 }
 
 static Value *stringOperand(Builder &B, char Letter,
@@ -177,10 +176,7 @@ void buildStrings(Module &M, Random &Rng, const Favourites &Liked) {
   for (int Left = Rng.pick({1, 1, 2, 2, 3}); Left > 0; --Left) {
     if (Rng.oneIn(2))
       Touch(/*Write=*/true);
-    if (B.wants(Ingredient::Guard))
-      guard(B, condition(B), [&] { stringCall(B, Buffers); });
-    else
-      stringCall(B, Buffers);
+    maybeGuard(B, [&] { stringCall(B, Buffers); });
     if (Rng.oneIn(2))
       Touch(Rng.oneIn(2));
   }

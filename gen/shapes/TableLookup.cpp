@@ -39,8 +39,7 @@ static Value *entryOf(Builder &B, GlobalVariable &Table) {
   Type *Row = Table.getValueType()->getArrayElementType();
   Value *Start = &Table;
   if (B.Rng.oneIn(6))
-    Start = withFlags(
-        B, B.CreatePtrAdd(Start, smallConstant(B, B.indexType()), "from"));
+    Start = plusBytes(B, Start, smallConstant(B, B.indexType()), "from");
   SmallVector<Value *> Indices = {tableIndex(B)};
   Type *Stride = Row;
   if (B.Rng.oneIn(4))
@@ -54,10 +53,8 @@ static Value *entryOf(Builder &B, GlobalVariable &Table) {
     Indices.insert(Indices.begin(), integer(B.indexType(), 0));
   }
   Value *Entry = withFlags(B, B.CreateGEP(Stride, Start, Indices, "p"));
-  return B.Rng.oneIn(6)
-             ? withFlags(B, B.CreatePtrAdd(
-                                Entry, smallConstant(B, B.indexType()), "p"))
-             : Entry;
+  return B.Rng.oneIn(6) ? plusBytes(B, Entry, smallConstant(B, B.indexType()))
+                        : Entry;
 }
 
 void buildTableLookup(Module &M, Random &Rng, const Favourites &Liked) {

@@ -308,4 +308,10 @@ bool isInert(Intrinsic::ID ID) {
   }
 }
 
+bool unwindingShowsMemory(const CallBase &Call, const Function &F) {
+  return Call.getFunction() == &F && CallRights(Call).mayUnwind() &&
+         !F.getAttributes().hasAttrSomewhere(Attribute::DeadOnUnwind) &&
+         !F.getAttributes().hasAttrSomewhere(Attribute::DeadOnReturn);
+}
+
 } // namespace ptrfuzz

@@ -132,6 +132,10 @@ std::string calleeKey(const llvm::Function *Callee);
 /// Whether \p ID does nothing that a program can observe.
 bool isInert(llvm::Intrinsic::ID ID);
 
+/// Whether \p Call is in \p F and may unwind, and F's caller can then rely on
+/// all that its arguments point to.
+bool unwindingShowsMemory(const llvm::CallBase &Call, const llvm::Function &F);
+
 } // namespace ptrfuzz
 
 #endif

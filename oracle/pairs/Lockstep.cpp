@@ -373,10 +373,8 @@ void Lockstep::compareEnds() {
 
   if (Old.status() == Status::Halted) {
     const auto &Call = cast<CallBase>(*Old.where());
-    if (Call.getFunction() != &F || !CallRights(Call).mayUnwind() ||
-        classify(Call, Old.callee()) != CallKind::Opaque ||
-        F.getAttributes().hasAttrSomewhere(Attribute::DeadOnUnwind) ||
-        F.getAttributes().hasAttrSomewhere(Attribute::DeadOnReturn))
+    if (!unwindingShowsMemory(Call, F) ||
+        classify(Call, Old.callee()) != CallKind::Opaque)
       return;
   }
   forgetUnescaped();

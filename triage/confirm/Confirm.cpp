@@ -7,6 +7,7 @@
 // worth building for, and only if the subject itself is unsound on it too.
 
 #include "triage/confirm/Confirm.h"
+#include "ir/Loops.h"
 #include "ir/ProgramFile.h"
 #include "oracle/claims/ClaimExperiment.h"
 #include "oracle/pairs/PairExperiment.h"
@@ -399,7 +400,8 @@ Confirmation Confirmer::run(const Function &F) {
   const bool IsLoopClaim = Kind && Kind->IsAboutLoops;
   const std::vector<Host> Hosts = hostsFor(F, Found.Replay, IsLoopClaim);
   tryAll(Hosts, variantsOf);
-  tryAll(Hosts, lastResortsOf);
+  if (symptomOf(Found.Cause) == "miscompile")
+    tryAll(Hosts, lastResortsOf);
   if (!Result.Confirmed && done())
     Result.Summary +=
         "; it gave up after " + std::to_string(Patience.count()) + " s";

@@ -1,15 +1,11 @@
 #include "triage/confirm/Pair.h"
-#include "llvm/IR/Dominators.h"
+#include "ir/Loops.h"
 
 using namespace llvm;
 
 namespace ptrfuzz {
 
 using namespace exec;
-
-LoopInfo loopsOf(const Function &F) {
-  return LoopInfo(DominatorTree(const_cast<Function &>(F)));
-}
 
 std::unique_ptr<Pair> Pair::of(const Function &Before,
                                std::unique_ptr<Module> Output) {

@@ -21,8 +21,6 @@ struct Pair {
   exec::Bytecode New;
 };
 
-llvm::LoopInfo loopsOf(const llvm::Function &F);
-
 } // namespace ptrfuzz
 
 #endif

@@ -471,7 +471,7 @@ std::vector<Variant> variantsOf(const Function &F, const Finding &Found) {
 
 std::vector<Variant> lastResortsOf(const Function &F, const Finding &Found) {
   std::vector<Variant> All;
-  if (symptomOf(Found.Cause) != "miscompile" || Found.How == Shows::Value)
+  if (Found.How == Shows::Value)
     return All;
   auto Keep = [&](std::optional<Variant> V) {
     if (V)

@@ -23,7 +23,8 @@ struct Variant {
 /// Valid variants of \p F, the likeliest to show \p Found first.
 std::vector<Variant> variantsOf(const llvm::Function &F, const Finding &Found);
 
-/// More of them, which seldom help. They would crowd the others out.
+/// More of them for a miscompile, which seldom help. They would crowd the
+/// others out.
 std::vector<Variant> lastResortsOf(const llvm::Function &F,
                                    const Finding &Found);
 

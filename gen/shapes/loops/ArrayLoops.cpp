@@ -16,10 +16,7 @@ static void copyElement(Builder &B) {
   else
     Read();
   auto Write = [&] { access(B, freshAddress(B), /*Write=*/true); };
-  if (B.wants(Ingredient::Guard))
-    guard(B, condition(B), Write);
-  else
-    Write();
+  maybeGuard(B, Write);
 }
 
 /// An element, and the one \p Distance further on. The distance may be hidden
@@ -104,10 +101,7 @@ static void invariantAccess(Builder &B) {
     if (Write)
       access(B, Ptr, /*Write=*/true);
   };
-  if (B.wants(Ingredient::Guard))
-    guard(B, condition(B), Emit);
-  else
-    Emit();
+  maybeGuard(B, Emit);
 }
 
 /// A loop of \p Special and up to \p MostCopies copies, in any order.

@@ -22,10 +22,8 @@ static void statement(Builder &B, bool Forked, bool Write) {
   };
   if (Tested)
     guard(B, rangeTest(B, Ptr), Emit);
-  else if (B.wants(Ingredient::Guard))
-    guard(B, condition(B), Emit);
   else
-    Emit();
+    maybeGuard(B, Emit);
 }
 
 static void body(Builder &B) {
