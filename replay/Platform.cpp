@@ -21,6 +21,7 @@ static constexpr StringLiteral X8664Call =
     "mov %rdi, %rax; mov %rsi, %rdi; mov %rdx, %rsi; mov %rcx, %rdx; "
     "mov %r8, %r10; mov %r9, %r8; mov 8(%rsp), %r9; syscall; ret";
 
+// ARM has the same numbers.
 static constexpr StringLiteral I386Numbers =
     "WRITE = 4, EXIT = 1, MMAP = 192, MPROTECT = 125, GETPID = 20,\n"
     "  CLONE = 120, WAIT4 = 114, SETITIMER = 104, PRCTL = 172,\n"
@@ -30,6 +31,10 @@ static constexpr StringLiteral I386Call =
     "mov 24(%esp), %ebx; mov 28(%esp), %ecx; mov 32(%esp), %edx; "
     "mov 36(%esp), %esi; mov 40(%esp), %edi; mov 44(%esp), %ebp; int $0x80; "
     "pop %ebp; pop %edi; pop %esi; pop %ebx; ret";
+static constexpr StringLiteral ARMCall =
+    ".type sys, %function; push {r4, r5, r7, lr}; mov r7, r0; mov r0, r1; "
+    "mov r1, r2; mov r2, r3; add r3, sp, #16; ldm r3, {r3, r4, r5}; svc 0; "
+    "pop {r4, r5, r7, pc}";
 
 static constexpr StringLiteral GenericNumbers =
     "WRITE = 64, EXIT = 93, MMAP = 222, MPROTECT = 226, GETPID = 172,\n"
@@ -41,6 +46,9 @@ static constexpr StringLiteral AArch64Call =
 static constexpr StringLiteral RISCVCall =
     "mv a7, a0; mv a0, a1; mv a1, a2; mv a2, a3; mv a3, a4; mv a4, a5; "
     "mv a5, a6; ecall; ret";
+static constexpr StringLiteral LoongArchCall =
+    "move $a7, $a0; move $a0, $a1; move $a1, $a2; move $a2, $a3; "
+    "move $a3, $a4; move $a4, $a5; move $a5, $a6; syscall 0; ret";
 
 static constexpr StringLiteral MipsNumbers =
     "WRITE = 4004, EXIT = 4001, MMAP = 4090, MPROTECT = 4125, GETPID = 4020,\n"
@@ -66,6 +74,16 @@ static constexpr StringLiteral PowerNumbers =
 static constexpr StringLiteral PowerCall =
     "mr 0, 3; mr 3, 4; mr 4, 5; mr 5, 6; mr 6, 7; mr 7, 8; mr 8, 9; sc; blr";
 
+// Here clone takes its arguments in another order, so CLONE is fork. mmap takes
+// the address of its arguments.
+static constexpr StringLiteral SystemZNumbers =
+    "WRITE = 4, EXIT = 1, MMAP = 90, MPROTECT = 125, GETPID = 20,\n"
+    "  CLONE = 2, WAIT4 = 114, SETITIMER = 104, PRCTL = 172,\n"
+    "  PRIVATE_ZEROS = 0x4022, CHILD_SIGNAL = 17, TIMER_SIGNAL = 27";
+static constexpr StringLiteral SystemZCall =
+    "lgr %r1, %r2; stmg %r3, %r6, 128(%r15); lmg %r2, %r5, 128(%r15); "
+    "cghi %r1, 90; jne 1f; la %r2, 128(%r15); 1: svc 0; br %r14";
+
 static constexpr Platform Platforms[] = {
     {"x86_64-unknown-linux-gnu", "qemu-x86_64", "", "-mstackrealign",
      X8664Numbers, X8664Call},
@@ -90,6 +108,20 @@ static constexpr Platform Platforms[] = {
     {"riscv64-unknown-linux-gnu", "qemu-riscv64",
      "-mattr=+m,+a,+f,+d,+c -target-abi=lp64d", "-march=rv64gc", GenericNumbers,
      RISCVCall},
+    {"aarch64_be-unknown-linux-gnu", "qemu-aarch64_be", "", "", GenericNumbers,
+     AArch64Call},
+    {"arm-unknown-linux-gnueabihf", "qemu-arm", "-mcpu=cortex-a15",
+     "-mcpu=cortex-a15", I386Numbers, ARMCall},
+    {"thumb-unknown-linux-gnueabihf", "qemu-arm", "-mcpu=cortex-a15",
+     "-mcpu=cortex-a15", I386Numbers, ARMCall},
+    {"armeb-unknown-linux-gnueabihf", "qemu-armeb", "-mcpu=cortex-a15",
+     "-mcpu=cortex-a15", I386Numbers, ARMCall},
+    {"powerpc-unknown-linux-gnu", "qemu-ppc", "", "", PowerNumbers, PowerCall},
+    {"s390x-unknown-linux-gnu", "qemu-s390x", "", "", SystemZNumbers,
+     SystemZCall},
+    // Debian's emulator lacks the vector unit.
+    {"loongarch64-unknown-linux-gnu", "qemu-loongarch64", "-mattr=+d,-lsx",
+     "-mno-lsx", GenericNumbers, LoongArchCall},
 };
 
 ArrayRef<Platform> platforms() { return Platforms; }

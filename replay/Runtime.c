@@ -140,6 +140,16 @@ u64 __divdi3(u64 a, u64 b) {
 u64 __moddi3(u64 a, u64 b) {
   return negate(divide(negate(a, a), negate(b, b), 1), a);
 }
+#ifdef __arm__
+/* The quotient and the remainder come back in four registers, like a vector. */
+typedef u64 both __attribute__((vector_size(16)));
+__attribute__((pcs("aapcs"))) both __aeabi_uldivmod(u64 a, u64 b) {
+  return (both){__udivdi3(a, b), __umoddi3(a, b)};
+}
+__attribute__((pcs("aapcs"))) both __aeabi_ldivmod(u64 a, u64 b) {
+  return (both){__divdi3(a, b), __moddi3(a, b)};
+}
+#endif
 #endif
 
 /* Each run has a process of its own, and two seconds of processor time. */

@@ -1,8 +1,10 @@
 ; Each target's code agrees with the interpreter, whatever the driver must do.
 ; RUN: ptrfuzz check --inputs 12 --llc x86_64 --llc i686 --llc mips --llc mipsel \
 ; RUN:   --llc mips64 --llc mips64el --llc powerpc64 --llc powerpc64le \
-; RUN:   --llc aarch64-linux-gnu --llc riscv64 %s | FileCheck %s
-; CHECK: 60 verdicts: 60 tested
+; RUN:   --llc aarch64-linux-gnu --llc riscv64 --llc aarch64_be --llc arm \
+; RUN:   --llc thumb --llc armeb --llc powerpc --llc s390x --llc loongarch64 %s \
+; RUN:   | FileCheck %s
+; CHECK: 119 verdicts: 119 tested
 
 @count = internal global i32 1
 @where = internal global ptr @count
@@ -28,6 +30,17 @@ define i64 @many(i8 signext %a, i64 %b, i1 %c, i16 %d, i64 %e, i32 %f, i32 %g, i
   %last = zext i8 %h to i64
   %t = xor i64 %last, %i
   %r = select i1 %c, i64 %s, i64 %t
+  ret i64 %r
+}
+
+define i64 @remainders(i64 %a, i32 %b) {
+  %wide = zext i32 %b to i64
+  %odd = or i64 %wide, 1
+  %signed = srem i64 %a, %odd
+  %unsigned = urem i64 %a, %odd
+  %quotient = sdiv i64 %a, %odd
+  %sum = add i64 %signed, %unsigned
+  %r = xor i64 %sum, %quotient
   ret i64 %r
 }
 
