@@ -11,6 +11,7 @@
 #include "oracle/Runs.h"
 #include "oracle/Source.h"
 #include "oracle/claims/ClaimExperiment.h"
+#include "oracle/pairs/Constructors.h"
 #include "oracle/pairs/PairExperiment.h"
 #include "oracle/smt/Induction.h"
 #include "oracle/smt/Prover.h"
@@ -408,6 +409,9 @@ Expected<Judgement> Oracle::judgeRefinement(Source &Shared,
   if (Old->HasParallelLoop)
     return Judgement::of(Verdict::Unsupported,
                          "a loop that is marked parallel");
+  if (exec::needsDroppedConstructor(*Old, *After.getParent()))
+    return Judgement::of(Verdict::Unsupported,
+                         "a global whose constructor the pass has run");
 
   const LoopInfo &OldLoops = *Original.Loops;
   LoopInfo NewLoops = loopsOf(After);

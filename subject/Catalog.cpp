@@ -48,16 +48,17 @@ static constexpr KnownSubject Catalog[] = {
      "shared-places global-chain"},
     {"instcombine", 4, nullptr, "instcombine",
      "shared-places pointer-phi twin-paths guarded-access pointer-compares "
-     "known-objects strings table-lookup slices"},
+     "known-objects strings table-lookup slices aggregates differences "
+     "linked-nodes"},
     {"simplifycfg", 1, nullptr, "simplifycfg", "guarded-access pointer-phi"},
     {"simplifycfg-merge", 1, nullptr,
      "simplifycfg<hoist-common-insts;sink-common-insts>", "twin-paths"},
     {"dse", 4, nullptr, "dse",
      "shared-places copy-chain global-chain stack-slots strings"},
-    {"memcpyopt", 3, nullptr, "memcpyopt", "copy-chain"},
+    {"memcpyopt", 3, nullptr, "memcpyopt", "copy-chain aggregates"},
     {"licm", 5, nullptr, "loop-mssa(licm)",
      "shared-places invariant-loop phi-chain"},
-    {"sroa", 1, nullptr, "sroa", "slices"},
+    {"sroa", 2, nullptr, "sroa", "slices linked-nodes aggregates"},
     {"sccp", 1, nullptr, "sccp", "shared-places"},
     {"slsr", 1, nullptr, "slsr", "select-tree matrix-loop"},
     {"separate-const-offset-from-gep", 1, nullptr,
@@ -86,7 +87,7 @@ static constexpr KnownSubject Catalog[] = {
      "known-objects pointer-compares alias-query narrowing shared-places "
      "slices"},
     {"small-loop-passes", 2, nullptr,
-     "loop(loop-flatten),irce,loop-mssa(simple-loop-unswitch<nontrivial>),"
+     "irce,loop-mssa(simple-loop-unswitch<nontrivial>),"
      "loop(loop-deletion)",
      "counted-loop loop-nest invariant-loop phased-loop"},
 
@@ -94,7 +95,7 @@ static constexpr KnownSubject Catalog[] = {
      "forked-loop vector-loop"},
     {"loop-versioning-licm", 1, nullptr, "loop(loop-versioning-licm)",
      "invariant-loop", "", "-licm-versioning-invariant-threshold=0"},
-    {"loop-vectorize", 5, nullptr, "loop-vectorize", "vector-loop"},
+    {"loop-vectorize", 5, nullptr, "loop-vectorize", "vector-loop record-loop"},
     {"loop-vectorize-targets", 4, nullptr, "loop-vectorize",
      "target-loop search-loop", "", "-enable-masked-interleaved-mem-accesses"},
     {"loop-vectorize-forced", 3, nullptr, "loop-vectorize",
@@ -102,7 +103,9 @@ static constexpr KnownSubject Catalog[] = {
      "-force-vector-width=4 -force-vector-interleave=1"},
     {"loop-distribute", 3, nullptr, "loop-distribute", "carried-loop"},
     {"loop-load-elim", 3, nullptr, "loop-load-elim", "carried-loop"},
-    {"loop-idiom", 2, nullptr, "loop(loop-idiom)", "fill-loop"},
+    {"loop-idiom", 2, nullptr, "loop(loop-idiom)",
+     "fill-loop scan-loop record-loop"},
+    {"loop-flatten", 1, nullptr, "loop(loop-flatten)", "flat-matrix"},
     {"loop-interchange", 2, nullptr, "loop(loop-interchange)", "matrix-loop"},
     {"loop-fusion", 2, nullptr, "loop-fusion", "adjacent-loops"},
     {"loop-unroll-forced", 2, nullptr, "loop-unroll",
@@ -117,19 +120,23 @@ static constexpr KnownSubject Catalog[] = {
     {"load-store-vectorizer", 2, nullptr, "load-store-vectorizer",
      "select-tree"},
     {"polly", 2, nullptr, "polly-custom<opt-isl;codegen>",
-     "carried-loop phi-chain matrix-loop", "", "-polly-process-unprofitable"},
+     "carried-loop phi-chain matrix-loop record-loop", "",
+     "-polly-process-unprofitable"},
 
     {"function-attrs", 2, nullptr, "function-attrs",
      "callers call-graph shared-places"},
-    {"attributor", 3, nullptr, "attributor", "callers call-graph"},
-    {"argpromotion", 1, nullptr, "argpromotion", "callers call-graph"},
+    {"attributor", 3, nullptr, "attributor", "callers call-graph recursion"},
+    {"argpromotion", 1, nullptr, "argpromotion",
+     "callers call-graph recursion"},
     {"deadargelim", 1, nullptr, "deadargelim", "call-graph callers"},
     {"globalopt", 2, nullptr, "globalopt", "call-graph callers"},
-    {"ipsccp", 1, nullptr, "ipsccp", "callers call-graph"},
-    {"inline", 2, nullptr, "inline", "callers call-graph"},
+    {"ipsccp", 1, nullptr, "ipsccp", "callers call-graph recursion"},
+    {"inline", 2, nullptr, "inline", "callers call-graph recursion"},
     {"mergefunc", 1, nullptr, "mergefunc", "twin-callees"},
     {"tailcallelim", 1, nullptr, "tailcallelim",
-     "callers call-graph tail-calls"},
+     "recursion callers call-graph tail-calls"},
+    {"hotcoldsplit", 1, nullptr, "hotcoldsplit", "cold-paths", "",
+     "-hotcoldsplit-threshold=0"},
 
     // Each has a bug that shows under ever new signatures, which would fail
     // every run of --all. None is on by default in LLVM.
@@ -183,7 +190,8 @@ bool looksAcrossFunctions(StringRef Pass) {
          Pass.ends_with("inline") ||
          is_contained({"argpromotion", "called-value-propagation", "constmerge",
                        "deadargelim", "globaldce", "globalopt", "ipsccp",
-                       "iroutliner", "mergefunc", "partial-inliner"},
+                       "hotcoldsplit", "iroutliner", "mergefunc",
+                       "partial-inliner"},
                       Pass);
 }
 

@@ -50,7 +50,7 @@ static Align keptAlignment(const DataLayout &DL, const Value *Ptr, Align Most,
 
 static Align alignment(Builder &B, const Value *Ptr, Type *Ty) {
   // Only accesses that are not aligned to their size can overlap in part.
-  if (B.wants(Ingredient::Unaligned))
+  if (B.wants(Ingredient::Unaligned) || B.wants(Ingredient::MixedAlignments))
     return Align(1);
   const DataLayout &DL = B.layout();
   return keptAlignment(DL, Ptr,

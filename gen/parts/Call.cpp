@@ -115,6 +115,15 @@ void opaqueCall(Builder &B, bool UseMemory) {
   B.CreateCall(F, Arguments, HasResult ? "v" : "");
 }
 
+Value *readByCall(Builder &B, Value *Ptr) {
+  auto *Ty = FunctionType::get(B.getInt32Ty(), B.PtrTy, false);
+  Function *F = declare(B, "read_arg", Ty, [&](Function &New) {
+    New.setMemoryEffects(MemoryEffects::argMemOnly(ModRefInfo::Ref));
+    New.setWillReturn();
+  });
+  return B.CreateCall(F, Ptr, "v");
+}
+
 Value *handBack(Builder &B, Value *Ptr) {
   if (B.Rng.oneIn(2))
     return B.CreateLaunderInvariantGroup(Ptr);

@@ -53,6 +53,9 @@ ConstantInt *smallConstant(Builder &B, Type *Ty) {
 
 ConstantInt *extremeConstant(Builder &B, Type *Ty) {
   const unsigned Width = Ty->getIntegerBitWidth();
+  // Times a stride of 3, 6 or 12, this wraps to less than that stride.
+  if (B.Rng.oneIn(12))
+    return B.getInt(APInt(64, 3).zextOrTrunc(Width).multiplicativeInverse());
   // The top bits wrap once scaled by an element's size.
   const unsigned Bit =
       B.Rng.pick({Width - 1, Width - 1, Width - 2, Width - 2, Width - 3,

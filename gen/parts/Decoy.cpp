@@ -4,6 +4,7 @@
 #include "gen/parts/Parts.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/SSAUpdater.h"
 
 using namespace llvm;
 
@@ -17,6 +18,10 @@ static bool isPure(const Value *V) {
     return Call->getIntrinsicID() == Intrinsic::ptrmask;
   return isa<GetElementPtrInst, CastInst, BinaryOperator, SelectInst, CmpInst>(
       V);
+}
+
+static bool isRead(const Instruction &I) {
+  return isa<LoadInst, CallInst>(I) && !I.mayWriteToMemory();
 }
 
 static Value *strongerCopy(Builder &B, Value *V, unsigned Depth) {
@@ -92,9 +97,10 @@ void siblingLoads(Builder &B, Value *Ptr) {
 }
 
 /// Computes at the cursor what \p V will be if control goes from there to
-/// \p Merge. Null if that depends on more than phis and arithmetic.
+/// \p Merge. Null if that depends on more than phis and arithmetic. Reads are
+/// made again, \p WithReads.
 static Value *translate(Builder &B, Value *V, const BasicBlock *Merge,
-                        unsigned Depth) {
+                        unsigned Depth, bool WithReads = false) {
   auto *I = dyn_cast<Instruction>(V);
   if (!I || !B.dominators().dominates(Merge, I->getParent()))
     return V;
@@ -103,29 +109,59 @@ static Value *translate(Builder &B, Value *V, const BasicBlock *Merge,
     Value *Arm = Phi->getIncomingValueForBlock(B.GetInsertBlock());
     return B.isAvailable(Arm) ? Arm : nullptr;
   }
-  if (Depth == 0 || !isPure(I))
+  if (Depth == 0 || (!isPure(I) && !(WithReads && isRead(*I))))
     return nullptr;
   SmallVector<Value *> Operands;
   for (Value *Operand : I->operands())
-    if (!Operands.emplace_back(translate(B, Operand, Merge, Depth - 1)))
+    if (!Operands.emplace_back(
+            translate(B, Operand, Merge, Depth - 1, WithReads)))
       return nullptr;
   Instruction *Copy = I->clone();
   copy(Operands, Copy->op_begin());
   return B.Insert(Copy, "early");
 }
 
-bool anticipate(Builder &B, LoadInst &Load, Action Then) {
-  const DomTreeNode *Node = B.dominators()[Load.getParent()];
+/// The nearest block above \p I where paths meet, or null. Adds the last
+/// instruction of each path to \p Ends.
+static BasicBlock *mergeAbove(Builder &B, const Instruction &I,
+                              SmallVectorImpl<Instruction *> &Ends) {
+  const DomTreeNode *Node = B.dominators()[I.getParent()];
   while (Node && !Node->getBlock()->hasNPredecessorsOrMore(2))
     Node = Node->getIDom();
-  if (!Node || Load.getPointerOperandType() != B.PtrTy)
-    return false;
-  // Splitting a block leaves its top, and so the merge, where it was.
-  BasicBlock *Merge = Node->getBlock();
-  SmallVector<Instruction *> Ends;
-  for (BasicBlock *From : predecessors(Merge))
+  if (!Node)
+    return nullptr;
+  for (BasicBlock *From : predecessors(Node->getBlock()))
     if (canInsertBefore(*From->getTerminator()))
       Ends.push_back(From->getTerminator());
+  // Splitting a block leaves its top, and so the merge, where it was.
+  return Node->getBlock();
+}
+
+Value *anticipateResult(Builder &B, Instruction &Result, Action Then) {
+  SmallVector<Instruction *> Ends;
+  const BasicBlock *Merge = mergeAbove(B, Result, Ends);
+  SSAUpdater Paths;
+  Paths.Initialize(Result.getType(), "seen");
+  Paths.AddAvailableValue(&B.function().getEntryBlock(),
+                          Constant::getNullValue(Result.getType()));
+  for (Instruction *End : Ends)
+    B.at(End, [&] {
+      if (Value *Early =
+              translate(B, &Result, Merge, CopyDepth, /*WithReads=*/true);
+          Early && !B.Rng.oneIn(5)) {
+        Paths.AddAvailableValue(B.GetInsertBlock(), Early);
+        Then();
+      }
+    });
+  // A store on each path would be in the way, so they are kept by a phi.
+  return Paths.GetValueInMiddleOfBlock(Result.getParent());
+}
+
+bool anticipate(Builder &B, LoadInst &Load, Action Then) {
+  SmallVector<Instruction *> Ends;
+  const BasicBlock *Merge = mergeAbove(B, Load, Ends);
+  if (!Merge || Load.getPointerOperandType() != B.PtrTy)
+    return false;
   // Load PRE fills in one missing path, and no more.
   if (Ends.size() > 1 && !B.Rng.oneIn(4)) {
     Instruction **Missing = Ends.begin() + B.Rng.below(Ends.size());

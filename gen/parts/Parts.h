@@ -32,7 +32,7 @@ llvm::IntegerType *narrowType(Builder &B);
 llvm::ConstantInt *integer(llvm::Type *Ty, int64_t Value);
 /// Near 0, but not 0.
 llvm::ConstantInt *smallConstant(Builder &B, llvm::Type *Ty);
-/// Near a power of two at which sums or scaled values wrap.
+/// A value at which sums or scaled values wrap, mostly near a power of two.
 llvm::ConstantInt *extremeConstant(Builder &B, llvm::Type *Ty);
 /// Keeps what bits it can of \p V. \p Ty is no pointer, unless V's type is Ty.
 llvm::Value *convert(Builder &B, llvm::Value *V, llvm::Type *Ty);
@@ -181,6 +181,8 @@ void opaqueCall(Builder &B, bool UseMemory);
 /// Calls an opaque function that \p Writes or only reads the \p Size bytes at
 /// \p Ptr, and keeps no copy of the pointer.
 void bufferCall(Builder &B, llvm::Value *Ptr, uint64_t Size, bool Writes);
+/// The number that an opaque function makes of what it reads at \p Ptr.
+llvm::Value *readByCall(Builder &B, llvm::Value *Ptr);
 /// The result of a call that is known to return \p Ptr.
 llvm::Value *handBack(Builder &B, llvm::Value *Ptr);
 /// A new object from `malloc` or `calloc`, which is initialised.
@@ -198,6 +200,10 @@ void siblingLoads(Builder &B, llvm::Value *Ptr);
 /// Accesses the address of \p Load on paths into the merge above it, which
 /// makes the load partly or fully redundant. \p Then follows each such access.
 bool anticipate(Builder &B, llvm::LoadInst &Load, Action Then);
+/// Likewise computes \p Result on those paths, with the reads that go into it.
+/// Returns what the path that was taken has computed, or zero.
+llvm::Value *anticipateResult(Builder &B, llvm::Instruction &Result,
+                              Action Then);
 /// The decoys, calls and assumptions that the policy wants here, if any.
 void extras(Builder &B);
 

@@ -9,7 +9,7 @@ using namespace llvm;
 namespace ptrfuzz::gen {
 
 /// Room for a piece at any offset.
-constexpr int64_t BufferSize = 48;
+constexpr int64_t SpareRoom = 24;
 
 /// One that is \p Fresh is about to be written, and may be left as it is.
 static Value *buffer(Builder &B, int64_t Size, bool Fresh) {
@@ -29,7 +29,7 @@ static Value *buffer(Builder &B, int64_t Size, bool Fresh) {
   return B.at(&B.function().getEntryBlock().front(), [&] {
     // Only a buffer that is copied whole can be replaced by another.
     const int64_t Room =
-        B.Weights.rate(Ingredient::Neighbour) ? BufferSize : Size;
+        Size + (B.Weights.rate(Ingredient::Neighbour) ? SpareRoom : 0);
     AllocaInst *Buffer =
         stackObject(B, ArrayType::get(B.getInt8Ty(), Room), "buffer");
     Buffer->setAlignment(Align(B.Rng.pick({1, 8, 8})));
@@ -52,9 +52,12 @@ static Value *piece(Builder &B, Value *Buffer) {
 static Value *length(Builder &B, int64_t Usual) {
   if (B.wants(Ingredient::SymbolicOffset))
     return B.parameter(B.indexType(), "len");
-  return integer(B.indexType(), Usual + (B.wants(Ingredient::Neighbour)
-                                             ? B.Rng.pick({-4, -1, 1, 8})
-                                             : 0));
+  if (B.wants(Ingredient::Neighbour))
+    Usual += B.Rng.pick({-4, -1, 1, 8});
+  // A length has no sign, but an index of the same type has.
+  return integer(B.Weights.rate(Ingredient::NarrowIndex) ? B.getInt8Ty()
+                                                         : B.indexType(),
+                 Usual);
 }
 
 /// Sets bytes with one call, or with a run of stores.
@@ -81,11 +84,13 @@ static void copyBytes(Builder &B, Value *To, Value *From, int64_t Size) {
       To == From || B.Rng.oneIn(4) ? Intrinsic::memmove : Intrinsic::memcpy;
   To = piece(B, To);
   From = piece(B, From);
-  if (B.wants(Ingredient::PlainCopy)) {
+  if (Size <= 32 && B.wants(Ingredient::PlainCopy)) {
     Type *Ty = B.Rng.oneIn(2) ? static_cast<Type *>(B.getIntNTy(8 * Size))
                               : ArrayType::get(B.getInt32Ty(), Size / 4);
     Value *Whole = B.CreateAlignedLoad(Ty, From, Align(1), "v");
-    if (B.Rng.oneIn(2))
+    if (B.wants(Ingredient::MemoryCall))
+      bufferCall(B, From, Size, /*Writes=*/true);
+    else if (B.Rng.oneIn(2))
       access(B, address(B), B.Rng.oneIn(2));
     B.CreateAlignedStore(Whole, To, Align(1));
     return;
@@ -102,6 +107,10 @@ static void copyBytes(Builder &B, Value *To, Value *From, int64_t Size) {
 void buildCopyChain(Module &M, Random &Rng, const Favourites &Liked) {
   Builder B(M, Rng, Liked, Focus::Redundancy,
             {{Ingredient::NarrowAddressSpace, 0},
+             {Ingredient::Loop, 12},
+             {Ingredient::ConstantTripCount, 70},
+             {Ingredient::DataExit, 0},
+             {Ingredient::NarrowIndex, 8},
              {Ingredient::SharedBase, 15},
              {Ingredient::Alloca, 0},
              {Ingredient::Global, 0},
@@ -112,33 +121,43 @@ void buildCopyChain(Module &M, Random &Rng, const Favourites &Liked) {
              {Ingredient::Writable, 30},
              {Ingredient::Dereferenceable, 35},
              {Ingredient::NoAlias, 60}});
-  const int64_t Size = B.Weights.rate(Ingredient::Neighbour)
+  const int64_t Size = B.Weights.rate(Ingredient::NarrowIndex) ? 160
+                       : B.Weights.rate(Ingredient::Neighbour)
                            ? Rng.pick({8, 12, 16, 32})
                            : Rng.pick({16, 32});
   const bool Filled = !Rng.oneIn(3);
   SmallVector<Value *> Buffers{buffer(B, Size, Filled)};
-  auto Anywhere = [&] { return piece(B, Rng.pick(Buffers)); };
-  if (Filled)
-    fill(B, Buffers.back(), Size);
-  for (int Left = Rng.pick({1, 2, 2, 3}); Left > 0; --Left) {
-    Value *From = Buffers.back();
-    Value *To =
-        Rng.oneIn(6) ? Rng.pick(Buffers) : buffer(B, Size, /*Fresh=*/true);
-    Buffers.push_back(To);
-    maybeGuard(B, [&] { copyBytes(B, To, From, Size); });
-    if (Rng.oneIn(3)) {
-      Value *Ptr = Anywhere();
-      access(B, Ptr, Rng.oneIn(2));
-    } else if (Rng.oneIn(4)) {
-      fill(B, Anywhere(), Size);
-    } else if (B.wants(Ingredient::MemoryCall)) {
-      opaqueCall(B, /*UseMemory=*/true);
+  for (int Left = Rng.pick({1, 2, 2, 3}); Left > 0; --Left)
+    Buffers.push_back(Rng.oneIn(6) ? Rng.pick(Buffers)
+                                   : buffer(B, Size, /*Fresh=*/true));
+  auto Chain = [&] {
+    if (Filled)
+      fill(B, Buffers.front(), Size);
+    for (size_t Next = 1; Next < Buffers.size(); ++Next) {
+      auto Anywhere = [&] { return piece(B, Buffers[Rng.below(Next + 1)]); };
+      maybeGuard(B,
+                 [&] { copyBytes(B, Buffers[Next], Buffers[Next - 1], Size); });
+      if (Rng.oneIn(3)) {
+        Value *Ptr = Anywhere();
+        access(B, Ptr, Rng.oneIn(2));
+      } else if (Rng.oneIn(4)) {
+        fill(B, Anywhere(), Size);
+      } else if (B.wants(Ingredient::MemoryCall)) {
+        opaqueCall(B, /*UseMemory=*/true);
+      }
     }
-  }
-  Value *Last = piece(B, Buffers.back());
-  if (B.wants(Ingredient::MemoryCall))
-    bufferCall(B, Last, Size, /*Writes=*/false);
-  load(B, Last, accessType(B));
+    Value *Last = piece(B, Buffers.back());
+    if (B.wants(Ingredient::MemoryCall))
+      bufferCall(B, Last, Size, /*Writes=*/false);
+    load(B, Last, accessType(B));
+    // The next iteration finds in each buffer what this one has left.
+    if (B.loop())
+      store(B, Buffers.back(), accessType(B));
+  };
+  if (B.wants(Ingredient::Loop))
+    countedLoop(B, Chain);
+  else
+    Chain();
   addPromises(B);
   observeLoads(B);
   B.finish();

@@ -40,6 +40,14 @@ static Value *diamond(Builder &B, Value *Place) {
 }
 
 static void redundantLoad(Builder &B, Value *Ptr) {
+  if (B.wants(Ingredient::RedundantSum)) {
+    Value *Read =
+        B.Rng.oneIn(2) ? readByCall(B, Ptr) : load(B, Ptr, B.getInt32Ty());
+    auto *Sum = cast<Instruction>(withFlags(
+        B, B.CreateAdd(Read, smallConstant(B, Read->getType()), "w")));
+    Value *Early = anticipateResult(B, *Sum, [&] { interfere(B); });
+    return output(B, B.CreateXor(Sum, Early, "w"));
+  }
   LoadInst *Load = load(B, Ptr, accessType(B));
   anticipate(B, *Load, [&] { interfere(B); });
 }

@@ -95,24 +95,33 @@ Tag Aliasing::escapedTagAt(uint64_t Address) const {
   return NoTag;
 }
 
-void Aliasing::declareScope(const MDNode *Scope, uint64_t Step) {
+void Aliasing::declareScope(const MDNode *Scope, uint64_t Step,
+                            uint64_t Entered) {
   Scopes.try_emplace(Scope, Declarations{Step}).first->second.Last = Step;
+  if (!Lenient)
+    InCall[{Scope, Entered}] = Step;
 }
 
 // Each declaration starts a scope anew. The language reference does not say
 // where an access ahead of the first one belongs: in the first scope, for LLVM
-// applies it there, and perhaps in all the later ones.
-bool Aliasing::inOneScope(const MDNode *Scope, const Access &Earlier) const {
+// applies it there, and perhaps in all the later ones. Nor does a recursive
+// call end its caller's scope, for LLVM applies that across the call.
+bool Aliasing::inOneScope(const MDNode *Scope, const Access &Earlier,
+                          const Access &Now) const {
   auto [First, Last] = Scopes.lookup(Scope);
-  return First == Last || Last <= Earlier.Step ||
-         (!Lenient && Earlier.Step < First);
+  if (First == Last || Last <= Earlier.Step)
+    return true;
+  return !Lenient && (Earlier.Step < First ||
+                      (Earlier.Entered == Now.Entered &&
+                       InCall.lookup({Scope, Now.Entered}) <= Earlier.Step));
 }
 
-bool Aliasing::anyInOneScope(ArrayRef<ScopeSet> Sets,
-                             const Access &Earlier) const {
+bool Aliasing::anyInOneScope(ArrayRef<ScopeSet> Sets, const Access &Earlier,
+                             const Access &Now) const {
   return any_of(Sets, [&](const ScopeSet &Set) {
-    return all_of(
-        Set, [&](const MDNode *Scope) { return inOneScope(Scope, Earlier); });
+    return all_of(Set, [&](const MDNode *Scope) {
+      return inOneScope(Scope, Earlier, Now);
+    });
   });
 }
 
@@ -150,7 +159,7 @@ std::string Aliasing::brokenPromise(const Access &Earlier, const Access &Now,
       return "their !tbaa tags";
     // No pass can tell that a scope lasts longer than one call of its function.
     if ((!Lenient || Earlier.Entered == Now.Entered) &&
-        anyInOneScope(Apart.ByScopes, Earlier))
+        anyInOneScope(Apart.ByScopes, Earlier, Now))
       return "their !alias.scope and !noalias";
   }
   // The metadata on a call covers all that its callee does.
@@ -159,7 +168,7 @@ std::string Aliasing::brokenPromise(const Access &Earlier, const Access &Now,
   for (const Instruction *A : {Earlier.Inst, Earlier.Site})
     for (const Instruction *B : {Now.Inst, Now.Site})
       if (typesExclude(*A, *B) ||
-          anyInOneScope(scopesExcluding(*A, *B), Earlier))
+          anyInOneScope(scopesExcluding(*A, *B), Earlier, Now))
         return "the metadata on a call";
   return "";
 }

@@ -105,7 +105,7 @@ public:
   /// A tag with which an opaque call may touch the byte, if it needs one.
   Tag escapedTagAt(uint64_t Address) const;
 
-  void declareScope(const llvm::MDNode *Scope, uint64_t Step);
+  void declareScope(const llvm::MDNode *Scope, uint64_t Step, uint64_t Entered);
 
   /// Records \p A, and returns the earlier accesses that it conflicts with.
   llvm::SmallVector<Conflict, 0> touch(const Access &A);
@@ -130,9 +130,10 @@ private:
   };
 
   bool isSameKind(const Access &A, const Access &B) const;
-  bool inOneScope(const llvm::MDNode *Scope, const Access &Earlier) const;
-  bool anyInOneScope(llvm::ArrayRef<ScopeSet> Sets,
-                     const Access &Earlier) const;
+  bool inOneScope(const llvm::MDNode *Scope, const Access &Earlier,
+                  const Access &Now) const;
+  bool anyInOneScope(llvm::ArrayRef<ScopeSet> Sets, const Access &Earlier,
+                     const Access &Now) const;
   std::string brokenPromise(const Access &Earlier, const Access &Now,
                             uint64_t Word) const;
 
@@ -140,6 +141,8 @@ private:
   llvm::SmallVector<Tag> NoAliasTags;
   bool Lenient;
   llvm::DenseMap<const llvm::MDNode *, Declarations> Scopes;
+  /// The last declaration in each call, by the step at which that was entered.
+  llvm::DenseMap<std::pair<const llvm::MDNode *, uint64_t>, uint64_t> InCall;
   llvm::DenseMap<ObjectId, uint64_t> Reborn;
   /// The accesses to each 8-byte word, as a list that starts at that position.
   llvm::SmallDenseMap<uint64_t, uint32_t, 32> FirstKind;

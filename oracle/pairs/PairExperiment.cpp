@@ -7,6 +7,7 @@
 #include "support/Random.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/ValueSymbolTable.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -324,7 +325,8 @@ const Bytecode *PairExperiment::versioned() const {
   return Versioned ? &After : nullptr;
 }
 
-/// The largest alignment that \p P claims of the pointers of each name.
+/// The largest alignment that \p P claims of the pointers of each name, or of
+/// one that is based on them.
 static StringMap<Align> alignmentsIn(const Bytecode &P) {
   StringMap<Align> Largest;
   auto Note = [&](const Value &Pointer, MaybeAlign Claimed) {
@@ -337,8 +339,11 @@ static StringMap<Align> alignmentsIn(const Bytecode &P) {
       if (A.getType()->isPointerTy())
         Note(A, A.getParamAlign());
     for (const Instruction &I : instructions(F))
-      if (isa<LoadInst, StoreInst>(I))
-        Note(*getLoadStorePointerOperand(&I), getLoadStoreAlignment(&I));
+      if (const Value *Pointer = getLoadStorePointerOperand(&I)) {
+        Note(*Pointer, getLoadStoreAlignment(&I));
+        // A pass may reach the object through a new pointer.
+        Note(*getUnderlyingObject(Pointer), getLoadStoreAlignment(&I));
+      }
   }
   return Largest;
 }

@@ -96,8 +96,16 @@ void Survey::noteCall(const CallBase &Call) {
   if (const Function *Callee = Call.getCalledFunction();
       Callee && !Callee->isDeclaration())
     return note(Common, Callee == &F ? "recursion" : "callee");
-  if (ID == Intrinsic::not_intrinsic)
+  if (ID == Intrinsic::not_intrinsic) {
+    // The callee may find there what an earlier iteration has left.
+    if (Loops.getLoopFor(Call.getParent()) &&
+        any_of(Call.args(), IsaPred<AllocaInst>))
+      note(Uncommon, "local-in-loop");
     return note(Uncommon, "call");
+  }
+  if (const auto *Bulk = dyn_cast<MemIntrinsic>(&Call);
+      Bulk && match(Bulk->getLength(), m_Negative()))
+    note(Rare, "narrow-length");
   StringRef Name = Intrinsic::getBaseName(ID);
   Name.consume_front("llvm.");
   if (Call.mayReadOrWriteMemory() && !isa<AssumeInst>(Call))
@@ -154,6 +162,17 @@ void Survey::noteMetadata(const Instruction &I) {
 }
 
 void Survey::noteValue(const Instruction &I) {
+  const auto Difference = m_Sub(m_PtrToInt(m_Value()), m_PtrToInt(m_Value()));
+  if (isa<GetElementPtrInst>(I) && match(I.getOperand(I.getNumOperands() - 1),
+                                         m_BinOp(Difference, m_ConstantInt())))
+    note(Telling, "scaled-difference");
+  else if (match(&I, Difference))
+    note(Rare, "pointer-difference");
+  if (isa<StoreInst>(I) && isa<LoadInst>(I.getOperand(0)) &&
+      I.getOperand(0)->getType()->isAggregateType() &&
+      isa_and_nonnull<CallInst>(I.getPrevNode()) &&
+      !isa<IntrinsicInst>(I.getPrevNode()))
+    note(Telling, "copy-around-call");
   if (isa<ICmpInst>(I) && I.getOperand(0)->getType()->isPointerTy() &&
       !(Loops.getLoopFor(I.getParent()) && !cast<ICmpInst>(I).isEquality()))
     note(Rare, any_of(I.operand_values(), IsaPred<ConstantPointerNull>)
@@ -417,6 +436,12 @@ static std::vector<std::string> needsAcrossFunctions(const reduce::WorkItem &S,
     return std::vector<std::string>(Found, Found + (Found != Words.end()));
   };
   const std::optional<std::string> Fact = falseFactOf(S, P);
+  // A pass that moves code to another function may move a lifetime with it.
+  if (!Fact && is_contained(Has, "lifetime")) {
+    std::vector<std::string> Needs = {"lifetime"};
+    append_range(Needs, FirstOf({"loop"}));
+    return Needs;
+  }
   if (!Fact)
     return FirstOf({"halting-call", "recursion", "byval", "indirect-call",
                     "pointer-compare", "null-compare", "heap", "volatile",
@@ -436,7 +461,13 @@ std::vector<std::string> needsOf(const reduce::WorkItem &S,
   Survey Found(S);
   if (isCuredBy(S, P, dropGEPFlags))
     Found.notePoisonAddress();
-  return Found.best();
+  std::vector<std::string> Needs = Found.best();
+  // Each back end has its own code for passing arguments.
+  if (const auto &Targets = P.settings().Subjects.BackEnds;
+      !Targets.empty() && is_contained(Needs, "byval"))
+    Needs.emplace_back(Triple::getArchTypePrefix(
+        Triple(Triple::normalize(Targets[0])).getArch()));
+  return Needs;
 }
 
 } // namespace ptrfuzz

@@ -87,6 +87,34 @@ void buildMatrixLoop(Module &M, Random &Rng, const Favourites &Liked) {
   });
 }
 
+void buildFlatMatrix(Module &M, Random &Rng, const Favourites &Liked) {
+  overArrays(M, Rng, Liked, [&](Builder &B, ArrayRef<Value *> Arrays) {
+    Type *Ty = B.indexType();
+    B.Bound = Rng.oneIn(3) ? static_cast<Value *>(B.addParameter(Ty, "n"))
+                           : integer(Ty, Rng.between(2, 5));
+    auto Rows = [&] {
+      Value *Start = resize(B, counterOf(B.loop()), Ty);
+      Start = withFlags(B, B.CreateMul(Start, B.Bound, "idx"));
+      auto Address = [&] {
+        Value *Array = Rng.pick(Arrays);
+        Value *Column = resize(B, counterOf(B.loop()), Ty);
+        if (Rng.oneIn(2))
+          return element(B, element(B, Array, Start), Column);
+        return element(B, Array,
+                       withFlags(B, B.CreateAdd(Start, Column, "idx")));
+      };
+      // This runs once for each row, and the inner loop may write what it
+      // reads.
+      if (Rng.oneIn(3))
+        access(B, Rng.pick(Arrays), Rng.oneIn(4));
+      countedLoop(B, [&] { updates(B, Address); });
+    };
+    B.Weights.setRate(Ingredient::Dereferenceable, 50);
+    B.Weights.setRate(Ingredient::ByteOffset, Rng.oneIn(4) ? 40 : 0);
+    countedLoop(B, Rows, "outer.");
+  });
+}
+
 void buildAdjacentLoops(Module &M, Random &Rng, const Favourites &Liked) {
   overArrays(M, Rng, Liked, [&](Builder &B, ArrayRef<Value *> Arrays) {
     auto Address = [&] {

@@ -336,10 +336,10 @@ void Machine::call(const Op &O) {
     undefined("the calling conventions differ");
   if (Kind == CallKind::Defined && Options.Part != Role::After &&
       any_of(Callee->args(), [&](const Argument &A) {
-        return A.hasByValAttr() && !Call.getAttributes().hasParamAttr(
+        return A.hasByValAttr() != Call.getAttributes().hasParamAttr(
                                        A.getArgNo(), Attribute::ByVal);
       }))
-    stop(Status::Doubtful, "the call lacks a byval that its callee has");
+    stop(Status::Doubtful, "the call and its callee disagree about byval");
   checkTailCall(Call);
   if (!running())
     return;

@@ -278,7 +278,8 @@ void Machine::intrinsic(const IntrinsicInst &I) {
   if (const auto *Assumption = dyn_cast<AssumeInst>(&I))
     return assume(*Assumption);
   if (ID == Intrinsic::experimental_noalias_scope_decl)
-    return Promises.declareScope(declaredScope(I), Steps);
+    return Promises.declareScope(declaredScope(I), Steps,
+                                 Frames.back().Entered);
   if (ID == Intrinsic::trap || ID == Intrinsic::ubsantrap)
     return stop(Status::Halted, "");
 
