@@ -75,6 +75,9 @@ void AliasMonitor::checkPair(const AliasClaim &Claim, const Access &Earlier,
                              const Access &Now) {
   const Access &A = Earlier.Site == Claim.First ? Earlier : Now;
   const Access &B = Earlier.Site == Claim.First ? Now : Earlier;
+  // Promises end with a lifetime, and so do the answers that rest on them.
+  if (Earlier.Step < Now.Born)
+    return;
   auto Distance = static_cast<int64_t>(B.Address - A.Address);
   bool Broken = Claim.forbidsOverlap()
                     ? A.overlaps(B) && Claim.forbids(A.Write, B.Write)

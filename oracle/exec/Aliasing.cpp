@@ -177,6 +177,9 @@ bool Aliasing::isSameKind(const Access &A, const Access &B) const {
   if (A.Address != B.Address || A.Size != B.Size || A.Basis != B.Basis ||
       A.Write != B.Write)
     return false;
+  // Each level of a recursion has scopes of its own.
+  if (A.Depth != B.Depth && A.Tags && A.Tags->HasScopes)
+    return false;
   return A.Inst == B.Inst ||
          (A.Tags == B.Tags && A.Entered == B.Entered &&
           isa<LoadInst, StoreInst>(A.Inst) &&
@@ -186,12 +189,11 @@ bool Aliasing::isSameKind(const Access &A, const Access &B) const {
 
 SmallVector<Aliasing::Conflict, 0> Aliasing::touch(const Access &A) {
   SmallVector<Conflict, 0> Conflicts;
-  uint64_t Born = Reborn.lookup(A.Object);
   for (uint64_t Word = A.Address / 8; Word <= (A.Address + A.Size - 1) / 8;
        ++Word) {
     auto ConflictsWith = [&](const Access &Earlier) {
       if ((!Earlier.Write && !A.Write) || !Earlier.overlaps(A) ||
-          Earlier.Step < Born)
+          Earlier.Step < A.Born)
         return false;
       std::string Promise = brokenPromise(Earlier, A, Word);
       if (Promise.empty())

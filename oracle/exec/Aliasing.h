@@ -58,6 +58,10 @@ struct Access {
   /// The step at which Inst's function was entered.
   uint64_t Entered = 0;
   const AliasTags *Tags = nullptr;
+  /// The number of functions that were running.
+  unsigned Depth = 0;
+  /// The step at which the object's lifetime last started or ended.
+  uint64_t Born = 0;
 
   bool overlaps(const Access &Other) const {
     return Address < Other.Address + Other.Size &&
@@ -111,6 +115,7 @@ public:
   llvm::SmallVector<Conflict, 0> touch(const Access &A);
   /// Makes earlier accesses to an object void, as its lifetime starts again.
   void forget(ObjectId Id, uint64_t Step) { Reborn[Id] = Step; }
+  uint64_t bornAt(ObjectId Id) const { return Reborn.lookup(Id); }
 
 private:
   /// The steps at which a scope was declared.

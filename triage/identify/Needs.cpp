@@ -120,7 +120,8 @@ void Survey::noteAccess(const Instruction &I) {
   Type *Ty = getLoadStoreType(&I);
   if (!Ty->isPointerTy())
     Widths.insert(DL.getTypeStoreSize(Ty).getKnownMinValue());
-  if (Type *Lane = Ty->getScalarType();
+  if (Type *Lane =
+          Ty->isArrayTy() ? Ty->getArrayElementType() : Ty->getScalarType();
       DL.getTypeSizeInBits(Lane) != DL.getTypeAllocSizeInBits(Lane))
     note(Uncommon, "padded-type");
   else if (Ty->isVectorTy())
@@ -193,8 +194,16 @@ void Survey::noteValue(const Instruction &I) {
   if (isa<GetElementPtrInst>(I) && I.hasPoisonGeneratingFlags())
     note(Common, "gep-flags");
   if (const auto *GEP = dyn_cast<GetElementPtrInst>(&I);
-      GEP && !GEP->hasAllConstantIndices())
-    Strides.insert(GEP->getSourceElementType());
+      GEP && !GEP->hasAllConstantIndices()) {
+    Type *Ty = GEP->getSourceElementType();
+    Strides.insert(Ty);
+    // A row and a column of one flat array, in different units.
+    const auto *Row = dyn_cast<GetElementPtrInst>(GEP->getPointerOperand());
+    if (Row && Loops.getLoopDepth(I.getParent()) > 1 &&
+        !Row->hasAllConstantIndices() && Row->getSourceElementType() != Ty &&
+        !Row->getSourceElementType()->isAggregateType())
+      note(Uncommon, "mixed-strides");
+  }
   if (any_of(I.operand_values(), isHuge))
     note(Common, "huge-constant");
   if (I.getType()->isPointerTy() && I.getType()->getPointerAddressSpace())
@@ -464,9 +473,15 @@ std::vector<std::string> needsOf(const reduce::WorkItem &S,
   std::vector<std::string> Needs = Found.best();
   // Each back end has its own code for passing arguments.
   if (const auto &Targets = P.settings().Subjects.BackEnds;
-      !Targets.empty() && is_contained(Needs, "byval"))
-    Needs.emplace_back(Triple::getArchTypePrefix(
-        Triple(Triple::normalize(Targets[0])).getArch()));
+      !Targets.empty() && any_of(*S.Owner, [](const Function &F) {
+        return F.getAttributes().hasAttrSomewhere(Attribute::ByVal);
+      })) {
+    std::erase(Needs, "byval");
+    append_values(Needs, "byval",
+                  Triple::getArchTypePrefix(
+                      Triple(Triple::normalize(Targets[0])).getArch())
+                      .str());
+  }
   return Needs;
 }
 

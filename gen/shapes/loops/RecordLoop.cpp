@@ -45,6 +45,15 @@ void buildRecordLoop(Module &M, Random &Rng, const Favourites &Liked) {
       return B.CreateInBoundsGEP(ArrayType::get(Ty, Fields), Array,
                                  {Index, B.getInt32(I)}, "p");
     };
+    auto LoadAll = [&](Value *Array, bool Needed) {
+      SmallVector<Value *, 4> All;
+      for (const unsigned I : seq(Needed && !Fills ? Fields : 0))
+        All.push_back(load(B, Field(Array, I), Ty));
+      return All;
+    };
+    const SmallVector<Value *, 4> First = LoadAll(Arrays[!InPlace], true);
+    const SmallVector<Value *, 4> Second =
+        LoadAll(Arrays[2], Odd == Oddity::Source);
     auto Make = [&](unsigned I) -> Value * {
       auto Differs = [&](Oddity How) { return I == OddField && Odd == How; };
       if (Fills)
@@ -52,17 +61,9 @@ void buildRecordLoop(Module &M, Random &Rng, const Favourites &Liked) {
                : Differs(Oddity::Source)
                    ? data(B, Ty)
                    : integer(Ty, Differs(Oddity::Operand));
-      Value *From = Arrays[!InPlace];
-      Value *V = load(B, Field(From, I), Ty);
-      // The usual load stays, so that its group has no gap.
-      if (Differs(Oddity::Source)) {
-        V = nullptr;
-        for (const unsigned J : seq(Fields))
-          if (Value *Other = load(B, Field(Arrays[2], J), Ty); J == I)
-            V = Other;
-      } else if (Differs(Oddity::Place)) {
-        V = load(B, Field(From, (I + 1) % Fields), Ty);
-      }
+      Value *V = Differs(Oddity::Source)  ? Second[I]
+                 : Differs(Oddity::Place) ? First[(I + 1) % Fields]
+                                          : First[I];
       if (!Computes)
         return V;
       V = B.CreateBinOp(Opcode, V, integer(Ty, 4 + Differs(Oddity::Operand)),
@@ -89,12 +90,15 @@ void buildRecordLoop(Module &M, Random &Rng, const Favourites &Liked) {
                 B.getInt32(Fields == 3 ? 2 : Fields));
     addLoopHint(*B.loop(), "llvm.loop.interleave.count",
                 B.getInt32(Rng.pick({1, 1, 2})));
-    // Loads that nothing else uses must not keep the loop from being widened.
-    Value *Sum = nullptr;
-    while (Value *Unused = B.pickAvailable(isUnusedRead))
-      Sum = B.CreateXor(Unused, Sum ? Sum : integer(Ty, 1), "w");
-    if (Sum)
-      storeValue(B, element(B, B.addParameter(B.PtrTy, "out"), Index), Sum);
+    // What is left over makes a second record.
+    if (Value *Unused = B.pickAvailable(isUnusedRead)) {
+      Value *Rest = B.addParameter(B.PtrTy, "out");
+      for (const unsigned I : seq(Fields))
+        storeValue(B, Field(Rest, I),
+                   Second.empty()  ? Unused
+                   : I == OddField ? First[I]
+                                   : Second[I]);
+    }
   });
   addPromises(B);
   observeLoads(B);

@@ -58,6 +58,8 @@ static uint64_t laneSize(const Instruction &Read, uint64_t Size) {
 void Machine::record(Access A) {
   A.Site = Frames.size() > 1 ? Frames[1].Caller->Inst : A.Inst;
   A.Entered = Frames.back().Entered;
+  A.Depth = Frames.size();
+  A.Born = Promises.bornAt(A.Object);
   A.Tags = Now->Tags;
   if (!permitted(A)) {
     if (A.Write || Options.Part != Role::After)

@@ -334,7 +334,7 @@ void Machine::call(const Op &O) {
   }
   if (Callee && Callee->getCallingConv() != Call.getCallingConv())
     undefined("the calling conventions differ");
-  if (Kind == CallKind::Defined && Options.Part != Role::After &&
+  if (Callee && Options.Part != Role::After &&
       any_of(Callee->args(), [&](const Argument &A) {
         return A.hasByValAttr() != Call.getAttributes().hasParamAttr(
                                        A.getArgNo(), Attribute::ByVal);
