@@ -78,6 +78,19 @@ static bool usesX87(const Instruction &I) {
   return IsX87(&I) || any_of(I.operand_values(), IsX87);
 }
 
+/// A back end may then assume any alignment.
+static bool hasByValWithoutAlign(const Function &F) {
+  auto Lacks = [](AttributeList All) {
+    return any_of(All, [](AttributeSet Own) {
+      return Own.getByValType() && !Own.getAlignment();
+    });
+  };
+  return Lacks(F.getAttributes()) ||
+         any_of(instructions(F), [&](const Instruction &I) {
+           return isa<CallBase>(I) && Lacks(cast<CallBase>(I).getAttributes());
+         });
+}
+
 Expected<std::unique_ptr<Unit>> BackEnd::prepare(const Function &F,
                                                  size_t Index) const {
   ValueToValueMapTy Copies;
@@ -97,6 +110,8 @@ Expected<std::unique_ptr<Unit>> BackEnd::prepare(const Function &F,
   auto Linked = replay::Linkable::of(Copy, "ir" + std::to_string(Index) + "_");
   if (!Linked)
     return Linked.takeError();
+  if (any_of(*Owner, hasByValWithoutAlign))
+    return createStringError("a byval argument without align");
   return std::make_unique<Unit>(
       Unit{std::move(Owner), std::move(*P), std::move(*Linked)});
 }
