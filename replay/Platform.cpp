@@ -206,12 +206,19 @@ static void addWords(Step &S, const Twine &List) {
       S.Words.push_back(Word.str());
 }
 
+std::vector<std::string> Platform::llcFlags() const {
+  Step S;
+  addWords(S,
+           "-mtriple=" + Name + " " + LlcFlags + " -relocation-model=static");
+  return std::move(S.Words);
+}
+
 Step Platform::compile(StringRef Source, StringRef Stem,
                        StringRef Level) const {
   Step S = llvmTool("llc", "llvm");
-  addWords(S, Level + " -mtriple=" + Name + " " + LlcFlags +
-                  " -relocation-model=static -filetype=obj " + Source + " -o " +
-                  Stem + ".o");
+  addWords(S, Level);
+  append_range(S.Words, llcFlags());
+  addWords(S, "-filetype=obj " + Source + " -o " + Stem + ".o");
   return S;
 }
 

@@ -47,6 +47,8 @@ struct Platform {
   /// Fails if a program that the steps below need is not installed.
   llvm::Error checkTools() const;
 
+  /// What makes `llc` write code for this platform.
+  std::vector<std::string> llcFlags() const;
   /// STEM.ll to STEM.o.
   Step compile(llvm::StringRef Source, llvm::StringRef Stem,
                llvm::StringRef Level) const;

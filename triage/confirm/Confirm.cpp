@@ -426,8 +426,8 @@ confirmBackEnd(Function &F, const Settings &Chosen, const Witness &Input) {
                      .BackEnd = Tool->compile("program.ll", "after")};
   Confirmation C = Show.run({*P, *Linked, Input, Chosen.Judging.MaxSteps});
   if (C.Confirmed)
-    C.Summary = formatv("on {0}, with `llc -O2` for `llc -O0`, {1}",
-                        Tool->Target->triple().getArchName(), C.Summary);
+    C.Summary =
+        formatv("on {0}, {1}", Tool->Target->triple().getArchName(), C.Summary);
   return C;
 }
 

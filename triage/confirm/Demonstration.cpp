@@ -62,6 +62,16 @@ static Expected<Confirmation> tryRun(const Demonstration &Show,
   if (Driver::couldNotStart(C.Before))
     return createStringError("the witness needs addresses that cannot be "
                              "mapped");
+  // A back end may be wrong at every level. Then the prediction is what counts,
+  // unless it rests on addresses that the linker chooses.
+  const bool AtEveryLevel =
+      C.Before != Predicted && Show.BackEnd && R.Linked.Copy->global_empty();
+  if (AtEveryLevel) {
+    C.Before = Predicted;
+    C.Commands = {C.Commands.front(), Step{.Words = {"printf", "%s", Predicted},
+                                           .Output = "before.txt"}
+                                          .shell()};
+  }
   if (C.Before != Predicted)
     return createStringError("the unoptimized program does not do what the "
                              "interpreter says: " +
@@ -85,6 +95,10 @@ static Expected<Confirmation> tryRun(const Demonstration &Show,
     return createStringError("the machine code does the same before and after");
   C.Confirmed = true;
   C.Summary = firstDifference(C.Before, C.After);
+  if (Show.BackEnd)
+    C.Summary.insert(0, AtEveryLevel
+                            ? "where `llc -O0` is wrong too, the expected "
+                            : "with `llc -O2` for `llc -O0`, ");
   return C;
 }
 

@@ -110,6 +110,11 @@ std::optional<WorkItem> Reducer::make(const Proposals::Edit &Change,
   Candidate D(S, &Edited);
   Change.Apply(D);
   std::optional<WorkItem> Result = D.finish();
+  // A back end would give the program its own target again, which the witness
+  // then fits, and the printed program does not.
+  if (Result && !P.settings().Subjects.BackEnds.empty() &&
+      Result->Owner->getTargetTriple() != S.Owner->getTargetTriple())
+    return std::nullopt;
   if (!Result || costOf(*Result->Owner) >= Cost ||
       countStrides(*Result->Entry) > countStrides(*S.Entry) ||
       !all_of(S.culprits(S.Seen), [&](uint64_t Origin) {

@@ -6,6 +6,7 @@
 #include "ir/Names.h"
 #include "ir/ProgramFile.h"
 #include "ir/claims/ValueClaims.h"
+#include "replay/Platform.h"
 #include "subject/Analysis.h"
 #include "subject/opt/OptTool.h"
 #include "subject/opt/Release.h"
@@ -154,8 +155,12 @@ static Expected<Reproduction> reproduceInBackEnd(const Reduced &R,
                                                  const SubjectOptions &Options,
                                                  Reproduction Result) {
   Result.Tool = "llc";
-  Result.Arguments = {"-O2", "-mtriple=" + Triple.str(),
-                      "-relocation-model=static", "-o", "-"};
+  const replay::Platform *Target =
+      replay::platformFor(llvm::Triple(llvm::Triple::normalize(Triple)));
+  if (!Target)
+    return createStringError("no back end is known for '" + Triple + "'");
+  Result.Arguments = Target->llcFlags();
+  append_values(Result.Arguments, "-O2", "-o", "-");
   Result.OffByDefault = commonArguments({.LLVMFlags = Options.LLVMFlags});
   append_range(Result.Arguments, Result.OffByDefault);
   Lines Command = Result.Arguments;
