@@ -148,7 +148,9 @@ json::Object Comparison::run() {
     listOwnFindings(Side, 0, "newly_unsound");
     listOwnFindings(0, Side, "fixed");
     if (Known[0] && Known[Side])
-      for (const Change &C : changesBetween(Original, *Known[0], *Known[Side]))
+      for (const Change &C : changesBetween(Original, *Known[0], *Known[Side],
+                                            Sides[0].TheAnswer->LeftOut !=
+                                                Sides[Side].TheAnswer->LeftOut))
         add("precision", Side,
             json::Object{{"kind", C.Kind},
                          {"change", C.How},

@@ -247,7 +247,7 @@ std::string describe(const Function &Program, const Question &Q) {
 }
 
 std::vector<Change> changesBetween(const Function &Program, const Facts &Before,
-                                   const Facts &After) {
+                                   const Facts &After, bool OnePrinted) {
   std::set<Question> Asked;
   for (const Facts *Side : {&Before, &After})
     for (const Question &Q : make_first_range(*Side))
@@ -256,6 +256,12 @@ std::vector<Change> changesBetween(const Function &Program, const Facts &Before,
   std::vector<Instruction *> Sites = sitesOf(Program);
   std::vector<Change> Changes;
   for (const Question &Q : Asked) {
+    if (OnePrinted && Q.What <= Kind::Ref &&
+        any_of(std::array{Sites[Q.First], Sites[Q.Second]}, [](Instruction *I) {
+          return isa<AtomicRMWInst, AtomicCmpXchgInst>(I) ||
+                 (isa<CallBase>(I) && I->getAAMetadata());
+        }))
+      continue;
     const Wording &Words = Wordings[static_cast<size_t>(Q.What)];
     Fact Silence{Words.Silence.str()};
     // NoAlias of two loads claims nothing, so it leaves no marker.

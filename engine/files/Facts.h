@@ -63,9 +63,12 @@ struct Change {
   std::string After;
 };
 
-/// Leaves out answers that contradict each other.
+/// Leaves out answers that contradict each other. If only one side was read
+/// from what `opt` prints, it also leaves out the accesses that `opt` may not
+/// ask about.
 std::vector<Change> changesBetween(const llvm::Function &Program,
-                                   const Facts &Before, const Facts &After);
+                                   const Facts &Before, const Facts &After,
+                                   bool OnePrinted);
 
 /// Whether both cannot hold of two accesses that run.
 bool contradict(const Fact &A, const Fact &B);

@@ -61,7 +61,9 @@ void buildLinkedNodes(Module &M, Random &Rng, const Favourites &Liked) {
     if (!OnHeap.empty() && Left < 3 && Rng.oneIn(3))
       freeObject(B, OnHeap.pop_back_val());
   }
-  load(B, NumberOf(Nodes.back()), Number);
+  for (Value *Ptr : Nodes)
+    if (Ptr == Nodes.back() || (Ptr->use_empty() && isa<Instruction>(Ptr)))
+      load(B, NumberOf(Ptr), Number);
   addPromises(B);
   observeLoads(B);
   B.finish();

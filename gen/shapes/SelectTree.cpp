@@ -70,6 +70,7 @@ void buildSelectTree(Module &M, Random &Rng, const Favourites &Liked) {
              {Ingredient::AggregateIndex, 3},
              {Ingredient::PaddedType, 2},
              {Ingredient::Unaligned, 10},
+             {Ingredient::MixedAlignments, 0},
              {Ingredient::NoFlags, 12},
              {Ingredient::Alloca, 0},
              {Ingredient::MemIntrinsic, 2},

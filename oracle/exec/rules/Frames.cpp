@@ -336,8 +336,10 @@ void Machine::call(const Op &O) {
     undefined("the calling conventions differ");
   if (Callee && Options.Part != Role::After &&
       any_of(Callee->args(), [&](const Argument &A) {
-        return A.hasByValAttr() != Call.getAttributes().hasParamAttr(
-                                       A.getArgNo(), Attribute::ByVal);
+        // A declaration may say less than the definition that it stands for.
+        return Call.getAttributes().hasParamAttr(A.getArgNo(), Attribute::ByVal)
+                   ? !A.hasByValAttr() && Kind == CallKind::Defined
+                   : A.hasByValAttr();
       }))
     stop(Status::Doubtful, "the call and its callee disagree about byval");
   checkTailCall(Call);

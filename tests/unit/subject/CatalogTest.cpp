@@ -26,7 +26,7 @@ TEST(Catalog, FindsShapesBySubject) {
   const Shape *Twins = findShape("twin-paths");
   EXPECT_THAT(shapesFor("basic-aa"), ElementsAre(Sums));
   EXPECT_THAT(shapesFor("function(memcpyopt,gvn-sink)"),
-              ElementsAre(Twins, Copies));
+              ElementsAre(Twins, Copies, findShape("aggregates")));
   EXPECT_EQ(shapesFor("my-gvn").size(), allShapes().size());
 }
 
