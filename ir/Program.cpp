@@ -186,21 +186,28 @@ const Function *mainEntry(const Module &M) {
   return Entries.empty() ? nullptr : Entries.front();
 }
 
-std::vector<const Function *> reachedFrom(const Function &F) {
-  std::vector<const Function *> Reached;
-  SmallSetVector<const Constant *, 16> Seen;
+SetVector<const Constant *>
+constantsReachedFrom(ArrayRef<const Constant *> Roots) {
+  SetVector<const Constant *> Seen(from_range, Roots);
   auto Visit = [&](const User &U) {
     for (const Value *Operand : U.operand_values())
       if (isa<Constant>(Operand) && !isa<ConstantData>(Operand))
         Seen.insert(cast<Constant>(Operand));
   };
-  Seen.insert(&F);
   for (size_t Next = 0; Next < Seen.size(); ++Next) {
     Visit(*Seen[Next]);
-    if (const auto *Body = dyn_cast<Function>(Seen[Next]);
-        Body && !Body->isDeclaration())
-      for_each(instructions(Reached.emplace_back(Body)), Visit);
+    if (const auto *Body = dyn_cast<Function>(Seen[Next]))
+      for_each(instructions(Body), Visit);
   }
+  return Seen;
+}
+
+std::vector<const Function *> reachedFrom(const Function &F) {
+  std::vector<const Function *> Reached;
+  for (const Constant *C : constantsReachedFrom(&F))
+    if (const auto *Body = dyn_cast<Function>(C);
+        Body && !Body->isDeclaration())
+      Reached.push_back(Body);
   return Reached;
 }
 

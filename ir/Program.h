@@ -3,6 +3,7 @@
 #ifndef PTRFUZZ_IR_PROGRAM_H
 #define PTRFUZZ_IR_PROGRAM_H
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/Module.h"
 
 namespace ptrfuzz {
@@ -54,6 +55,11 @@ const llvm::Function *mainEntry(const llvm::Module &M);
 
 /// \p F, and then the definitions that it mentions, directly or not.
 std::vector<const llvm::Function *> reachedFrom(const llvm::Function &F);
+
+/// \p Roots, and the globals and expressions that their bodies and initializers
+/// mention, directly or through one another.
+llvm::SetVector<const llvm::Constant *>
+constantsReachedFrom(llvm::ArrayRef<const llvm::Constant *> Roots);
 
 /// The name of \p F without its '@', or its number, as valid UTF-8.
 std::string functionName(const llvm::Function &F);

@@ -74,54 +74,59 @@ void bufferCall(Builder &B, Value *Ptr, uint64_t Size, bool Writes) {
     Call->addDereferenceableParamAttr(0, Size);
 }
 
-void opaqueCall(Builder &B, bool UseMemory) {
-  if (UseMemory && B.Rng.oneIn(5))
-    return lend(B, address(B));
-  struct Callee {
-    StringRef Name;
-    MemoryEffects Effects;
-    bool TakesPointer;
-    bool Returns;
-  };
-  const Callee Pure{"may_not_return", MemoryEffects::none(), false, false};
-  const Callee Impure[] = {
-      {"clobber", MemoryEffects::unknown(), false, false},
-      {"escape", MemoryEffects::unknown(), true, true},
-      {"read_any", MemoryEffects::readOnly(), false, true},
-      {"read_arg", MemoryEffects::argMemOnly(ModRefInfo::Ref), true, true},
-      {"write_arg", MemoryEffects::argMemOnly(ModRefInfo::Mod), true, true},
-      {"update_hidden", MemoryEffects::inaccessibleMemOnly(), false, false}};
-  // A second call of one function may be redundant.
-  const Callee *Old = find_if(
-      Impure, [&](const Callee &C) { return B.module().getFunction(C.Name); });
-  const bool Again = Old != std::end(Impure) && B.Rng.oneIn(2);
-  const Callee &C = !UseMemory ? Pure : Again ? *Old : B.Rng.pick(Impure);
+namespace {
+struct Opaque {
+  StringRef Name;
+  MemoryEffects Effects;
+  bool TakesPointer;
+  bool Returns;
+};
+} // namespace
 
-  SmallVector<Value *, 1> Arguments;
-  SmallVector<Type *, 1> Types;
-  if (C.TakesPointer) {
-    Arguments.push_back(address(B));
-    Types.push_back(B.PtrTy);
-  }
-  const bool HasResult = UseMemory && C.Effects.onlyReadsMemory();
-  auto *Ty = FunctionType::get(HasResult ? B.getInt32Ty() : B.getVoidTy(),
-                               Types, false);
+static Opaque readArg() {
+  return {"read_arg", MemoryEffects::argMemOnly(ModRefInfo::Ref), true, true};
+}
+
+/// One that only reads yields a number.
+static Value *callOpaque(Builder &B, const Opaque &C,
+                         ArrayRef<Value *> Arguments) {
+  const bool HasResult = C.Effects.getModRef() == ModRefInfo::Ref;
+  auto *Ty = FunctionType::get(
+      HasResult ? B.getInt32Ty() : B.getVoidTy(),
+      SmallVector<Type *, 1>(Arguments.size(), B.PtrTy), false);
   Function *F = declare(B, C.Name, Ty, [&](Function &New) {
     if (C.Effects != MemoryEffects::unknown())
       New.setMemoryEffects(C.Effects);
     if (C.Returns)
       New.setWillReturn();
   });
-  B.CreateCall(F, Arguments, HasResult ? "v" : "");
+  return B.CreateCall(F, Arguments, HasResult ? "v" : "");
+}
+
+void opaqueCall(Builder &B, bool UseMemory) {
+  if (UseMemory && B.Rng.oneIn(5))
+    return lend(B, address(B));
+  const Opaque Pure{"may_not_return", MemoryEffects::none(), false, false};
+  const Opaque Impure[] = {
+      {"clobber", MemoryEffects::unknown(), false, false},
+      {"escape", MemoryEffects::unknown(), true, true},
+      {"read_any", MemoryEffects::readOnly(), false, true},
+      readArg(),
+      {"write_arg", MemoryEffects::argMemOnly(ModRefInfo::Mod), true, true},
+      {"update_hidden", MemoryEffects::inaccessibleMemOnly(), false, false}};
+  // A second call of one function may be redundant.
+  const Opaque *Old = find_if(
+      Impure, [&](const Opaque &C) { return B.module().getFunction(C.Name); });
+  const bool Again = Old != std::end(Impure) && B.Rng.oneIn(2);
+  const Opaque &C = !UseMemory ? Pure : Again ? *Old : B.Rng.pick(Impure);
+  if (C.TakesPointer)
+    callOpaque(B, C, address(B));
+  else
+    callOpaque(B, C, {});
 }
 
 Value *readByCall(Builder &B, Value *Ptr) {
-  auto *Ty = FunctionType::get(B.getInt32Ty(), B.PtrTy, false);
-  Function *F = declare(B, "read_arg", Ty, [&](Function &New) {
-    New.setMemoryEffects(MemoryEffects::argMemOnly(ModRefInfo::Ref));
-    New.setWillReturn();
-  });
-  return B.CreateCall(F, Ptr, "v");
+  return callOpaque(B, readArg(), Ptr);
 }
 
 Value *handBack(Builder &B, Value *Ptr) {

@@ -168,9 +168,8 @@ void buildRecursion(Module &M, Random &Rng, const Favourites &Liked) {
         Constant::getNullValue(Known.Ty), "g"));
   Function &Level = defineLevel(B, Known);
   // The callee's builder has removed the global if it had no use for it.
-  Known.Objects.assign(make_pointer_range(M.globals()).begin(),
-                       make_pointer_range(M.globals()).end());
-  erase_if(Known.Objects, [](Value *G) { return G->getName() != "g"; });
+  if (!M.getNamedGlobal("g"))
+    Known.Objects.clear();
   Known.addLocal(B);
   if (Rng.oneIn(3))
     Known.Objects.push_back(B.addParameter(B.PtrTy, "a"));

@@ -105,8 +105,10 @@ void buildFlatMatrix(Module &M, Random &Rng, const Favourites &Liked) {
       };
       // This runs once for each row, and the inner loop may write what it
       // reads.
-      if (Rng.oneIn(3))
-        access(B, Rng.pick(Arrays), Rng.oneIn(4));
+      if (Rng.oneIn(3)) {
+        Value *Array = Rng.pick(Arrays);
+        access(B, Array, Rng.oneIn(4));
+      }
       countedLoop(B, [&] { updates(B, Address); });
     };
     B.Weights.setRate(Ingredient::Dereferenceable, 50);
